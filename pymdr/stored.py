@@ -30,7 +30,16 @@ def open_entry(uns: Mapping[str, Any], key: str, kind: str, maker: str) -> dict[
             f"uns[{key!r}] was written by pymdr {entry['pymdr_version']} in format {entry['format_version']}; "
             f"this is pymdr {__version__}, which reads formats up to {FORMAT_VERSION}. Upgrade pymdr."
         )
-    return entry
+    return _from_format_1(entry) if entry["format_version"] == 1 else entry
+
+
+def _from_format_1(entry: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 has no provenance, and none can be made up. Only an embedding kept a few moments of its input."""
+    if "fingerprint" not in entry.get("input", {}):
+        return entry
+    record = dict(entry["input"])
+    moments = record.pop("fingerprint")
+    return {**entry, "input": record, "moments": moments}
 
 
 def storable_table(table: pd.DataFrame) -> pd.DataFrame:

@@ -114,6 +114,18 @@ class Samples:
         centres, factors = self.gene_scaling or (0.0, 1.0)
         return (weights @ self._stored - weights.sum(axis=1, keepdims=True) * centres) * factors
 
+    def times(self, weights: Array) -> Array:
+        """Return X @ weights, for one weight for each gene."""
+        if self.direct is not None:
+            return self.direct @ weights
+        is_plain = self.metric == "euclidean" and self.gene_scaling is None and self.rows is None
+        if is_plain and sparse.issparse(self.matrix):
+            columns = np.arange(self.n_genes) if self.columns is None else self.columns
+            return self.matrix @ np.bincount(columns, weights, self.matrix.shape[1])
+        if self.n_samples <= self.n_genes or getattr(self.matrix, "format", None) == "csc":
+            return np.sum([block @ weights[genes] for genes, block in self.column_blocks()], axis=0)
+        return np.concatenate([block @ weights for _, block in self.row_blocks()])
+
     def require_finite(self) -> None:
         """Raise an error that names the first missing or infinite value, if there is one."""
         count, first = 0, (self.n_samples, 0)

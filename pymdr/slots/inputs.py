@@ -32,6 +32,11 @@ class Input:
         names, columns = self.samples.gene_names, self.samples.columns
         return names if columns is None else names[columns]
 
+    @property
+    def source(self) -> str:
+        """The name of the layer or embedding that holds the values, or "X"."""
+        return self.record.get("layer", self.record.get("use_rep", "X"))
+
 
 def require_anndata(adata: Any) -> None:
     if not isinstance(adata, AnnData):

@@ -8,15 +8,12 @@ import numpy as np
 from anndata import AnnData, ImplicitModificationWarning
 
 from pymdr.core import Array
-from pymdr.core.samples import Samples
 from pymdr.reducers import all_methods, get_method
 from pymdr.reducers.method import EXACT, Fit, Method
 from pymdr.slots.columns import find_name
 from pymdr.slots.inputs import Input
+from pymdr.slots.provenance import provenance_of
 from pymdr.stored import is_ours, open_entry, stamp
-
-_FINGERPRINT_GENES = 64
-_FINGERPRINT_VALUES = 2**17
 
 
 @dataclass(frozen=True)
@@ -87,7 +84,7 @@ def require_in_memory(adata: AnnData, copy: bool) -> None:
 
 
 def write_embedding(adata: AnnData, slots: Slots, method: Method, fit: Fit, data: Input) -> None:
-    record = {**data.record, "fingerprint": fingerprint(data.samples)}
+    record = dict(data.record)
     if data.samples.columns is not None:
         record["genes"] = data.gene_names.to_numpy(dtype=object)
     adata.obsm[slots.obsm] = fit.embedding
@@ -104,6 +101,7 @@ def write_embedding(adata: AnnData, slots: Slots, method: Method, fit: Fit, data
         "solver": fit.solver,
         **fit.approximation,
         "input": record,
+        "provenance": provenance_of(data.samples, data.source).to_uns(),
         "eigenvalues": fit.eigenvalues.copy(),
         **fit.diagnostics,
     }
@@ -136,11 +134,4 @@ def read_embedding(adata: AnnData, key: str) -> tuple[Method, Fit, dict[str, Any
         params=dict(entry["params"]),
         solver=entry.get("solver", EXACT),
     )
-    return method, fit, dict(entry.get("input", {}))
-
-
-def fingerprint(samples: Samples) -> Array:
-    """The shape, and moments of the first genes: they tell if the data were cut or rescaled after a fit."""
-    count = np.clip(_FINGERPRINT_VALUES // samples.n_samples, 1, min(_FINGERPRINT_GENES, samples.n_genes))
-    block = samples.part(genes=np.arange(count), metric="euclidean").dense()
-    return np.array([samples.n_samples, samples.n_genes, np.abs(block).sum(), block.var(axis=0).sum()])
+    return method, fit, entry

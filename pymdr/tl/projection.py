@@ -15,7 +15,8 @@ from pymdr.reducers.pca import loadings_of
 from pymdr.slots.genes import locate_genes
 from pymdr.slots.history import describe_step, value_steps
 from pymdr.slots.inputs import Input, read_input, read_matrix, require_anndata
-from pymdr.slots.results import claim_slots, fingerprint, read_embedding, slots_of, writable
+from pymdr.slots.provenance import changes_since
+from pymdr.slots.results import claim_slots, read_embedding, slots_of, writable
 from pymdr.stored import stamp
 
 _FAR = 2.0  # new samples this many times further from the centre than any reference sample are of another kind
@@ -52,10 +53,10 @@ def project(
     """
     require_anndata(new)
     require_anndata(reference)
-    method, fit, record = read_embedding(reference, key)
-    if "fingerprint" not in record:
+    method, fit, entry = read_embedding(reference, key)
+    if "projected_into" in entry:
         raise ValueError(f"These samples were themselves placed in {key!r}. Project into the original reference.")
-    fitted = _as_fitted(reference, record, key)
+    record, fitted = entry["input"], _as_fitted(reference, entry, key)
     layer = record.get("layer") if layer is None else layer
     if "use_rep" in record:
         samples = read_input(new, use_rep=record["use_rep"], metric=record["metric"]).samples
@@ -87,14 +88,15 @@ def project(
     return new if copy else None
 
 
-def _as_fitted(reference: AnnData, record: dict[str, Any], key: str) -> Input:
+def _as_fitted(reference: AnnData, entry: dict[str, Any], key: str) -> Input:
     """The reference's input to the embedding, if it is still what it was."""
+    record = entry["input"]
     data = read_input(reference, record.get("layer"), record.get("use_rep"), metric=record["metric"])
     if "genes" in record:
         columns = locate_genes(pd.Index(record["genes"]), reference.var_names, "The reference data")
         samples = Samples(data.samples.matrix, record["metric"], columns, reference.obs_names, reference.var_names)
         data = replace(data, samples=samples)
-    if not np.allclose(fingerprint(data.samples), record["fingerprint"], rtol=1e-6, atol=0):
+    if changes_since(entry, data.samples, data.source):
         raise ValueError(
             f"The reference's samples, genes or values changed after {key!r} was computed. Embed it again."
         )

@@ -1,14 +1,19 @@
 """Class labels of any type, as codes."""
 
-from dataclasses import dataclass
+import warnings
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from pymdr.core import Array
+from pymdr.errors import PymdrWarning
+from pymdr.sample_notes import spelling_notes
+from pymdr.spellings import names_alike, same_names
 
 UNLABELLED = -1
+FEWEST_TO_SPLIT = 3  # one to test, and two to train on, so that leaving one out leaves the class represented
 
 
 @dataclass(frozen=True)
@@ -16,6 +21,9 @@ class Labels:
     name: str
     classes: list[str]
     codes: Array  # the index into `classes`, or UNLABELLED
+    merged: tuple[tuple[str, ...], ...] = ()  # spellings taken as one class; the first is its name
+    alike: tuple[tuple[str, ...], ...] = ()  # classes that differ only in case
+    set_aside: tuple[str, ...] = ()  # classes too small to split, whose samples now count as unlabelled
 
     @property
     def labelled(self) -> Array:
@@ -28,15 +36,53 @@ class Labels:
     def counts(self) -> Array:
         return np.bincount(self.codes[self.labelled], minlength=len(self.classes))
 
+    def without_small_classes(self, groups: Array | None = None) -> "Labels":
+        """Set aside the classes with too few samples, or groups, to split, provided that two classes remain."""
+        is_kept = count_groups(self.codes, groups, len(self.classes)) >= FEWEST_TO_SPLIT
+        if is_kept.all() or is_kept.sum() < 2:
+            return self
+        kept = [self.classes[code] for code in np.flatnonzero(is_kept)]
+        small = [self.classes[code] for code in np.flatnonzero(~is_kept)]
+        codes = self.as_categorical().set_categories(kept).codes.astype(np.int64)
+        return replace(self, classes=kept, codes=codes, set_aside=(*self.set_aside, *small))
 
-def encode(values: Any, n_samples: int, name: str = "labels") -> Labels:
-    """Code the values that occur, in the order of their levels or else sorted. A blank is a missing value."""
+
+def count_groups(codes: Array, groups: Array | None, n_classes: int) -> Array:
+    """For each class, the number of groups that hold a sample of it. Without groups, each sample is one."""
+    rows = np.flatnonzero(codes != UNLABELLED)
+    pairs = np.unique([codes[rows], rows if groups is None else groups[rows]], axis=1)
+    return np.bincount(pairs[0], minlength=n_classes)
+
+
+def encode(values: Any, n_samples: int, name: str = "labels", *, ignore_case: bool = False) -> Labels:
+    """Code the values that occur, in the order of their levels or else sorted. A blank is a missing value.
+
+    Spellings of one name become one class, named by the commonest, with a warning. `ignore_case` is for identifiers,
+    whose case never carries meaning.
+    """
     if np.ndim(values) != 1 or len(values) != n_samples:
         raise ValueError(f"{name} must have one value for each of {n_samples} samples; got shape {np.shape(values)}.")
     categories = pd.Categorical(values).remove_unused_categories()
     categories = categories.remove_categories([c for c in categories.categories if not str(c).strip()])
     classes = [str(int(c) if isinstance(c, float) and c.is_integer() else c) for c in categories.categories]
-    return Labels(name, classes, categories.codes.astype(np.int64))
+    labels = _with_spellings_merged(Labels(name, classes, categories.codes.astype(np.int64)), ignore_case)
+    for note in spelling_notes(labels):
+        warnings.warn(note, PymdrWarning, stacklevel=2)
+    return labels
+
+
+def _with_spellings_merged(written: Labels, ignore_case: bool) -> Labels:
+    counts = written.counts
+    new_code = np.full(len(written.classes) + 1, UNLABELLED)  # the last entry is where UNLABELLED itself points
+    classes, merged = [], []
+    for code, twins in enumerate(same_names(written.classes, ignore_case=ignore_case)):
+        new_code[twins] = code
+        commonest_first = sorted(twins, key=lambda twin: (-counts[twin], len(written.classes[twin])))
+        spellings = tuple(dict.fromkeys(written.classes[twin] for twin in commonest_first))
+        classes.append(spellings[0])
+        if len(spellings) > 1:
+            merged.append(spellings)
+    return Labels(written.name, classes, new_code[written.codes], tuple(merged), tuple(names_alike(classes)))
 
 
 def is_continuous(values: Any) -> bool:

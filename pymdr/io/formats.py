@@ -14,7 +14,7 @@ from pymdr.errors import TooLargeError
 from pymdr.files import StrPath, atomic_path, require_writable
 from pymdr.io.h5ad import read_h5ad, read_zarr, write_h5ad
 from pymdr.io.plain_files import read_plain_file, read_sample_file
-from pymdr.io.sample_tables import SampleTable
+from pymdr.io.sample_tables import JOIN_KEY, SampleTable
 from pymdr.io.tables import Options
 from pymdr.r.containers import LAYOUT_KEY
 from pymdr.r.files import read_r_file, write_r_file
@@ -86,7 +86,8 @@ def read(
     if tables:
         # Of a workbook's sheets, the one that names most samples; of equals, the shortest, since the matrix may too.
         table = max(tables, key=lambda table: (table.count_matches(adata.obs_names.tolist()), -table.table.size))
-        adata.obs = table.joined_to(adata.obs)
+        adata.obs, column = table.joined_to(adata.obs)
+        adata.uns[JOIN_KEY] = {"joined_by": column}
     elif annotation is not None:
         if len(annotation) != adata.n_obs:
             raise ValueError(f"{samples} has {len(annotation)} labels, but {file} has {adata.n_obs} samples.")

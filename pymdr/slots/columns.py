@@ -1,6 +1,5 @@
 """Finding the column, layer or key that a user names."""
 
-import warnings
 from collections.abc import Iterable
 from typing import Any
 
@@ -8,7 +7,6 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from pymdr.errors import PymdrWarning
 from pymdr.labels import Labels, class_labels, encode
 from pymdr.splits import Split
 
@@ -51,21 +49,14 @@ def sample_values(adata: AnnData, given: Any, role: str) -> pd.Series:
 
 def read_classes(adata: AnnData, labels: Any) -> Labels:
     values = sample_values(adata, labels, "labels")
-    classes = class_labels(values, adata.n_obs, str(values.name))
-    if twins := [
-        name for name in classes.classes if sum(_plain(name) == _plain(other) for other in classes.classes) > 1
-    ]:
-        warnings.warn(
-            f"{twins[0]!r} and {twins[1]!r} count as two classes. Is one mistyped?", PymdrWarning, stacklevel=3
-        )
-    return classes
+    return class_labels(values, adata.n_obs, str(values.name))
 
 
 def read_groups(adata: AnnData, groups: Any) -> Labels | None:
     if groups is None:
         return None
     values = sample_values(adata, groups, "groups")
-    return encode(values, adata.n_obs, str(values.name))
+    return encode(values, adata.n_obs, str(values.name), ignore_case=True)
 
 
 def read_split(adata: AnnData, split: Any, labels: Labels) -> Split:

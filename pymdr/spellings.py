@@ -1,0 +1,58 @@
+"""Which names of classes or groups are one name, typed in two ways."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+_LETTERS = re.compile(r"([^\W\d_]+)(\d?)")  # a run of letters, and the digit after it
+_GENOTYPE = re.compile(r"(?:(.)\1)+")  # aa, aabb
+_LONGEST_SYMBOL = 3
+
+
+def same_names(names: Sequence[str], *, ignore_case: bool = False) -> list[list[int]]:
+    """The positions of the names, gathered where they differ only in spaces, or in case that carries no meaning."""
+    gathered = []
+    for twins in _gathered(names, range(len(names)), fold_case=True):
+        if len(twins) > 1 and not ignore_case and _case_may_matter([names[place] for place in twins]):
+            gathered += _gathered(names, twins, fold_case=False)
+        else:
+            gathered.append(twins)
+    return sorted(gathered)
+
+
+def names_alike(names: Sequence[str]) -> list[tuple[str, ...]]:
+    """The sets of names that differ only in spaces or case."""
+    gathered = _gathered(names, range(len(names)), fold_case=True)
+    return [tuple(names[place] for place in twins) for twins in gathered if len(twins) > 1]
+
+
+def _gathered(names: Sequence[str], places: Sequence[int], fold_case: bool) -> list[list[int]]:
+    by_key = defaultdict(list)
+    for place in places:
+        key = _without_spaces(names[place])
+        by_key[key.casefold() if fold_case else key].append(place)
+    return list(by_key.values())
+
+
+def _without_spaces(name: str) -> str:
+    """One space stays between digits, since "1 11" is not "11 1"."""
+    return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(name.split()))
+
+
+def _case_may_matter(twins: list[str]) -> bool:
+    """True of genotypes (Aa), lone letters (A) and short symbols (aB, mM); false of words and of P1."""
+    words = [_LETTERS.findall(name) for name in twins]
+    if len({len(found) for found in words}) > 1:  # the spaces fall differently
+        words = [_LETTERS.findall(_without_spaces(name)) for name in twins]
+    for versions in zip(*words, strict=False):
+        spellings = {letters for letters, _ in versions}
+        if len(spellings) == 1:
+            continue
+        letters, digit = versions[0]
+        is_lone_letter = len(letters) == 1 and not digit
+        is_irregular = any(not (word.islower() or word.isupper() or word.istitle()) for word in spellings)
+        if is_lone_letter or _GENOTYPE.fullmatch(letters.casefold()):
+            return True
+        if is_irregular and len(letters) <= _LONGEST_SYMBOL:
+            return True
+    return False

@@ -34,9 +34,14 @@ def add_data_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--backed", action="store_true", help="leave an h5ad file's X on disk, and read it in blocks")
     parser.add_argument("--assay", metavar="NAME", help="the assay of an R container that becomes X")
     parser.add_argument("--layer", metavar="NAME", help="use this layer instead of X")
-    steps = parser.add_argument_group("preprocessing", "None unless asked for; applied in this order.")
+    steps = parser.add_argument_group(
+        "preprocessing", "Applied in this order. With any of them, a report prepares nothing by itself."
+    )
     steps.add_argument("--drop-incomplete-genes", action="store_true", help="remove genes with missing values")
     steps.add_argument("--impute", action="store_true", help="fill missing values with the gene's median")
+    steps.add_argument(
+        "--log-cpm", action="store_true", help="for bulk counts: drop rare genes, scale by TMM, take log2 of the CPM"
+    )
     steps.add_argument(
         "--normalize-library-size",
         "--normalize",
@@ -46,6 +51,7 @@ def add_data_arguments(parser: ArgumentParser) -> None:
     )
     steps.add_argument("--log", action="store_true", help="log2(x + 1)")
     steps.add_argument("--floor", type=float, metavar="V", help="with --log: first raise lower values to V")
+    steps.add_argument("--force-log", action="store_true", help="take the logarithm even of values that look logged")
     steps.add_argument("--most-variable-genes", type=int, metavar="N", help="keep the N genes of largest variance")
     steps.add_argument(
         "--standardize", "--standardise", action="store_true", help="mean 0 and deviation 1 for each gene"
@@ -93,6 +99,7 @@ def chosen_labels(labels: str | None, classes: list[str] | None) -> str | None:
 
 def load_data(args: Namespace, titled: bool = False) -> "AnnData":
     """Read the data, say what was read, and apply the steps asked for."""
+    from pymdr.io.sample_tables import join_note
     from pymdr.pp.recipe import STEPS, apply_steps  # not at the top: --help should not wait for anndata
 
     reading = ("samples", "samples_in", "sheet", "decimal", "annotations", "assay", "backed")
@@ -100,6 +107,8 @@ def load_data(args: Namespace, titled: bool = False) -> "AnnData":
     if titled:  # a report names its data
         adata.uns.setdefault("title", Path(args.data).name)
     print(f"Read {args.data}: {adata.n_obs:,} samples x {adata.n_vars:,} genes", flush=True)
+    if args.samples and (note := join_note(adata)):
+        print(note)
     _print_columns(adata)
     if getattr(args, "classes", None):
         _keep_classes(adata, args.labels, args.classes)

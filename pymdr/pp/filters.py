@@ -6,8 +6,9 @@ from anndata import AnnData
 from pymdr.core import Array
 from pymdr.core.checks import whole_number
 from pymdr.core.moments import gene_moments
-from pymdr.slots.history import record_step
-from pymdr.slots.inputs import read_input, repeated_names_allowed
+from pymdr.pp.writing import subset_genes
+from pymdr.slots.history import Step, applied_steps, record_steps
+from pymdr.slots.inputs import read_input
 from pymdr.slots.results import require_in_memory, writable
 
 
@@ -28,6 +29,12 @@ def most_variable_genes(
         Measure the variance in this layer instead of `X`.
     copy
         Return a changed copy of `adata` instead of changing it.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> pymdr.pp.most_variable_genes(pymdr.datasets.golub(), 500, subset=True, copy=True).shape
+    (38, 500)
     """
     data = read_input(adata, layer)
     n_genes = whole_number("n_genes", n_genes, 1, adata.n_vars)
@@ -45,7 +52,14 @@ def most_variable_genes(
 
 
 def drop_incomplete_genes(adata: AnnData, *, layer: str | None = None, copy: bool = False) -> AnnData | None:
-    """Remove the genes that have a missing or infinite value in any sample."""
+    """Remove the genes that have a missing or infinite value in any sample.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> pymdr.pp.drop_incomplete_genes(AnnData(np.array([[1, np.nan], [2, 3]])), copy=True).shape
+    (2, 1)
+    """
     data = read_input(adata, layer)
     keep = np.concatenate([np.isfinite(block).all(axis=0) for _, block in data.samples.column_blocks()])
     if not keep.any():
@@ -57,6 +71,7 @@ def drop_incomplete_genes(adata: AnnData, *, layer: str | None = None, copy: boo
 
 def _keep_genes(adata: AnnData, keep: Array, name: str, layer: str | None) -> None:
     require_in_memory(adata, copy=False)
-    with repeated_names_allowed():
-        adata._inplace_subset_var(keep)  # anndata's only way to subset in place; scanpy's filters use it too
-    record_step(adata, layer, {"name": name, "params": {"kept": int(keep.sum()), "of": len(keep)}, "is_filter": True})
+    step: Step = {"name": name, "params": {"kept": int(keep.sum()), "of": len(keep)}, "is_filter": True}
+    earlier = applied_steps(adata, layer)
+    subset_genes(adata, keep)
+    record_steps(adata, layer, [*earlier, step])

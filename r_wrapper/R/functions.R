@@ -430,7 +430,7 @@ datasetDR <- function(name = "golub", as = "ExpressionSet") {
 preprocessDR <- function(x, drop_incomplete_genes = FALSE, impute = FALSE,
                          normalize_library_size = FALSE, log = FALSE, floor = NULL,
                          most_variable_genes = NULL, standardize = FALSE, like = NULL,
-                         assay = NULL) {
+                         assay = NULL, log_cpm = FALSE, force_log = FALSE) {
   arguments <- list(
     x = x,
     drop_incomplete_genes = drop_incomplete_genes,
@@ -441,7 +441,9 @@ preprocessDR <- function(x, drop_incomplete_genes = FALSE, impute = FALSE,
     most_variable_genes = most_variable_genes,
     standardize = standardize,
     like = like,
-    assay = assay
+    assay = assay,
+    log_cpm = log_cpm,
+    force_log = force_log
   )
   .call_python("preprocessDR", arguments)
 }

@@ -3,13 +3,14 @@
 \alias{preprocessDR}
 \title{Preprocess expression values}
 \description{
-Applies the steps asked for, in the order of the arguments. No other function of pymdr preprocesses.
+Applies the steps asked for, in the order of the arguments; \code{log_cpm} takes the place of
+\code{normalize_library_size} and \code{log}. Reports leave values that a step has touched as they are.
 }
 \usage{
 preprocessDR(x, drop_incomplete_genes = FALSE, impute = FALSE,
   normalize_library_size = FALSE, log = FALSE, floor = NULL,
   most_variable_genes = NULL, standardize = FALSE, like = NULL,
-  assay = NULL)
+  assay = NULL, log_cpm = FALSE, force_log = FALSE)
 }
 \arguments{
   \item{x}{A numeric matrix, sparse Matrix or data frame with samples in rows; or an ExpressionSet, SummarizedExperiment or
@@ -23,6 +24,9 @@ preprocessDR(x, drop_incomplete_genes = FALSE, impute = FALSE,
   \item{standardize}{Give each gene mean 0 and standard deviation 1.}
   \item{like}{Instead, repeat this container's steps with its means, deviations and medians.}
   \item{assay}{The container's assay to use. By default \code{exprs}, else \code{logcounts}, else the first.}
+  \item{log_cpm}{For bulk counts: drop the genes with too few reads, scale the libraries by TMM, and take log2 of the counts per
+    million plus an offset.}
+  \item{force_log}{Take the logarithm even of values that look logged, which is an error otherwise.}
 }
 \value{
 A matrix for a matrix or data frame. A container gets the result as the assay that pymdr uses by default

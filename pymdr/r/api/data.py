@@ -65,6 +65,7 @@ write.csv(t(generateData(10, 300)$data), file)
 dim(readExpression(file, as = "matrix"))""",
 )
 def read_expression(file: Any, samples: RValue, r_class: Any, annotations: Any, **options: Any) -> RValue:
+    from pymdr.io.sample_tables import join_note
     from pymdr.r.api.annotated import python_value
 
     table = python_value(samples)
@@ -72,6 +73,8 @@ def read_expression(file: Any, samples: RValue, r_class: Any, annotations: Any, 
         table = table.reset_index(drop=True)
     adata = pymdr.read(file_name(file, "file"), table, annotations=annotations or (), **options)
     print(f"Read {adata.n_obs} samples x {adata.n_vars} genes")
+    if table is not None and (note := join_note(adata)):
+        print(note)
     return Borrowed(from_anndata(adata, r_class))
 
 
@@ -117,7 +120,8 @@ def dataset_dr(name: Any, r_class: Any) -> RValue:
 @r_function(
     "preprocessDR",
     "Preprocess expression values",
-    "Applies the steps asked for, in the order of the arguments. No other function of pymdr preprocesses.",
+    "Applies the steps asked for, in the order of the arguments; `log_cpm` takes the place of "
+    "`normalize_library_size` and `log`. Reports leave values that a step has touched as they are.",
     shared.X,
     Argument("drop_incomplete_genes", "Remove the genes with a missing value.", "FALSE"),
     Argument("impute", "Replace missing values by the gene's median.", "FALSE"),
@@ -130,11 +134,19 @@ def dataset_dr(name: Any, r_class: Any) -> RValue:
         "like", "Instead, repeat this container's steps with its means, deviations and medians.", "NULL", is_object=True
     ),
     shared.ASSAY,
+    Argument(
+        "log_cpm",
+        "For bulk counts: drop the genes with too few reads, scale the libraries by TMM, and take log2 of the counts "
+        "per million plus an offset.",
+        "FALSE",
+    ),
+    Argument("force_log", "Take the logarithm even of values that look logged, which is an error otherwise.", "FALSE"),
     value="A matrix for a matrix or data frame. A container gets the result as the assay that pymdr uses by default "
     "(`exprs`, `X` or `logcounts`); an assay of that name is kept with the suffix `_before`.",
     examples=shared.SIMULATED + "dim(preprocessDR(d$data, most_variable_genes = 100, standardize = TRUE))",
 )
 def preprocess_dr(x: RValue, like: RValue, assay: Any, n_genes: Any, floor: Any, **steps: Any) -> RValue:
+    from pymdr.pp.logarithms import SCANPY_KEY
     from pymdr.pp.recipe import apply_steps
     from pymdr.r.api.annotated import HISTORY_KEY, PREPROCESSED_ASSAY, r_value, working_anndata
 
@@ -151,5 +163,7 @@ def preprocess_dr(x: RValue, like: RValue, assay: Any, n_genes: Any, floor: Any,
     result = call_r("set_values", x.to_sexp(), r_value(adata.X).to_sexp(), kept.to_sexp(), name)
     if is_container and HISTORY_KEY in adata.uns:
         history = {HISTORY_KEY: {**adata.uns[HISTORY_KEY], PREPROCESSED_ASSAY: name}}
+        if SCANPY_KEY in adata.uns:  # for scanpy, should the container be written to h5ad
+            history[SCANPY_KEY] = adata.uns[SCANPY_KEY]
         result = call_r("set_notes", result, r_value(history).to_sexp())
     return Borrowed(result)

@@ -1,0 +1,122 @@
+"""Log counts per million, with library sizes by the trimmed mean of M values (Robinson and Oshlack 2010)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pymdr.core import Array
+from pymdr.core.memory import require_memory
+from pymdr.core.samples import Samples
+
+READS = 10  # fewer are mostly noise: this sets both the filter and the offset
+_TRIM_RATIOS = 0.3
+_TRIM_ABUNDANCES = 0.05
+_SHALLOWEST = 1 / 100  # of the median library; no shallower one raises the offset further
+_FAILED = 1 / 500  # of the median library; no offset would save such a sample, so it has no say
+
+
+@dataclass(frozen=True)
+class CpmModel:
+    """All that is needed to put further samples on the same scale."""
+
+    reference: Array  # the counts of the sample that the others are compared with
+    mean_factor: float  # the geometric mean of the factors, which is divided out
+    offset: float  # in counts per million
+
+
+def library_sizes(samples: Samples) -> Array:
+    """Each sample's total, after checking that the values can be counts."""
+    totals = np.zeros(samples.n_samples)
+    for rows, block in samples.row_blocks():
+        totals[rows] = block.sum(axis=1)
+        require_no_negatives(block.min())
+    samples.check_sums(totals)
+    if not totals.any():
+        raise ValueError("No sample has any counts.")
+    return totals
+
+
+def require_no_negatives(lowest: float) -> None:
+    if lowest < 0:
+        raise ValueError("Library sizes need counts, but there are negative values. Are the data on a log scale?")
+
+
+def failed_libraries(totals: Array) -> Array:
+    return totals < _FAILED * np.median(totals[totals > 0])
+
+
+def expressed_genes(samples: Samples, totals: Array) -> Array:
+    """Whether each gene reaches, in two samples, the share that ten reads have in the median library."""
+    usable = ~failed_libraries(totals)
+    needed = np.where(usable, READS * (totals / np.median(totals[usable])), np.inf)
+    reached = np.zeros(samples.n_genes, dtype=int)
+    for rows, block in samples.row_blocks():
+        reached += np.count_nonzero(block >= needed[rows, None], axis=0)
+    return reached >= min(2, usable.sum())
+
+
+def gather(samples: Samples, genes: Array) -> Array:
+    """These genes as a fresh array, without a second copy on the way."""
+    require_memory(samples.n_samples * len(genes), "Holding the log counts per million", "Use fewer samples.")
+    counts = np.empty((samples.n_samples, len(genes)))
+    for rows, block in samples.row_blocks():
+        np.take(block, genes, axis=1, out=counts[rows], mode="clip")  # "raise" would write through a buffer
+    return counts
+
+
+def _inside(values: Array, trim: float) -> Array:
+    """Whether each value is left after trimming this share from both ends. Tied values share their mean rank."""
+    ordered = np.sort(values)
+    cut = int(len(values) * trim)
+    low, high = ordered[cut], ordered[-1 - cut]
+
+    def mean_rank(value: float) -> float:
+        return float(np.searchsorted(ordered, value, "left") + np.searchsorted(ordered, value, "right") - 1) / 2
+
+    above = values >= low if mean_rank(low) >= cut else values > low
+    below = values <= high if mean_rank(high) <= len(values) - 1 - cut else values < high
+    return above & below
+
+
+def _factor(counts: Array, reference: Array) -> float:
+    total, reference_total = counts.sum(), reference.sum()
+    shared = np.flatnonzero((counts > 0) & (reference > 0))
+    if not len(shared):
+        return 1.0
+    counts, reference = counts[shared], reference[shared]
+    # M and A rise with the ratio and the product, so the trimming needs no logarithms.
+    kept = np.flatnonzero(_inside(counts / reference, _TRIM_RATIOS) & _inside(counts * reference, _TRIM_ABUNDANCES))
+    counts, reference = counts[kept], reference[kept]
+    log_ratios = np.log(counts / reference * (reference_total / total))
+    variances = 1 / counts - 1 / total + 1 / reference - 1 / reference_total  # of M, by the delta method
+    if not len(kept) or variances.min() <= 0:
+        return 1.0
+    return float(np.exp(np.average(log_ratios, weights=1 / variances)))
+
+
+def tmm_factors(counts: Array, reference: Array) -> Array:
+    """By how much each library's total understates or overstates its depth, against the reference's."""
+    return np.array([_factor(row, reference) for row in counts])
+
+
+def fit_cpm(counts: Array) -> tuple[CpmModel, Array]:
+    """The model of these filtered counts, and their TMM factors against its reference."""
+    totals = counts.sum(axis=1)
+    usable = np.flatnonzero(~failed_libraries(totals))
+    # The reference is the sample whose upper quartile is the most typical.
+    quartiles = np.array([np.quantile(counts[row], 0.75) for row in usable]) / totals[usable]
+    typical = np.argmin(np.abs(quartiles - quartiles.mean())) if np.median(quartiles) > 0 else totals[usable].argmax()
+    reference = counts[usable[typical]].copy()
+    factors = tmm_factors(counts, reference)
+    mean_factor = float(np.exp(np.log(factors[usable]).mean()))
+    sizes = (totals * factors / mean_factor)[usable]
+    smallest = max(sizes.min(), _SHALLOWEST * np.median(sizes))
+    return CpmModel(reference, mean_factor, float(READS * 1e6 / smallest)), factors
+
+
+def to_log_cpm(values: Array, totals: Array, factors: Array, model: CpmModel) -> Array:
+    """Turn counts into log2(CPM + offset), in place. An empty library gets the offset alone."""
+    sizes = totals * factors / model.mean_factor
+    values *= (1e6 / np.where(sizes > 0, sizes, np.inf))[:, None]
+    values += model.offset
+    return np.log2(values, out=values)

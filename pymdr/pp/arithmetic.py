@@ -1,0 +1,109 @@
+"""What each recorded step does to a matrix. A step may change the matrix that it is given."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from pymdr.core import Array
+from pymdr.core.memory import require_memory
+from pymdr.core.samples import Samples
+from pymdr.core.tmm import require_no_negatives
+from pymdr.slots.genes import locate_genes
+from pymdr.slots.history import Step
+from pymdr.slots.inputs import loaded
+
+Matrix = Array | sparse.csr_matrix
+
+
+def working_copy(samples: Samples) -> Matrix:
+    """The whole matrix in memory, in float64, and sparse if it was."""
+    matrix = loaded(samples.matrix)
+    if sparse.issparse(matrix):
+        matrix = sparse.csr_matrix(matrix, dtype=float, copy=True)
+        matrix.sum_duplicates()
+        return matrix
+    require_memory(np.prod(matrix.shape, dtype=float), "Changing the values", "Keep fewer genes first.")
+    return np.array(matrix, float)
+
+
+def run_step(step: Step, matrix: Matrix, genes: pd.Index) -> Matrix:
+    return _STEPS[step["name"]](matrix, **step["params"], **_by_gene(step.get("statistics"), genes))
+
+
+def _by_gene(statistics: dict[str, Array] | None, genes: pd.Index) -> dict[str, Array]:
+    if statistics is None:
+        return {}
+    known = genes.isin(statistics["gene"])
+    if not known.any():
+        raise ValueError("The new samples share no gene name with the reference.")
+    rows = locate_genes(genes[known], pd.Index(statistics["gene"]), "The reference data")
+    aligned = {name: np.full(len(genes), np.nan) for name in statistics if name != "gene"}
+    for name, values in aligned.items():
+        values[known] = statistics[name][rows]
+    return aligned
+
+
+def _dense(matrix: Matrix, why: str) -> Array:
+    if isinstance(matrix, np.ndarray):
+        return matrix
+    require_memory(np.prod(matrix.shape, dtype=float), f"{why}, which makes the data dense,", "Keep fewer genes first.")
+    return matrix.toarray()
+
+
+def log(matrix: Matrix, base: float, offset: float, floor: float = -np.inf) -> Matrix:
+    if max(floor, 0) + offset != 1:
+        matrix = _dense(matrix, "This logarithm")
+    values = matrix if isinstance(matrix, np.ndarray) else matrix.data
+    np.maximum(values, floor, out=values)
+    values += offset
+    if (undefined := values <= 0).any():
+        raise ValueError(
+            f"{undefined.sum():,} values have no logarithm, down to {np.nanmin(values) - offset:g}. If the data are "
+            "on a log scale already, leave them; otherwise raise low values with floor (--floor)."
+        )
+    np.log(values, out=values)
+    values /= np.log(base)
+    return matrix
+
+
+def scale_rows(matrix: Matrix, factors: Array) -> Matrix:
+    if isinstance(matrix, np.ndarray):
+        matrix *= factors[:, None]
+    else:
+        matrix.data *= np.repeat(factors, np.diff(matrix.indptr))
+    return matrix
+
+
+def _normalize_library_size(matrix: Matrix, target: float, counted: Array) -> Matrix:
+    counts = matrix if (counted == 1).all() else matrix[:, counted == 1]  # the genes that the reference had then
+    totals = np.ravel(counts.sum(axis=1))
+    require_no_negatives(counts.min())
+    if not (totals > 0).all():
+        raise ValueError(
+            f"Sample number {np.argmin(totals > 0) + 1} has no counts, or missing ones, so no library size."
+        )
+    return scale_rows(matrix, target / totals)
+
+
+def _standardize(matrix: Matrix, mean: Array, scale: Array) -> Array:
+    values = _dense(matrix, "Standardising")
+    values -= mean
+    values /= scale
+    return values
+
+
+def _impute(matrix: Matrix, median: Array) -> Matrix:
+    if isinstance(matrix, np.ndarray):
+        return np.where(np.isfinite(matrix), matrix, median)
+    matrix.data = np.where(np.isfinite(matrix.data), matrix.data, median[matrix.indices])
+    return matrix
+
+
+_STEPS: dict[str, Callable[..., Matrix]] = {
+    "normalize_library_size": _normalize_library_size,
+    "log": log,
+    "standardize": _standardize,
+    "impute": _impute,
+}

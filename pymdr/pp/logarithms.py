@@ -1,0 +1,73 @@
+"""Knowing whether values are logged already, and telling scanpy when they are."""
+
+import warnings
+from collections.abc import Mapping
+
+import numpy as np
+from anndata import AnnData
+
+from pymdr.core.scale import COUNTS, Scale, common_total
+from pymdr.errors import PymdrWarning
+from pymdr.slots.history import LOG_STEPS, Step, recorded_steps, takes_log, value_steps
+
+SCANPY_KEY = "log1p"
+
+
+def _noted_base(adata: AnnData) -> float | None:
+    note = adata.uns.get(SCANPY_KEY)
+    return float(note.get("base") or np.e) if isinstance(note, Mapping) else None
+
+
+def _bases(steps: list[Step]) -> list[float]:
+    return [step["params"].get("base", 2.0) for step in steps if step["name"] in LOG_STEPS]
+
+
+def _began_as_counts(adata: AnnData, layer: str | None) -> bool:
+    steps = value_steps(adata, layer)
+    return bool(steps) and steps[0]["scale_before"].startswith(COUNTS)
+
+
+def scanpy_base(adata: AnnData, layer: str | None, scale: Scale) -> float | None:
+    """The base, if scanpy's log1p made these values. Its note names no layer, so the values must bear it out."""
+    base = _noted_base(adata)
+    is_our_note = any(base in _bases(steps) for steps in recorded_steps(adata).values())
+    if is_our_note or scale.is_unlogged or (scale.low >= 0 and common_total(scale.block)):
+        return None
+    return None if _began_as_counts(adata, layer) else base
+
+
+def known_logarithm(adata: AnnData, layer: str | None, scale: Scale) -> str | None:
+    """The record that says that these values are logged, in words."""
+    if takes_log(value_steps(adata, layer)):
+        return "pymdr took their logarithm"
+    if scanpy_base(adata, layer, scale):
+        return "scanpy's log1p took their logarithm"
+    return None
+
+
+def apparent_logarithm(adata: AnnData, layer: str | None, scale: Scale) -> str | None:
+    """Likewise for what the values themselves show."""
+    return f"they look like {scale}" if scale.is_plainly_logged and not _began_as_counts(adata, layer) else None
+
+
+def refuse_second_logarithm(evidence: str | None) -> None:
+    if evidence:
+        raise ValueError(
+            f"The values are logged already: {evidence}. A second logarithm would flatten the differences. "
+            "Leave it out, or insist with force=True (--force-log)."
+        )
+
+
+def tell_scanpy(adata: AnnData, layer: str | None, steps: list[Step]) -> None:
+    """Note the base where scanpy looks for it; it would take the values for natural logarithms otherwise."""
+    if not (bases := _bases(steps)):
+        return
+    noted = _noted_base(adata)
+    if layer is None or noted is None:
+        adata.uns[SCANPY_KEY] = {"base": bases[-1]}
+    elif not np.isclose(noted, bases[-1]):
+        message = (
+            f"scanpy keeps one base for all layers, here {noted:.3g}, so its fold changes on layer {layer!r}, "
+            f"which has base {bases[-1]:.3g}, would be wrong. Use one base for both."
+        )
+        warnings.warn(message, PymdrWarning, stacklevel=4)

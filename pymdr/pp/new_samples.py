@@ -1,0 +1,147 @@
+"""Repeating a reference's preprocessing on new samples."""
+
+import warnings
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+
+from pymdr.core.samples import Samples
+from pymdr.core.scale import CENTRED, COUNTS, LOGARITHMS, Scale, are_whole, common_total
+from pymdr.errors import PymdrWarning
+from pymdr.pp.arithmetic import run_step, working_copy
+from pymdr.pp.counts import repeat_log_cpm
+from pymdr.pp.logarithms import scanpy_base
+from pymdr.pp.transforms import library_size_step
+from pymdr.pp.writing import Target
+from pymdr.slots.genes import locate_genes
+from pymdr.slots.history import Step, applied_steps, recorded_steps, takes_log, value_steps
+from pymdr.slots.inputs import read_input
+from pymdr.slots.results import writable
+
+_BY_HAND = "Treat the new samples as the reference was treated, or redo the reference with pymdr's steps alone."
+
+
+def like(new: AnnData, reference: AnnData, *, layer: str | None = None, copy: bool = False) -> AnnData | None:
+    """Repeat the reference's steps on new samples, with the reference's gene means, deviations and medians.
+
+    This is what `pymdr.tl.project` needs. A gene unknown to a step that learned from the reference becomes NaN;
+    `log_cpm` removes the genes that it removed from the reference. scanpy's `normalize_total` and `log1p` are
+    repeated too, where the reference's values prove what they did. If the steps that made those values are
+    unknown, or cannot be repeated on these genes, it is an error.
+
+    Parameters
+    ----------
+    new
+        Samples with their original values, and with all genes from which the reference's library sizes came.
+    reference
+        The preprocessed samples.
+    layer
+        Repeat the steps of this layer of the reference, on this layer of `new`.
+    copy
+        Return a changed copy of `new` instead of changing it.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> reference = pymdr.pp.standardize(AnnData(np.array([[2], [4], [6]])), copy=True)
+    >>> like(AnnData(np.array([[10]])), reference, copy=True).X.tolist()
+    [[3.0]]
+    """
+    target = Target.open(new, layer, copy)
+    if value_steps(new, target.layer):
+        raise ValueError("The new samples are preprocessed already. Start from their original values.")
+    steps = _steps_to_repeat(target, reference, layer)
+    if not steps:
+        return writable(new, copy) if copy else None
+
+    values, genes = working_copy(target.samples), np.arange(new.n_vars)
+    for step in steps:
+        names = new.var_names[genes]
+        if step["name"] in ("normalize_library_size", "log_cpm"):
+            _require_counted_genes(step, names)
+        if step["name"] == "log_cpm":
+            kept = locate_genes(_genes_of(step), names, "The new samples")
+            values = repeat_log_cpm(step, Samples(values, sample_names=new.obs_names, gene_names=names), kept)
+            genes = genes[kept]
+        else:
+            values = run_step(step, values, names)
+    is_every_gene = np.array_equal(genes, np.arange(new.n_vars))
+    return target.write(values, steps, None if is_every_gene else genes)
+
+
+def _steps_to_repeat(new: Target, reference: AnnData, layer: str | None) -> list[Step]:
+    data = read_input(reference, layer)
+    layer, scale = data.record.get("layer"), Scale.of(data.samples)
+    new_base = scanpy_base(new.adata, new.layer, new.scale)
+    if steps := value_steps(reference, layer):
+        if takes_log(steps) and (new_base or _is_newly_logged(new.scale, steps[0])):
+            raise ValueError("The new samples are logged already. Start from their original values.")
+        _require_same_start(steps[0]["scale_before"], new.scale)
+        return steps
+
+    base = scanpy_base(reference, layer, scale)
+    if base and not new_base:
+        return _scanpys_steps(reference, scale, base)
+    if base != new_base:
+        raise ValueError(f"scanpy's log1p did not take the same logarithm of both data sets. {_BY_HAND}")
+    _require_no_lost_steps(reference, layer)
+    _require_same_start(str(scale), new.scale)
+    if not applied_steps(reference, layer):
+        message = "No step of pymdr made the reference's values, so the new samples stay as they are."
+        warnings.warn(message, PymdrWarning, stacklevel=3)
+    return []
+
+
+def _is_newly_logged(scale: Scale, first: Step) -> bool:
+    return scale.is_plainly_logged and not first["scale_before"].startswith((LOGARITHMS, CENTRED))
+
+
+def _require_same_start(start: str, new: Scale) -> None:
+    """Another tool may have worked on the reference before the recorded steps did."""
+    was_normalized = new.are_whole_counts and not start.startswith(COUNTS)
+    was_logged = new.is_unlogged and start.startswith((LOGARITHMS, CENTRED))
+    if was_normalized or was_logged:
+        raise ValueError(
+            f"The new samples look like {new}, but before any step of pymdr the reference looked like {start}. "
+            f"{_BY_HAND}"
+        )
+
+
+def _require_no_lost_steps(reference: AnnData, layer: str | None) -> None:
+    changed = [name for name, steps in recorded_steps(reference).items() if any("is_filter" not in s for s in steps)]
+    if layer in changed:
+        raise ValueError(
+            f"The reference's values were changed after pymdr's steps, so those no longer make them. {_BY_HAND}"
+        )
+    if changed:
+        places = " or ".join(f"layer={name!r}" for name in changed)
+        here = "X" if layer is None else f"layer {layer!r}"
+        raise ValueError(f"The reference's steps were applied to other values than {here}. Choose {places}.")
+
+
+def _scanpys_steps(reference: AnnData, scale: Scale, base: float) -> list[Step]:
+    """scanpy records no normalisation, but undoing its logarithm shows whole counts or one total."""
+    log: Step = {"name": "log", "params": {"base": base, "offset": 1.0}}
+    before = scale.unlogged(base)
+    if scale.low >= 0 and are_whole(before):
+        return [log]
+    if scale.low >= 0 and (total := common_total(before)):
+        return [library_size_step(reference, total), log]
+    raise ValueError(
+        f"scanpy's log1p took the reference's logarithm, but what else was done to its values is unknown. {_BY_HAND}"
+    )
+
+
+def _genes_of(step: Step) -> pd.Index:
+    return pd.Index(np.atleast_1d(step["statistics"]["gene"]))
+
+
+def _require_counted_genes(step: Step, names: pd.Index) -> None:
+    counted = _genes_of(step)
+    if len(missing := counted[~counted.isin(names)]):
+        raise ValueError(
+            f"The reference's library sizes came from {len(counted):,} genes, and the new samples lack "
+            f"{len(missing):,} of them, such as {missing[0]!r}. Give the new samples with all their genes, or "
+            "restrict the reference to the common genes before its preprocessing."
+        )

@@ -1,0 +1,59 @@
+"""Putting a step's result in the place of the values that it read."""
+
+from dataclasses import dataclass
+
+from anndata import AnnData
+
+from pymdr.core import Array
+from pymdr.core.samples import Samples
+from pymdr.core.scale import Scale
+from pymdr.pp.arithmetic import Matrix
+from pymdr.pp.logarithms import tell_scanpy
+from pymdr.slots.history import Step, applied_steps, record_steps
+from pymdr.slots.inputs import read_input, repeated_names_allowed
+from pymdr.slots.results import require_in_memory, writable
+
+
+@dataclass(frozen=True)
+class Target:
+    """The matrix that a step is about to replace. Nothing changes before `write`, so an error loses nothing."""
+
+    adata: AnnData
+    layer: str | None
+    copy: bool
+    samples: Samples
+    scale: Scale
+
+    @classmethod
+    def open(cls, adata: AnnData, layer: str | None, copy: bool) -> "Target":
+        data = read_input(adata, layer)
+        require_in_memory(adata, copy)
+        return cls(adata, data.record.get("layer"), copy, data.samples, Scale.of(data.samples))
+
+    def write(self, values: Matrix, steps: list[Step], genes: Array | None = None) -> AnnData | None:
+        """Store the values, of these genes only if given, and return what the public step returns."""
+        earlier = applied_steps(self.adata, self.layer)
+        adata = writable(self.adata, self.copy)
+        if genes is not None:
+            subset_genes(adata, genes)
+        set_values(adata, self.layer, values)
+        record_steps(adata, self.layer, earlier + with_scale_before(steps, self.scale))
+        tell_scanpy(adata, self.layer, steps)
+        return adata if self.copy else None
+
+
+def with_scale_before(steps: list[Step], scale: Scale) -> list[Step]:
+    return [{**step, "scale_before": str(scale)} for step in steps]
+
+
+def set_values(adata: AnnData, layer: str | None, values: Matrix) -> None:
+    if layer is None:
+        adata.X = None  # or anndata would write the values into the old array, in its type
+        adata.X = values
+    else:
+        adata.layers[layer] = values
+
+
+def subset_genes(adata: AnnData, genes: Array) -> None:
+    with repeated_names_allowed():
+        adata._inplace_subset_var(genes)  # anndata's only way to subset in place; scanpy's filters use it too

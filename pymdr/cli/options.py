@@ -1,14 +1,11 @@
 """Flags that several commands share."""
 
 import re
-from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING, Any
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from typing import Any
 
 from pymdr.core.samples import METRICS
 from pymdr.reducers import all_methods, all_parameters
-
-if TYPE_CHECKING:
-    pass
 
 
 def flag_of(name: str) -> str:
@@ -36,7 +33,7 @@ def add_method_arguments(parser: ArgumentParser, as_grid: bool) -> None:
     for name, parameter in all_parameters().items():
         flags = [flag_of(name), *["-k"] * (name == "n_neighbors")]
         if parameter.kind is bool:
-            group.add_argument(*flags, action="store_const", const=True, help=parameter.help)
+            group.add_argument(*flags, action=BooleanOptionalAction, help=parameter.help)
         elif as_grid:
             group.add_argument(
                 *flags,
@@ -73,7 +70,7 @@ def add_run_arguments(parser: ArgumentParser, seeded: bool = True) -> None:
 
 
 _SELECTOR_FLAGS: dict[str, dict[str, Any]] = {
-    "n_genes": {"type": int, "help": "length of the gene list (default: decided by the threshold)"},
+    "n_genes": {"type": int, "help": "length of the gene list (default: as many as differ significantly, from 10 to 200)"},
     "threshold": {"type": float, "help": "absolute loading needed in every kept component (default: the median)"},
     "n_components": {"type": int, "help": "components to keep, by their coefficients (default: 3)"},
     "components": {"type": int, "nargs": "+", "help": "instead, keep these components, counted from 1"},
@@ -84,7 +81,10 @@ _SELECTOR_FLAGS: dict[str, dict[str, Any]] = {
 
 
 def add_selector_arguments(parser: ArgumentParser) -> None:
-    group = parser.add_argument_group("gene selection")
+    group = parser.add_argument_group(
+        "gene selection",
+        "Any of these but --n-genes asks for the rule of Ocampo et al. 2014, and its defaults for the others.",
+    )
     for name, settings in _SELECTOR_FLAGS.items():
         group.add_argument(flag_of(name), metavar="V", **settings)
 

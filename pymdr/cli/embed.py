@@ -31,6 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--rng", "--seed", type=int, default=0, metavar="SEED", help="of an approximation (default: 0)")
     parser.add_argument("--neighbors-key", metavar="KEY", help="take the neighbours that scanpy stored under this key")
     options.add_method_arguments(parser, as_grid=False)
+    parser.set_defaults(metric=None)  # Euclidean, unless stored neighbours were found with another
 
 
 def run(args: Namespace) -> None:
@@ -55,7 +56,7 @@ def run(args: Namespace) -> None:
         pymdr.write(adata, args.output)
     print(f"Wrote {args.output}: {', '.join(keys)}")
     if args.genes:
-        tables = {key: pymdr.tl.axis_genes(adata, key, _GENES_PER_AXIS, layer=args.layer) for key in keys}
+        tables = {key: pymdr.tl.axis_genes(adata, key, _GENES_PER_AXIS) for key in keys}
         write_csv(pd.concat(tables, names=["method"]).reset_index("method"), args.genes)
         print(f"Wrote {args.genes}")
     if args.plot:

@@ -29,8 +29,8 @@ class TallGeometry(BaseGeometry):
     def __init__(self, samples: Samples, seed: int, stored: Any = None) -> None:
         super().__init__(samples.n_samples)
         self.source, self.seed, self._stored = samples, seed, stored
-        is_large = self.n_samples > _EXACT_SEARCH_UP_TO and samples.n_genes <= _NARROW
-        self.search = "stored" if stored is not None else "approximate" if is_large else "exact"
+        self._is_large = self.n_samples > _EXACT_SEARCH_UP_TO and samples.n_genes <= _NARROW
+        self.search = "stored" if stored is not None else "approximate" if self._is_large else "exact"
 
     @cached_property
     def samples(self) -> Samples:
@@ -89,12 +89,37 @@ class TallGeometry(BaseGeometry):
     def _find_nearest(self, k: int) -> Array:
         if wider := [table for key, table in self._derived.items() if key[0] == "nearest" and key[1] > k]:
             return wider[0][:, :k]
-        count = min(k + 1 + _SPARE, self.n_samples)
-        if self.search == "stored":
-            return self._best(_stored_candidates(self._stored, k), k, 1)
-        if self.search == "approximate":
-            return self._best(approximate_search(self.samples, count, self.rng()), k, 1)
-        return self._best(exact_search(self.samples, self.samples, count)[0], k, 1)
+        candidates = self._stored_candidates(k) if self.search == "stored" else self._search(k)
+        return self._best(candidates, k, 1)
+
+    def _search(self, k: int, rows: Array | None = None) -> Array:
+        """A few more than k candidates for all samples, or for some, nearest first."""
+        count, asked = min(k + 1 + _SPARE, self.n_samples), slice(None) if rows is None else rows
+        if self._is_large and (rows is None or len(rows) > _EXACT_SEARCH_UP_TO):
+            return approximate_search(self.samples, count, self.rng())[asked]
+        return exact_search(self.samples.part(rows), self.samples, count)[0]
+
+    def _stored_candidates(self, k: int) -> Array:
+        """Each sample's stored neighbours, completed by a search where they are too few.
+
+        scanpy counts a cell among its own neighbours, so it stores one fewer than it was asked for. It also leaves
+        out neighbours at distance 0, so a short list lacks its very nearest.
+        """
+        typical = stored_neighbor_count(self._stored)
+        if k > typical + 1:
+            raise ValueError(
+                f"n_neighbors is {k}, but most samples have only {typical} neighbours stored. Find them again with "
+                "a larger n_neighbors, also after subsetting, or leave out neighbors_key."
+            )
+        table = _stored_table(self._stored, max(k, typical))
+        short = np.flatnonzero(table[:, -1] < 0)
+        if len(short):
+            found = self._search(table.shape[1], short)
+            is_known = (found[:, :, None] == table[short, None, :]).any(axis=2) | (found == short[:, None])
+            pool = np.hstack([table[short], np.where(is_known, -1, found)])
+            first = np.argsort(pool < 0, axis=1, kind="stable")[:, : table.shape[1]]
+            table[short] = np.take_along_axis(pool, first, axis=1)
+        return table
 
     def _find_farthest(self, k: int) -> Array:
         count, extremes = min(k + 1, self.n_samples), np.arange(self.n_samples)
@@ -146,12 +171,11 @@ def _without_diagonal(stored: Any) -> sparse.csr_array:
     return sparse.csr_array((entries.data[keep], (entries.row[keep], entries.col[keep])), entries.shape)
 
 
-def _stored_candidates(stored: Any, k: int) -> Array:
+def _stored_table(stored: Any, width: int) -> Array:
+    """Each sample's stored neighbours, nearest first; -1 fills a short row."""
     matrix = _without_diagonal(stored)
-    if (count := int(np.diff(matrix.indptr).min())) < k:
-        raise ValueError(
-            f"n_neighbors is {k}, but some samples have only {count} neighbours stored. After subsetting, find "
-            "them again."
-        )
-    order = np.lexsort((matrix.data, np.arange(matrix.shape[0]).repeat(np.diff(matrix.indptr))))
-    return matrix.indices[order][matrix.indptr[:-1, None] + np.arange(k)].astype(np.intp)
+    rows = np.arange(matrix.shape[0]).repeat(np.diff(matrix.indptr))
+    neighbors, ranks = matrix.indices[np.lexsort((matrix.data, rows))], np.arange(len(rows)) - matrix.indptr[rows]
+    table, fits = np.full((matrix.shape[0], width), -1, dtype=np.intp), ranks < width
+    table[rows[fits], ranks[fits]] = neighbors[fits]
+    return table

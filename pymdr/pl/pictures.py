@@ -20,7 +20,8 @@ from pymdr.drawing.style import literal, look, tidy
 from pymdr.reducers import all_methods
 from pymdr.slots.columns import sample_values
 from pymdr.slots.inputs import read_matrix
-from pymdr.slots.results import read_coordinates, read_embedding, slots_of
+from pymdr.slots.keys import entry_of, slots_of
+from pymdr.slots.results import is_described, read_coordinates, read_embedding, variance_shares
 from pymdr.stored import is_ours
 
 _PANELS_PER_ROW = 4
@@ -127,9 +128,10 @@ def _draw(
     ax: Axes, adata: AnnData, key: str, Y: Array, axes: list[int], values: pd.Series | None, continuous: bool
 ) -> dict[str, Any]:
     entries = draw_points(ax, Y, values, continuous, _scanpys_palette(adata, values))
-    entry = adata.uns.get(slots_of(key).uns)
-    shares = entry.get("variance_ratio") if is_ours(entry, "embedding") else None
-    names = [f"Axis {axis}" if shares is None else f"PC {axis} ({shares[axis - 1]:.0%})" for axis in axes]
+    shares, is_pca = variance_shares(adata, key), is_described(adata, key) and entry_of(adata, key)["method"] == "pca"
+    names = [f"PC {axis}" if is_pca else f"Axis {axis}" for axis in axes]
+    if shares is not None:
+        names = [f"{name} ({shares[axis - 1]:.0%})" for name, axis in zip(names, axes, strict=True)]
     labels = dict(zip(("xlabel", "ylabel", "zlabel"), names if len(names) > 1 else [*names, "Sample"], strict=False))
     ax.set(title=literal(title_of(slots_of(key).uns)), **labels)
     ax.locator_params(nbins=4)

@@ -1,12 +1,13 @@
 """One set of samples, and the choice between the exact and the approximate solver for each method."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 from pymdr.core import Array
 from pymdr.core.checks import one_of, whole_number
-from pymdr.core.geometry import Geometry, Query
+from pymdr.core.geometry import BaseGeometry, Geometry, Query
 from pymdr.core.reconstruction import place_among_many
 from pymdr.core.samples import Samples
 from pymdr.core.tall import TallGeometry, stored_neighbor_count
@@ -34,18 +35,30 @@ class Embedder:
         return TallGeometry(self.samples, self._seed, self._stored)
 
     def fit(self, method: Method, params: Mapping[str, Any]) -> Fit:
+        return method.fit(*self._problem(method, params))
+
+    def fit_with_spare_axes(self, method: Method, params: Mapping[str, Any], most: int) -> Fit:
+        """The axes asked for, and as many more as the rank allows, up to `most`."""
+        most = min(most, self.samples.n_samples - 1, self.samples.n_genes)
+        fit = method.fit_available(*self._problem(method, {**params, "n_components": most}))
+        found = fit.embedding.shape[1]
+        if found < params["n_components"]:
+            return self.fit(method, params)  # for its error
+        return replace(fit, params={**fit.params, "n_components": found})
+
+    def _problem(self, method: Method, params: Mapping[str, Any]) -> tuple[BaseGeometry, dict[str, Any]]:
         checked, approximation = method.check(params, self.samples.n_samples), method.approximation
         if approximation is None:
             if self.solver == "approximate":
                 raise ValueError(f"{method.title} has no approximate solver.")
-            return method.fit(self._exact, checked)
+            return self._exact, checked
         if self._stored is not None and "n_neighbors" in checked:
             count = checked["n_neighbors"] or stored_neighbor_count(self._stored)
-            return method.fit(self._tall, {**checked, "n_neighbors": count})
+            return self._tall, {**checked, "n_neighbors": count}
         n_neighbors = checked.get("n_neighbors") or DEFAULT_NEIGHBORS
         is_practical = approximation.exact_is_practical(self.samples.n_samples, self.samples.n_genes, n_neighbors)
         is_exact = is_practical if self.solver == "auto" else self.solver == EXACT
-        return method.fit(self._exact if is_exact else self._tall, checked)
+        return self._exact if is_exact else self._tall, checked
 
     def place(self, method: Method, fit: Fit, new: Samples) -> Array:
         if fit.solver == EXACT or method.is_linear:

@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from anndata import AnnData
-from scipy import sparse
 
 from pymdr.core import Array
 from pymdr.core.memory import require_memory
@@ -131,12 +130,3 @@ def loaded(matrix: Any) -> Any:
         return matrix
     require_memory(math.prod(matrix.shape) * (not hasattr(matrix, "format")), "Loading the matrix", "Keep fewer genes.")
     return matrix.compute() if hasattr(matrix, "compute") else matrix[:]
-
-
-def stored_neighbors(adata: AnnData, key: str) -> Any:
-    """The matrix of neighbours' distances that scanpy.pp.neighbors stored under `key`."""
-    entry = adata.uns.get(key)
-    name = entry.get("distances_key", "distances") if isinstance(entry, Mapping) else None
-    if name not in adata.obsp or not sparse.issparse(adata.obsp[name]):
-        raise ValueError(f"uns[{key!r}] names no sparse matrix of neighbours in obsp. Run scanpy.pp.neighbors first.")
-    return adata.obsp[name]

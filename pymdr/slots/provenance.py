@@ -101,11 +101,11 @@ def stored_provenance(entry: Mapping, key: str = KEY) -> Provenance | None:
     return Provenance(np.atleast_1d(record["checksums"]).astype(float), int(record["n_genes"]), *texts)
 
 
-def changes_since(entry: Mapping, samples: Samples, source: str | None = None) -> list[str]:
+def changes_since(entry: Mapping, samples: Samples) -> list[str]:
     """How these values differ from those that made an embedding, as far as its record can tell."""
     recorded = stored_provenance(entry)
     if recorded is not None:
-        return recorded.differences(provenance_of(samples, source))
+        return recorded.differences(provenance_of(samples, recorded.source))
     is_same = np.allclose(_format_1_moments(samples), entry["moments"], rtol=1e-6, atol=0)
     return [] if is_same else ["samples, genes or values"]
 

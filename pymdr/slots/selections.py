@@ -1,21 +1,20 @@
 """Where a gene selection is stored, and the guard that keeps it out of scores on its own labels."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 
+from pymdr.core import Array
 from pymdr.labels import Labels
 from pymdr.slots.inputs import Input
-from pymdr.slots.results import slots_of
+from pymdr.slots.lineage import origins
 from pymdr.stored import is_ours, open_entry
 
 KIND = "selection"
 COLUMNS = ("selected", "score", "rank", "n_passed", "frequency")
 _MOSTLY = 0.9
-_FROM_SCANPYS_PCA = ("X_umap", "X_tsne", "X_diffmap", "X_draw_graph", "X_pca_")
 
 
 def selection_key(prefix: str) -> str:
@@ -39,9 +38,9 @@ def selection_classes(adata: AnnData, entry: dict[str, Any]) -> pd.Series:
 
 def refuse_selected_genes(adata: AnnData, labels: Labels, data: Input, embeddings: list[str]) -> None:
     """Raise an error if the input, or an embedding, rests on genes that were selected with these labels."""
-    gene_sets = [_genes_behind(adata, key) for key in embeddings]
+    gene_sets = [genes for key in embeddings for genes in _genes_behind(adata, key)]
     if "use_rep" in data.record:
-        gene_sets.append(_genes_behind(adata, data.record["use_rep"]))
+        gene_sets.extend(_genes_behind(adata, data.record["use_rep"]))
     else:
         gene_sets.append(adata.var_names.isin(data.gene_names))
     for current in (entry for entry in adata.uns.values() if is_ours(entry, KIND)):
@@ -66,23 +65,12 @@ def earlier_selections(adata: AnnData, key: str) -> dict[str, Any]:
     return {**earlier, f"selection_{len(earlier):03d}": kept}
 
 
-def _genes_behind(adata: AnnData, key: str) -> Any:
-    """The genes that an embedding was made from, by pymdr's record or by scanpy's."""
-    names = dict.fromkeys([slots_of(key).uns, key.removeprefix("X_")])
-    entry: Any = next((adata.uns[name] for name in names if isinstance(adata.uns.get(name), Mapping)), {})
-    record = {**entry.get("params", {}), **entry.get("input", {})}
-    if "genes" in record:
-        return adata.var_names.isin(np.atleast_1d(record["genes"]))
-    # However scanpy was given its mask, the genes outside it have loadings of 0.
-    if "zero_center" in record and (name := "PCs" if key == "X_pca" else key) in adata.varm:
-        return np.asarray(adata.varm[name]).any(axis=1)
-    if isinstance(mask := record.get("mask_var"), str) and mask in adata.var:
-        return adata.var[mask].to_numpy(dtype=bool)
-    if key.startswith(_FROM_SCANPYS_PCA) and not record.get("use_rep"):
-        record = {"use_rep": "X_pca", **adata.uns.get("neighbors", {}).get("params", {})}
-    if record.get("use_rep") not in (None, "X", key):
-        return _genes_behind(adata, record["use_rep"])
-    return np.ones(adata.n_vars, dtype=bool)
+def _genes_behind(adata: AnnData, key: str) -> list[Array]:
+    """The genes that an embedding was made from, as a mask; several, if the records leave it open."""
+    return [
+        adata.var_names.isin(adata.var_names if origin.genes is None else origin.genes)
+        for origin in origins(adata, key)
+    ]
 
 
 def _shares_labels(used: pd.Series, labels: Labels) -> bool:

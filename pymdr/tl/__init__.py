@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from pymdr.tl.benchmarking import benchmark, stored_benchmark  # noqa: F401
     from pymdr.tl.embedding import embed, embedding_table  # noqa: F401
     from pymdr.tl.evaluation import evaluate_selection, stored_evaluation  # noqa: F401
-    from pymdr.tl.genes import axis_genes, selected_genes  # noqa: F401
+    from pymdr.tl.gene_axes import axis_genes  # noqa: F401
+    from pymdr.tl.genes import selected_genes  # noqa: F401
     from pymdr.tl.projection import project  # noqa: F401
     from pymdr.tl.selection import select_genes  # noqa: F401
     from pymdr.tl.selection_report import report_selection  # noqa: F401
@@ -24,7 +25,7 @@ _HOME_OF = {
     "project": "projection",
     "benchmark": "benchmarking",
     "stored_benchmark": "benchmarking",
-    "axis_genes": "genes",
+    "axis_genes": "gene_axes",
     "select_genes": "selection",
     "selected_genes": "genes",
     "evaluate_selection": "evaluation",

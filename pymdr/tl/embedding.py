@@ -6,12 +6,16 @@ from typing import Any
 import pandas as pd
 from anndata import AnnData
 
+from pymdr.core import Array
 from pymdr.core.checks import as_list
 from pymdr.reducers import get_methods
 from pymdr.reducers.embedder import Embedder
 from pymdr.slots.columns import with_annotation
-from pymdr.slots.inputs import read_input, stored_neighbors
+from pymdr.slots.inputs import read_input
+from pymdr.slots.neighbors import SCANPYS_PCS, input_of_neighbors, stored_neighbors
 from pymdr.slots.results import claim_slots, read_coordinates, writable, write_embedding
+
+_AXES_OF_A_PICTURE = 3
 
 
 def embed(
@@ -19,7 +23,7 @@ def embed(
     methods: str | Iterable[str] | None = None,
     n_components: int = 2,
     *,
-    metric: str = "euclidean",
+    metric: str | None = None,
     solver: str = "auto",
     rng: int = 0,
     neighbors_key: str | None = None,
@@ -34,6 +38,10 @@ def embed(
 
     Each method writes what its own function in `pymdr.tl` writes. Nothing is written unless all succeed.
 
+    One thing differs. With over 50 genes, scanpy finds neighbours in ``obsm["X_pca"]``, and a picture's two or three
+    axes are too few for that. So up to 50 components are stored there; pymdr's plots and tables show the first
+    `n_components`. `pymdr.tl.pca` and `key_added` store exactly `n_components`.
+
     Parameters
     ----------
     adata
@@ -46,35 +54,80 @@ def embed(
         Keys by method, such as ``{"pca": "X_pymdr_pca"}``, or one key if there is one method.
     params
         The methods' own parameters, such as `n_neighbors`. Each goes to the methods that have it.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> adata = pymdr.tl.embed(pymdr.datasets.golub(), ["pca", "isomap"], copy=True)
+    >>> adata.obsm["X_isomap"].shape[1]
+    2
     """
+    return run_methods(
+        adata,
+        methods,
+        {"n_components": n_components, **params},
+        metric=metric,
+        solver=solver,
+        rng=rng,
+        neighbors_key=neighbors_key,
+        layer=layer,
+        use_rep=use_rep,
+        mask_var=mask_var,
+        key_added=key_added,
+        copy=copy,
+        pca_serves_scanpy=True,
+    )
+
+
+def run_methods(
+    adata: AnnData,
+    methods: str | Iterable[str] | None,
+    params: Mapping[str, object],
+    *,
+    metric: str | None,
+    solver: str,
+    rng: int,
+    neighbors_key: str | None = None,
+    layer: str | None,
+    use_rep: str | None,
+    mask_var: str | Array | None,
+    key_added: Mapping[str, str] | str | None,
+    copy: bool,
+    pca_serves_scanpy: bool = False,
+) -> AnnData | None:
+    """The work of `embed` and of each method's own function."""
     chosen = get_methods(methods)
     names = [method.name for method in chosen]
-    own = {method.name: {parameter.name for parameter in method.parameters} for method in chosen}
+    own = {method.name: {parameter.name for parameter in method.all_parameters} for method in chosen}
     if unknown := [name for name in params if not any(name in accepted for accepted in own.values())]:
         raise ValueError(f"{unknown[0]} is no parameter of {', '.join(names)}.")
     keys = {names[0]: key_added} if isinstance(key_added, str) and len(names) == 1 else key_added or {}
     if not isinstance(keys, Mapping) or not set(keys) <= set(names):
         raise ValueError(f"key_added must map some of {', '.join(names)} to keys; got {key_added!r}.")
 
-    data = read_input(adata, layer, use_rep, mask_var, metric)
+    if neighbors_key is None:
+        neighbors, data = None, read_input(adata, layer, use_rep, mask_var, "euclidean" if metric is None else metric)
+    else:
+        neighbors = stored_neighbors(adata, neighbors_key)
+        data = input_of_neighbors(adata, neighbors_key, layer, use_rep, mask_var, metric)
     checked = [
-        method.check(
-            {"n_components": n_components, **{k: v for k, v in params.items() if k in own[method.name]}},
-            adata.n_obs,
-        )
+        method.check({name: value for name, value in params.items() if name in own[method.name]}, adata.n_obs)
         for method in chosen
     ]
     slots = [claim_slots(adata, method, keys.get(method.name), data) for method in chosen]
     if len(set(slots)) < len(slots):
         raise ValueError("key_added gives two methods the same key.")
 
-    embedder = Embedder(
-        data.samples, solver, rng, None if neighbors_key is None else stored_neighbors(adata, neighbors_key)
-    )
-    fits = [embedder.fit(method, given) for method, given in zip(chosen, checked, strict=True)]
+    embedder, fits = Embedder(data.samples, solver, rng, neighbors), []
+    for method, given in zip(chosen, checked, strict=True):
+        is_scanpys_input = method.name == "pca" and "pca" not in keys and adata.n_vars > SCANPYS_PCS
+        if pca_serves_scanpy and is_scanpys_input and given["n_components"] <= _AXES_OF_A_PICTURE:
+            fits.append(embedder.fit_with_spare_axes(method, given, SCANPYS_PCS))
+        else:
+            fits.append(embedder.fit(method, given))
     adata = writable(adata, copy)
-    for method, fit, place in zip(chosen, fits, slots, strict=True):
-        write_embedding(adata, place, method, fit, data)
+    for method, fit, place, given in zip(chosen, fits, slots, checked, strict=True):
+        write_embedding(adata, place, method, fit, data, given["n_components"])
     return adata if copy else None
 
 

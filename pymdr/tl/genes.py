@@ -1,39 +1,15 @@
-"""Gene lists: those behind an embedding's axes, and those of a selection."""
+"""The gene list of a selection."""
 
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 
 from pymdr.core import Array
-from pymdr.core.checks import whole_number
-from pymdr.core.moments import gene_correlations, standardized
+from pymdr.core.moments import standardized
 from pymdr.slots.columns import with_annotation
-from pymdr.slots.genes import gene_labels, top_genes
+from pymdr.slots.genes import gene_labels
 from pymdr.slots.inputs import read_input
-from pymdr.slots.results import read_coordinates
 from pymdr.slots.selections import COLUMNS, read_selection, selection_classes
-
-
-def axis_genes(adata: AnnData, key: str, n_genes: int = 10, *, layer: str | None = None) -> pd.DataFrame:
-    """The genes most associated with each axis of an embedding, linear or not.
-
-    Parameters
-    ----------
-    adata
-        The embedded samples.
-    key
-        A method's name, or any entry of `obsm`.
-    n_genes
-        Genes to list for each axis.
-    layer
-        Take the genes' values from this layer instead of `X`.
-
-    Returns
-    -------
-    A table of `axis`, `rank`, `gene`, `label` (with the symbol, if there is one) and Pearson's `correlation`.
-    """
-    n_genes, samples = whole_number("n_genes", n_genes, 1), read_input(adata, layer).samples
-    return top_genes(gene_correlations(samples, read_coordinates(adata, key)), adata.var, n_genes)
 
 
 def selected_genes(adata: AnnData, key: str = "pca") -> pd.DataFrame:

@@ -5,7 +5,7 @@ from typing import Any
 
 from anndata import AnnData
 
-from pymdr.tl.embedding import embed
+from pymdr.tl.embedding import run_methods
 
 __all__ = [  # noqa: RUF022
     "pca",
@@ -23,7 +23,7 @@ def pca(
     adata: AnnData,
     n_components: int = 2,
     *,
-    metric: str = "euclidean",
+    metric: str | None = None,
     solver: str = "auto",
     rng: int = 0,
     layer: str | None = None,
@@ -44,7 +44,7 @@ def pca(
     n_components
         Number of axes.
     metric
-        "euclidean", "correlation" or "cosine".
+        "euclidean" (the default), "correlation" or "cosine".
     solver
         "exact", "approximate", or "auto", which is exact wherever that is practical.
     rng
@@ -59,11 +59,21 @@ def pca(
         Store the result under this key in `obsm` and `uns`, replacing whatever is there.
     copy
         Return a changed copy of `adata` instead of changing it.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> adata = pymdr.datasets.simulate(20, 100, 10)
+    >>> pymdr.tl.pca(adata)
+    >>> adata.obsm["X_pca"].shape
+    (20, 2)
     """
-    return embed(
+    return run_methods(
         adata,
         "pca",
-        n_components=n_components,
+        {
+            "n_components": n_components,
+        },
         metric=metric,
         solver=solver,
         rng=rng,
@@ -80,7 +90,7 @@ def kernel_pca(
     n_components: int = 2,
     sigma: float | None = None,
     *,
-    metric: str = "euclidean",
+    metric: str | None = None,
     solver: str = "auto",
     rng: int = 0,
     layer: str | None = None,
@@ -103,7 +113,7 @@ def kernel_pca(
     sigma
         Width of the Gaussian kernel. By default the median distance between samples.
     metric
-        "euclidean", "correlation" or "cosine".
+        "euclidean" (the default), "correlation" or "cosine".
     solver
         "exact", "approximate", or "auto", which is exact wherever that is practical.
     rng
@@ -118,12 +128,22 @@ def kernel_pca(
         Store the result under this key in `obsm` and `uns`, replacing whatever is there.
     copy
         Return a changed copy of `adata` instead of changing it.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> adata = pymdr.datasets.simulate(20, 100, 10)
+    >>> pymdr.tl.kernel_pca(adata)
+    >>> adata.obsm["X_kernel_pca"].shape
+    (20, 2)
     """
-    return embed(
+    return run_methods(
         adata,
         "kernel_pca",
-        n_components=n_components,
-        sigma=sigma,
+        {
+            "n_components": n_components,
+            "sigma": sigma,
+        },
         metric=metric,
         solver=solver,
         rng=rng,
@@ -140,7 +160,7 @@ def isomap(
     n_components: int = 2,
     n_neighbors: int | None = None,
     *,
-    metric: str = "euclidean",
+    metric: str | None = None,
     solver: str = "auto",
     rng: int = 0,
     neighbors_key: str | None = None,
@@ -164,14 +184,14 @@ def isomap(
     n_neighbors
         Neighbours of each sample. By default 10, or all other samples if those are fewer.
     metric
-        "euclidean", "correlation" or "cosine".
+        "euclidean" (the default), "correlation" or "cosine".
     solver
         "exact", "approximate", or "auto", which is exact wherever that is practical.
     rng
         Seed of the approximate solver.
     neighbors_key
-        Take the neighbours that `scanpy.pp.neighbors` stored under this key, usually "neighbors". Their
-        distances are measured again in this call's input, so give the same `use_rep`.
+        Take the neighbours that `scanpy.pp.neighbors` stored under this key, usually "neighbors". The
+        input and the metric are then those in which scanpy found them.
     layer
         Use this layer instead of `X`.
     use_rep
@@ -182,12 +202,22 @@ def isomap(
         Store the result under this key in `obsm` and `uns`, replacing whatever is there.
     copy
         Return a changed copy of `adata` instead of changing it.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> adata = pymdr.datasets.simulate(20, 100, 10)
+    >>> pymdr.tl.isomap(adata)
+    >>> adata.obsm["X_isomap"].shape
+    (20, 2)
     """
-    return embed(
+    return run_methods(
         adata,
         "isomap",
-        n_components=n_components,
-        n_neighbors=n_neighbors,
+        {
+            "n_components": n_components,
+            "n_neighbors": n_neighbors,
+        },
         metric=metric,
         solver=solver,
         rng=rng,
@@ -205,7 +235,7 @@ def isomap_mod(
     n_components: int = 2,
     n_neighbors: int | None = None,
     *,
-    metric: str = "euclidean",
+    metric: str | None = None,
     solver: str = "auto",
     rng: int = 0,
     neighbors_key: str | None = None,
@@ -229,14 +259,14 @@ def isomap_mod(
     n_neighbors
         Neighbours of each sample. By default 10, or all other samples if those are fewer.
     metric
-        "euclidean", "correlation" or "cosine".
+        "euclidean" (the default), "correlation" or "cosine".
     solver
         "exact", "approximate", or "auto", which is exact wherever that is practical.
     rng
         Seed of the approximate solver.
     neighbors_key
-        Take the neighbours that `scanpy.pp.neighbors` stored under this key, usually "neighbors". Their
-        distances are measured again in this call's input, so give the same `use_rep`.
+        Take the neighbours that `scanpy.pp.neighbors` stored under this key, usually "neighbors". The
+        input and the metric are then those in which scanpy found them.
     layer
         Use this layer instead of `X`.
     use_rep
@@ -247,12 +277,22 @@ def isomap_mod(
         Store the result under this key in `obsm` and `uns`, replacing whatever is there.
     copy
         Return a changed copy of `adata` instead of changing it.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> adata = pymdr.datasets.simulate(20, 100, 10)
+    >>> pymdr.tl.isomap_mod(adata)
+    >>> adata.obsm["X_isomap_mod"].shape
+    (20, 2)
     """
-    return embed(
+    return run_methods(
         adata,
         "isomap_mod",
-        n_components=n_components,
-        n_neighbors=n_neighbors,
+        {
+            "n_components": n_components,
+            "n_neighbors": n_neighbors,
+        },
         metric=metric,
         solver=solver,
         rng=rng,
@@ -270,7 +310,7 @@ def lle(
     n_components: int = 2,
     n_neighbors: int | None = None,
     *,
-    metric: str = "euclidean",
+    metric: str | None = None,
     solver: str = "auto",
     rng: int = 0,
     neighbors_key: str | None = None,
@@ -294,14 +334,14 @@ def lle(
     n_neighbors
         Neighbours of each sample. By default 10, or all other samples if those are fewer.
     metric
-        "euclidean", "correlation" or "cosine".
+        "euclidean" (the default), "correlation" or "cosine".
     solver
         "exact", "approximate", or "auto", which is exact wherever that is practical.
     rng
         Seed of the approximate solver.
     neighbors_key
-        Take the neighbours that `scanpy.pp.neighbors` stored under this key, usually "neighbors". Their
-        distances are measured again in this call's input, so give the same `use_rep`.
+        Take the neighbours that `scanpy.pp.neighbors` stored under this key, usually "neighbors". The
+        input and the metric are then those in which scanpy found them.
     layer
         Use this layer instead of `X`.
     use_rep
@@ -312,12 +352,22 @@ def lle(
         Store the result under this key in `obsm` and `uns`, replacing whatever is there.
     copy
         Return a changed copy of `adata` instead of changing it.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> adata = pymdr.datasets.simulate(20, 100, 10)
+    >>> pymdr.tl.lle(adata)
+    >>> adata.obsm["X_lle"].shape
+    (20, 2)
     """
-    return embed(
+    return run_methods(
         adata,
         "lle",
-        n_components=n_components,
-        n_neighbors=n_neighbors,
+        {
+            "n_components": n_components,
+            "n_neighbors": n_neighbors,
+        },
         metric=metric,
         solver=solver,
         rng=rng,
@@ -336,7 +386,7 @@ def laplacian_eigenmaps(
     n_neighbors: int | None = None,
     sigma: float | None = None,
     *,
-    metric: str = "euclidean",
+    metric: str | None = None,
     solver: str = "auto",
     rng: int = 0,
     neighbors_key: str | None = None,
@@ -362,14 +412,14 @@ def laplacian_eigenmaps(
     sigma
         Width of the Gaussian kernel. By default the median length of the graph's edges.
     metric
-        "euclidean", "correlation" or "cosine".
+        "euclidean" (the default), "correlation" or "cosine".
     solver
         "exact", "approximate", or "auto", which is exact wherever that is practical.
     rng
         Seed of the approximate solver.
     neighbors_key
-        Take the neighbours that `scanpy.pp.neighbors` stored under this key, usually "neighbors". Their
-        distances are measured again in this call's input, so give the same `use_rep`.
+        Take the neighbours that `scanpy.pp.neighbors` stored under this key, usually "neighbors". The
+        input and the metric are then those in which scanpy found them.
     layer
         Use this layer instead of `X`.
     use_rep
@@ -380,13 +430,23 @@ def laplacian_eigenmaps(
         Store the result under this key in `obsm` and `uns`, replacing whatever is there.
     copy
         Return a changed copy of `adata` instead of changing it.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> adata = pymdr.datasets.simulate(20, 100, 10)
+    >>> pymdr.tl.laplacian_eigenmaps(adata)
+    >>> adata.obsm["X_laplacian_eigenmaps"].shape
+    (20, 2)
     """
-    return embed(
+    return run_methods(
         adata,
         "laplacian_eigenmaps",
-        n_components=n_components,
-        n_neighbors=n_neighbors,
-        sigma=sigma,
+        {
+            "n_components": n_components,
+            "n_neighbors": n_neighbors,
+            "sigma": sigma,
+        },
         metric=metric,
         solver=solver,
         rng=rng,
@@ -406,7 +466,7 @@ def diffusion_map(
     t: float = 1,
     alpha: float = 0,
     *,
-    metric: str = "euclidean",
+    metric: str | None = None,
     solver: str = "auto",
     rng: int = 0,
     layer: str | None = None,
@@ -433,7 +493,7 @@ def diffusion_map(
     alpha
         Density normalisation, from 0 (none) to 1 (full).
     metric
-        "euclidean", "correlation" or "cosine".
+        "euclidean" (the default), "correlation" or "cosine".
     solver
         "exact", "approximate", or "auto", which is exact wherever that is practical.
     rng
@@ -448,14 +508,24 @@ def diffusion_map(
         Store the result under this key in `obsm` and `uns`, replacing whatever is there.
     copy
         Return a changed copy of `adata` instead of changing it.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> adata = pymdr.datasets.simulate(20, 100, 10)
+    >>> pymdr.tl.diffusion_map(adata)
+    >>> adata.obsm["X_diffusion_map"].shape
+    (20, 2)
     """
-    return embed(
+    return run_methods(
         adata,
         "diffusion_map",
-        n_components=n_components,
-        sigma=sigma,
-        t=t,
-        alpha=alpha,
+        {
+            "n_components": n_components,
+            "sigma": sigma,
+            "t": t,
+            "alpha": alpha,
+        },
         metric=metric,
         solver=solver,
         rng=rng,
@@ -473,7 +543,7 @@ def mvu(
     n_neighbors: int | None = None,
     allow_shrink: bool = False,
     *,
-    metric: str = "euclidean",
+    metric: str | None = None,
     solver: str = "auto",
     rng: int = 0,
     neighbors_key: str | None = None,
@@ -499,14 +569,14 @@ def mvu(
     allow_shrink
         Let neighbours move closer, which a densely sampled surface needs.
     metric
-        "euclidean", "correlation" or "cosine".
+        "euclidean" (the default), "correlation" or "cosine".
     solver
         "exact", "approximate", or "auto", which is exact wherever that is practical.
     rng
         Seed of the approximate solver.
     neighbors_key
-        Take the neighbours that `scanpy.pp.neighbors` stored under this key, usually "neighbors". Their
-        distances are measured again in this call's input, so give the same `use_rep`.
+        Take the neighbours that `scanpy.pp.neighbors` stored under this key, usually "neighbors". The
+        input and the metric are then those in which scanpy found them.
     layer
         Use this layer instead of `X`.
     use_rep
@@ -517,13 +587,23 @@ def mvu(
         Store the result under this key in `obsm` and `uns`, replacing whatever is there.
     copy
         Return a changed copy of `adata` instead of changing it.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> adata = pymdr.datasets.simulate(20, 100, 10)
+    >>> pymdr.tl.mvu(adata)
+    >>> adata.obsm["X_mvu"].shape
+    (20, 2)
     """
-    return embed(
+    return run_methods(
         adata,
         "mvu",
-        n_components=n_components,
-        n_neighbors=n_neighbors,
-        allow_shrink=allow_shrink,
+        {
+            "n_components": n_components,
+            "n_neighbors": n_neighbors,
+            "allow_shrink": allow_shrink,
+        },
         metric=metric,
         solver=solver,
         rng=rng,

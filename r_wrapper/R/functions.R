@@ -196,6 +196,16 @@ projectDR <- function(new, reference, name, assay = NULL) {
   .call_python("projectDR", arguments)
 }
 
+axisGenes <- function(x, embedding, n_genes = 10, assay = NULL) {
+  arguments <- list(
+    x = x,
+    embedding = embedding,
+    n_genes = n_genes,
+    assay = assay
+  )
+  .call_python("axisGenes", arguments)
+}
+
 benchmarkDR <- function(x, labels = NULL, methods = NULL, dims = c(2, 3, "auto"),
                         n_splits = 100, protocol = "nested", groups = NULL, sigma = NULL,
                         k = NULL, t = NULL, alpha = NULL, allow_shrink = NULL, select = FALSE,
@@ -295,16 +305,6 @@ evaluateSelection <- function(x, labels, n_genes = NULL, threshold = NULL, n_com
     progress = progress
   )
   .call_python("evaluateSelection", arguments)
-}
-
-axisGenes <- function(x, embedding, n_genes = 10, assay = NULL) {
-  arguments <- list(
-    x = x,
-    embedding = embedding,
-    n_genes = n_genes,
-    assay = assay
-  )
-  .call_python("axisGenes", arguments)
 }
 
 qualityDR <- function(x, embedding, k = NULL, metric = "euclidean", max_samples = 3000,

@@ -13,7 +13,8 @@ axisGenes(x, embedding, n_genes = 10, assay = NULL)
     SingleCellExperiment, which has genes in rows and is transposed for you.}
   \item{embedding}{A matrix of samples by axes, or the name of an embedding in the container.}
   \item{n_genes}{Genes to list for each axis.}
-  \item{assay}{The container's assay to use. By default \code{exprs}, else \code{logcounts}, else the first.}
+  \item{assay}{The assay to take the genes from. By default the one that made a stored embedding; else \code{exprs}, else
+    \code{logcounts}, else the first.}
 }
 \value{
 A data frame of \code{axis}, \code{rank}, \code{gene}, \code{label} and \code{correlation}.

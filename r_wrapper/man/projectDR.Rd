@@ -3,7 +3,8 @@
 \alias{projectDR}
 \title{Place new samples in an embedding}
 \description{
-Places new samples in an embedding that \code{runDR}, or pymdr in Python, stored. Genes are matched by name.
+Places new samples in an embedding that \code{runDR}, or pymdr in Python, stored. Genes are matched by name. If the
+embedding was made from a PCA by \code{runDR} (\code{use_rep}), the new samples go through that PCA's loadings.
 }
 \usage{
 projectDR(new, reference, name, assay = NULL)
@@ -13,7 +14,8 @@ projectDR(new, reference, name, assay = NULL)
     SingleCellExperiment, which has genes in rows and is transposed for you.}
   \item{reference}{The container with the embedding, and the values that it was made from.}
   \item{name}{Name of the embedding, by default the method's.}
-  \item{assay}{The assay of \code{new} to use. By default \code{exprs}, else \code{logcounts}, else the first.}
+  \item{assay}{The assay of \code{new} to use. By default the one that the reference used, if \code{new} has it; else
+    \code{exprs}, else \code{logcounts}, else the first.}
 }
 \value{
 For a container, \code{new} with the coordinates, stored as by \code{runDR}. Otherwise a matrix of samples by axes.

@@ -63,7 +63,11 @@ get_embedding <- function(x, name) {
 }
 
 set_embedding <- function(x, name, embedding, entry) {
-  x <- set_notes(x, structure(list(entry), names = sub("^X_", "", name)))
+  note <- sub("^X_", "", name)
+  if (name %in% names(get_notes(x)) || has_embedding(x, note)) note <- name
+  former <- embedding_of_note(x, name)
+  if (former != name && is_a(x, "SingleCellExperiment")) SingleCellExperiment::reducedDim(x, former) <- NULL
+  x <- set_notes(x, structure(list(entry), names = note))
   if (is_a(x, "SingleCellExperiment")) {
     rownames(embedding) <- colnames(x)
     SingleCellExperiment::reducedDim(x, name) <- embedding
@@ -94,3 +98,25 @@ set_values <- function(x, values, kept_genes, name) {
 }
 
 has_note <- function(x, name) !is.null(get_notes(x)[[name]])
+
+has_assay <- function(x, name) is_container(x) && name %in% names(assay_list(x))
+
+has_embedding <- function(x, name) {
+  reduced <- if (is_a(x, "SingleCellExperiment")) SingleCellExperiment::reducedDimNames(x)
+  name %in% reduced || is.matrix(get_annotation(x, "obs")[[name]]) || length(axis_columns(x, name)) > 0
+}
+
+# The note "pca" describes the embedding "pca" or, in data from Python, "X_pca".
+embedding_of_note <- function(x, name) {
+  prefixed <- paste0("X_", name)
+  notes <- names(get_notes(x))
+  is_prefixed <- name %in% notes && !prefixed %in% notes && !has_embedding(x, name) && has_embedding(x, prefixed)
+  if (is_prefixed) prefixed else name
+}
+
+# The layer that scanpy recorded for its PCA.
+foreign_layer <- function(x, name) {
+  notes <- if (is_container(x)) get_notes(x)
+  entry <- notes[[name]] %||% notes[[sub("^X_", "", name)]]
+  if (is.list(entry) && is.list(entry[["params"]])) entry[["params"]][["layer"]]
+}

@@ -70,6 +70,12 @@ detach_pca <- function(parts, genes) {
   parts
 }
 
+# scater prints the shares in its axis titles. Those of pymdr's PCA hold while each axis has the variance that it had.
+shares_hold <- function(entry, scores) {
+  is.null(entry[["pymdr_version"]]) ||
+    isTRUE(all.equal(as.vector(entry[["variance"]]), unname(apply(scores, 2, stats::var)), tolerance = 1e-5))
+}
+
 attach_pca <- function(parts, reduced) {
   name <- pca_name(reduced)
   rotation <- parts$varm[["PCs"]]
@@ -85,7 +91,7 @@ attach_pca <- function(parts, reduced) {
     if (is.null(former) && is.list(parts$uns[["pca"]])) {
       attr(reduced[[name]], "varExplained") <- parts$uns[["pca"]][["variance"]]
       ratio <- parts$uns[["pca"]][["variance_ratio"]]
-      attr(reduced[[name]], "percentVar") <- if (length(ratio)) 100 * ratio
+      attr(reduced[[name]], "percentVar") <- if (length(ratio) && shares_hold(parts$uns[["pca"]], reduced[[name]])) 100 * ratio
     }
   }
   parts$reduced <- reduced

@@ -1,6 +1,6 @@
 """R's data arguments as an AnnData for `pymdr.tl`, and its results as R values."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,8 @@ from pymdr.r.to_r import to_r
 from pymdr.slots.columns import find_name
 from pymdr.slots.history import KEY as HISTORY_KEY
 from pymdr.slots.inputs import repeated_names_allowed
+from pymdr.slots.lineage import recorded_origin
+from pymdr.stored import is_ours
 
 PREPROCESSED_ASSAY = "preprocessed_assay"  # in the record of the steps: the assay that they made
 
@@ -40,6 +42,8 @@ def working_anndata(x: RValue, assay: Any, argument: str, embeddings: Iterable[s
     uns = python_value(Borrowed(call_r("our_notes", sexp))) or {}
     if uns.get(HISTORY_KEY, {}).get(PREPROCESSED_ASSAY, data.assay) != data.assay:
         del uns[HISTORY_KEY]
+    for entry in uns.values():
+        _layers_as_assays(entry)
     with repeated_names_allowed():
         obs, var = (
             annotation("obs", data.sample_names, data.matrix.shape[0]),
@@ -53,10 +57,47 @@ def working_anndata(x: RValue, assay: Any, argument: str, embeddings: Iterable[s
     return adata
 
 
-def stored_embedding(x: RValue, name: str) -> Any:
+def _layers_as_assays(entry: dict) -> None:
+    """A layer that Python recorded is an assay here, and the working AnnData holds its one assay as X."""
+    if is_ours(entry, "embedding"):
+        record = entry.get("input", {})
+        for part in (record, record.get("origin", {})):
+            if "layer" in part:
+                part["assay"] = part.pop("layer")
+
+
+def embedding_chain(x: RValue, name: str) -> dict[str, Mapping]:
+    """An embedding and those that it was made from, each with its record, which is empty unless pymdr made it."""
+    notes = python_value(Borrowed(call_r("our_notes", x.to_sexp()))) or {}
+    chain: dict[str, Mapping] = {}
+    key = _checked_name(name)
+    while key and key not in chain:
+        chain[key] = notes.get(key, notes.get(key.removeprefix("X_"), {}))
+        key = chain[key].get("input", {}).get("use_rep")
+    return chain
+
+
+def source_assay(x: RValue, name: str) -> str | None:
+    """The assay that made a stored embedding, also by way of other embeddings; None for the default one."""
+    chain = embedding_chain(x, name)
+    for entry in chain.values():
+        record = entry.get("input", {})
+        if "origin" in record or (record and "use_rep" not in record):
+            origin = recorded_origin(record.get("origin", record))
+            # Python calls the main assay X, so a round trip may have cost it its name.
+            is_there = origin.assay is not None and call_r("has_assay", x.to_sexp(), origin.assay)[0]
+            return origin.layer or (origin.assay if is_there else None)
+    return python_value(Borrowed(call_r("foreign_layer", x.to_sexp(), list(chain)[-1])))
+
+
+def _checked_name(name: object) -> str:
     if not isinstance(name, str):
         raise ValueError(f"The name of an embedding must be one string; got {name!r}.")
-    return python_value(Borrowed(call_r("get_embedding", x.to_sexp(), name)))
+    return name
+
+
+def stored_embedding(x: RValue, name: str) -> Any:
+    return python_value(Borrowed(call_r("get_embedding", x.to_sexp(), _checked_name(name))))
 
 
 def sample_column(x: RValue, name: str) -> Any:

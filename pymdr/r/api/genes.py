@@ -92,22 +92,3 @@ def evaluate_selection(x: RValue, labels: RValue, split: RValue, groups: RValue,
     columns = {"labels": python_value(labels), "split": python_value(split), "groups": python_value(groups)}
     result = pymdr.tl.evaluate_selection(working_anndata(x, assay, "x"), **columns, **options)
     return as_r_result({"verdict": result.verdict(), "summary": result.summary(), "scores": result.scores})
-
-
-@r_function(
-    "axisGenes",
-    "The genes behind a picture",
-    "Lists the genes most correlated with each axis of an embedding, linear or not.",
-    shared.X,
-    shared.EMBEDDING,
-    Argument("n_genes", "Genes to list for each axis.", "10"),
-    shared.ASSAY,
-    value="A data frame of `axis`, `rank`, `gene`, `label` and `correlation`.",
-    examples=shared.SIMULATED + "axisGenes(d$data, LLE(d$data, k = 8), n_genes = 3)",
-)
-def axis_genes(x: RValue, embedding: RValue, n_genes: Any, assay: Any) -> RValue:
-    from pymdr.r.api.annotated import given_embedding, working_anndata
-
-    adata = working_anndata(x, assay, "x")
-    adata.obsm["given"] = given_embedding(x, embedding, adata.n_obs)
-    return as_r_table(pymdr.tl.axis_genes(adata, "given", n_genes))

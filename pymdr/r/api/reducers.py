@@ -77,12 +77,15 @@ def _store(x: RValue, name: str, embedding: Any, entry: dict[str, Any]) -> RValu
 def _free_name(x: RValue, name: Any, default: str, uns: dict[str, Any]) -> str:
     from pymdr.r.api.annotated import stored_embedding
 
-    taken = stored_embedding(x, default if name is None else name) is not None
-    if name is None and default not in uns and (taken or call_r("has_note", x.to_sexp(), default)[0]):
+    wanted = default if name is None else name
+    taken = stored_embedding(x, wanted) is not None
+    has_note, is_ours = call_r("has_note", x.to_sexp(), wanted)[0], wanted in uns or wanted.removeprefix("X_") in uns
+    owner = call_r("embedding_of_note", x.to_sexp(), wanted)[0]
+    if not is_ours and (taken or has_note) and (name is None or owner != wanted):
         raise ValueError(
-            f'{default!r} holds another tool\'s result. Choose another name, or replace it with name = "{default}".'
+            f'{owner!r} holds another tool\'s result. Choose another name, or replace it with name = "{owner}".'
         )
-    return name or default
+    return wanted
 
 
 @r_function(
@@ -111,11 +114,12 @@ def run_dr(x: RValue, method: str, assay: Any, name: Any, use_rep: Any, **params
     call_r("require_container", x.to_sexp(), "x")
     adata = working_anndata(x, assay, "x", [use_rep])
     name = _free_name(x, name, get_method(method).name, adata.uns)
-    if name == use_rep:
+    if use_rep is not None and name.removeprefix("X_") == use_rep.removeprefix("X_"):
         raise ValueError("The result would overwrite its own input, use_rep. Choose another name.")
     pymdr.tl.embed(adata, method, use_rep=use_rep, key_added="result", **_given(params))
     entry = adata.uns["result"]
-    entry["input"]["assay"] = read_data(x, assay, "x").assay
+    if use_rep is None:
+        entry["input"]["assay"] = read_data(x, assay, "x").assay
     if "result" in adata.varm:
         entry["loadings"] = adata.varm["result"]
     return _store(x, name, adata.obsm["result"], entry)
@@ -124,32 +128,67 @@ def run_dr(x: RValue, method: str, assay: Any, name: Any, use_rep: Any, **params
 @r_function(
     "projectDR",
     "Place new samples in an embedding",
-    "Places new samples in an embedding that `runDR`, or pymdr in Python, stored. Genes are matched by name.",
+    "Places new samples in an embedding that `runDR`, or pymdr in Python, stored. Genes are matched by name. "
+    "If the embedding was made from a PCA by `runDR` (`use_rep`), the new samples go through that PCA's loadings.",
     replace(shared.X, name="new"),
     Argument("reference", "The container with the embedding, and the values that it was made from.", is_object=True),
     Argument("name", "Name of the embedding, by default the method's."),
-    replace(shared.ASSAY, help="The assay of `new` to use. By default `exprs`, else `logcounts`, else the first."),
+    replace(
+        shared.ASSAY,
+        help="The assay of `new` to use. By default the one that the reference used, if `new` has it; else `exprs`, "
+        "else `logcounts`, else the first.",
+    ),
     value="For a container, `new` with the coordinates, stored as by `runDR`. Otherwise a matrix of samples by axes.",
     examples=shared.IN_CONTAINER.format(
         '  reference <- runDR(x[, 1:32], "lle")\n  projectDR(x[, 33:38], reference, "lle")$lle_1'
     ),
 )
 def project_dr(new: RValue, reference: RValue, name: Any, assay: Any) -> RValue:
-    from pymdr.r.api.annotated import python_value, stored_embedding, working_anndata
+    from pymdr.r.api.annotated import embedding_chain, source_assay, stored_embedding, working_anndata
 
     call_r("require_container", reference.to_sexp(), "reference")
-    embedding = stored_embedding(reference, name)
-    notes = python_value(Borrowed(call_r("our_notes", reference.to_sexp())))
-    entry = notes.get(name.removeprefix("X_"), notes.get(name))
-    if embedding is None or entry is None:
+    chain = embedding_chain(reference, name)
+    if stored_embedding(reference, name) is None or not chain[name]:
         raise ValueError(f"reference has no embedding named {name!r} that pymdr made. Run runDR() first.")
-    record = entry.get("input", {})
-    layer, use_rep = record.pop("layer", None), record.get("use_rep")
-    fitted = working_anndata(reference, record.get("assay", layer), "reference", [use_rep])
-    fitted.obsm[name], fitted.uns[name] = embedding, entry
-    fitted.uns[name.removeprefix("X_")] = entry
-    placed = working_anndata(new, assay, "new", [use_rep])
+    fitted_assay = source_assay(reference, name)
+    fitted = working_anndata(reference, fitted_assay, "reference", chain)
+    if assay is None and fitted_assay is not None and call_r("has_assay", new.to_sexp(), fitted_assay)[0]:
+        assay = fitted_assay
+    inputs = [key for key in list(chain)[1:] if stored_embedding(new, key) is not None]
+    placed = working_anndata(new, assay, "new", inputs)
     pymdr.tl.project(placed, fitted, name, key_added="result")
+    new_data = read_data(new, assay, "new")
     if not call_r("is_container", new.to_sexp())[0]:
-        return double_matrix(placed.obsm["result"], read_data(new, assay, "new").sample_names)
+        return double_matrix(placed.obsm["result"], new_data.sample_names)
+    placed.uns["result"]["input"]["assay"] = new_data.assay
     return _store(new, _free_name(new, None, name, placed.uns), placed.obsm["result"], placed.uns["result"])
+
+
+@r_function(
+    "axisGenes",
+    "The genes behind a picture",
+    "Lists the genes most correlated with each axis of an embedding, linear or not.",
+    shared.X,
+    shared.EMBEDDING,
+    Argument("n_genes", "Genes to list for each axis.", "10"),
+    replace(
+        shared.ASSAY,
+        help="The assay to take the genes from. By default the one that made a stored embedding; else `exprs`, else "
+        "`logcounts`, else the first.",
+    ),
+    value="A data frame of `axis`, `rank`, `gene`, `label` and `correlation`.",
+    examples=shared.SIMULATED + "axisGenes(d$data, LLE(d$data, k = 8), n_genes = 3)",
+)
+def axis_genes(x: RValue, embedding: RValue, n_genes: Any, assay: Any) -> RValue:
+    from pymdr.r.api.annotated import given_embedding, source_assay, working_anndata
+    from pymdr.r.api.values import as_r_table
+
+    if embedding.type == "character":
+        key = embedding.simple()
+        adata = working_anndata(x, source_assay(x, key) if assay is None else assay, "x", [key])
+    else:
+        key, adata = "given", working_anndata(x, assay, "x")
+        adata.obsm[key] = given_embedding(x, embedding, adata.n_obs)
+    if assay is not None:  # a chosen assay need not be the one that made the embedding
+        adata.layers["chosen"] = adata.X
+    return as_r_table(pymdr.tl.axis_genes(adata, key, n_genes, layer=None if assay is None else "chosen"))

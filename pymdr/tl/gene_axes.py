@@ -1,0 +1,43 @@
+"""The genes behind an embedding's axes."""
+
+import pandas as pd
+from anndata import AnnData
+
+from pymdr.core.checks import whole_number
+from pymdr.core.moments import gene_correlations
+from pymdr.slots.genes import top_genes
+from pymdr.slots.inputs import read_input, require_anndata
+from pymdr.slots.lineage import source_layer
+from pymdr.slots.results import read_coordinates
+
+
+def axis_genes(adata: AnnData, key: str, n_genes: int = 10, *, layer: str | None = None) -> pd.DataFrame:
+    """The genes most associated with each axis of an embedding, linear or not.
+
+    Parameters
+    ----------
+    adata
+        The embedded samples.
+    key
+        A method's name, or any entry of `obsm`.
+    n_genes
+        Genes to list for each axis.
+    layer
+        Take the genes' values from this layer. By default they are those that made the embedding, also by way of
+        `use_rep` or scanpy; `X` if nothing was recorded.
+
+    Returns
+    -------
+    A table of `axis`, `rank`, `gene`, `label` (with the symbol, if there is one) and Pearson's `correlation`.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> adata = pymdr.tl.pca(pymdr.datasets.golub(), copy=True)
+    >>> pymdr.tl.axis_genes(adata, "pca", n_genes=2)["axis"].tolist()
+    [1, 1, 2, 2]
+    """
+    require_anndata(adata)
+    n_genes, coordinates = whole_number("n_genes", n_genes, 1), read_coordinates(adata, key)
+    samples = read_input(adata, source_layer(adata, key) if layer is None else layer).samples
+    return top_genes(gene_correlations(samples, coordinates), adata.var, n_genes)

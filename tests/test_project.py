@@ -1,15 +1,18 @@
 """The project's promises: its examples run, its architecture holds, and stored results open."""
 
+import gzip
 import os
 import re
 import shlex
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
-from helpers import METHODS, ROOT, assert_close, require_startable_python
+from helpers import METHODS, ROOT, assert_close, classes, require_startable_python
 
 import pymdr
 from pymdr.cli import build_parser, main
@@ -47,16 +50,45 @@ def test_python_examples_run(page):
     assert {"adata", "reference", "METHOD"} & set(namespace)
 
 
+def write_the_readers_files(args):
+    """Counts with a clear effect, under the file and column names that an example command uses."""
+    adata = classes((6, 6), p=120)
+    counts = pd.DataFrame(np.random.default_rng(0).poisson(99 * np.exp(adata.X)), adata.obs_names, adata.var_names).T
+    labels = adata.obs["class"].rename(getattr(args, "labels", None) or "class")
+    if "series_matrix" in args.data:
+        header = {
+            "!Sample_geo_accession": labels.index,
+            "!Sample_characteristics_ch1": [f"{labels.name}: {label}" for label in labels],
+        }
+        text = "".join("\t".join([name, *cells]) + "\n" for name, cells in header.items())
+        table = counts.to_csv(sep="\t", index_label="ID_REF")
+        with gzip.open(args.data, "wt") as file:
+            file.write(
+                f"!Series_title\tAn example\n{text}!series_matrix_table_begin\n{table}!series_matrix_table_end\n"
+            )
+    else:
+        counts.to_csv(args.data)
+    if args.samples:
+        labels.to_csv(args.samples)
+
+
 @pages_with("sh")
 def test_shell_examples_run(page):
     commands = [shlex.split(line, comments=True) for block in examples(page, "sh") for line in block.splitlines()]
-    for program, *arguments in commands:
+    for program, *arguments in filter(None, commands):
         if program == "make":
             assert f"\n{arguments[0]}:" in (ROOT / "Makefile").read_text()
-        elif arguments == ["install-r"] or any("." in word and "/" not in word for word in arguments[1:2]):
-            build_parser().parse_args(arguments)  # it changes the machine, or names the reader's own files
-        elif program == "pymdr":
-            assert main(arguments) == 0
+            continue
+        assert program == "pymdr", "this test cannot check the command"
+        args = build_parser().parse_args(arguments)
+        if arguments[0] == "install-r":  # it would change the machine
+            continue
+        if "." in getattr(args, "data", "") and not Path(args.data).exists():
+            write_the_readers_files(args)
+        quick = ["--n-splits", "3", "--n-jobs", "1"] if hasattr(args, "n_splits") else []
+        assert main([*arguments, *quick]) == 0
+        output = Path(args.output)
+        assert (output / "report.html" if output.is_dir() else output).stat().st_size > 0
 
 
 @pages_with("toml")
@@ -102,9 +134,11 @@ def test_results_stored_in_format_1_open(tmp_path):
     assert len(pymdr.tl.selected_genes(adata)) == 8 and len(pymdr.tl.stored_evaluation(adata).summary()) == 12
     for report in (labelled.report, unlabelled.report, lambda path: pymdr.tl.report_selection(adata, path)):
         assert "most_variable_genes" in report(tmp_path / "report.html").read_text("utf-8")
-    original = pymdr.datasets.simulate(18, 30, 15, block_size=10, shift=2)[:, adata.var_names].copy()
-    original.X = np.ones(original.shape)
-    assert np.isfinite(pymdr.pp.like(original, adata, copy=True).X).all()
+    original = pymdr.datasets.simulate(18, 30, 15, block_size=10, shift=2)
+    gap = original[:1, adata.var_names].copy()
+    assert_close(pymdr.pp.like(original, adata, copy=True)[:, adata.var_names].X, adata.X)
+    gap.X[:] = np.nan  # the stored medians fill it
+    assert_close(pymdr.pp.like(gap, adata, copy=True).X[0], np.median(adata.X, axis=0))
 
 
 def test_a_newer_format_is_a_clear_error():

@@ -12,11 +12,12 @@ COUNTS = "counts"
 INTENSITIES = "raw intensities"  # also TPM, FPKM and normalised counts
 LOGARITHMS = "a log scale"
 CENTRED = "centred values or log ratios"
-OTHER = "values in a narrow range"  # such as methylation fractions and genotypes
+OTHER = "values on no usual scale"  # such as methylation fractions, genotypes and coordinates
 UNLOGGED = (COUNTS, INTENSITIES)
 
 _VALUES_LOOKED_AT = 2**18
 _FEWEST_SAMPLES = 16
+_FEWEST_GENES = 10  # fewer columns are coordinates rather than logged expression
 _MOST_GENES = 100_000
 _LARGEST_LOGARITHM = 45  # the last cycle of a qPCR; log2 of a mass spectrometer's intensities stays below 40
 _ENOUGH_GENES = 100  # to tell a log scale by its shape alone
@@ -76,7 +77,8 @@ class Scale:
             return INTENSITIES
         if self.low < 0 and abs(self._nonzero.mean()) < 0.5 * self._nonzero.std():
             return CENTRED
-        return LOGARITHMS if 2 < max(self.high, -self.low) <= _LARGEST_LOGARITHM else OTHER
+        has_their_range = 2 < max(self.high, -self.low) <= _LARGEST_LOGARITHM
+        return LOGARITHMS if has_their_range and self.block.shape[1] >= _FEWEST_GENES else OTHER
 
     @property
     def is_unlogged(self) -> bool:
@@ -116,14 +118,14 @@ class Scale:
     @property
     def is_plainly_logged(self) -> bool:
         """Stricter than `kind`, since a small table of TPM or of normalised counts has the range of logarithms."""
-        if self.kind not in (LOGARITHMS, CENTRED) or self.high > _LARGEST_LOGARITHM or self._whole_share == 1:
+        if self.is_unlogged or not 1 < self.high <= _LARGEST_LOGARITHM or self._whole_share == 1:
             return False
         for base in (2, np.e, 10):
             before = self.unlogged(base)
             small = before[(before != 0) & (before < 1000)]  # any large number is whole within rounding
             if (len(small) >= 20 and are_whole(small)) or common_total(before):
                 return True
-        if self.block.shape[1] < _ENOUGH_GENES or len(self.block) < 3:
+        if self.kind == OTHER or self.block.shape[1] < _ENOUGH_GENES or len(self.block) < 3:
             return False
         if self.kind == CENTRED:
             return True
@@ -156,7 +158,7 @@ class Scale:
 
     def _are_estimated_counts(self) -> bool:
         """Salmon, kallisto and RSEM share out only ambiguous reads, and their sums exceed the million of TPM."""
-        if self.low != 0 or not self._has_long_tail or np.quantile(self._nonzero, 0.01) > 10:
+        if self.low != 0 or not self._has_long_tail or np.quantile(self._nonzero, 0.01) > 100:
             return False
         return bool(self._whole_share > 0.2 or np.median(self.block.sum(axis=1)) > 2e6)
 

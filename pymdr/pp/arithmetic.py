@@ -1,6 +1,7 @@
 """What each recorded step does to a matrix. A step may change the matrix that it is given."""
 
 from collections.abc import Callable
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ from pymdr.slots.genes import locate_genes
 from pymdr.slots.history import Step
 from pymdr.slots.inputs import loaded
 
-Matrix = Array | sparse.csr_matrix
+Matrix: TypeAlias = Array | sparse.csr_matrix
 
 
 def working_copy(samples: Samples) -> Matrix:

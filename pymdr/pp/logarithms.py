@@ -54,7 +54,7 @@ def refuse_second_logarithm(evidence: str | None) -> None:
     if evidence:
         raise ValueError(
             f"The values are logged already: {evidence}. A second logarithm would flatten the differences. "
-            "Leave it out, or insist with force=True (--force-log)."
+            "Leave it out, or insist with the option force (--force-log)."
         )
 
 

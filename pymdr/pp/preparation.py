@@ -78,7 +78,7 @@ def prepared(
         if not mask.any():
             raise ValueError(
                 f"No gene of mask_var has {tmm.READS} reads in two samples. Choose other genes, or use the counts "
-                "as they are with prepare=False (--as-is)."
+                "as they are with prepare=False."
             )
         mask_var = mask_var if isinstance(mask_var, str) else mask
     return Prepared(_annotated(values, adata, layer, scale), mask_var, values.genes, values.preparation)

@@ -3,6 +3,7 @@
 import pickle
 import warnings
 from collections.abc import Callable, Iterable, Iterator
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import islice
@@ -19,6 +20,12 @@ from pymdr.files import StrPath, atomic_path
 T = TypeVar("T")
 
 _CONNECTION_SECONDS = 10
+_worth_saving: ContextVar[bool] = ContextVar("worth_saving")
+
+
+def do_not_save() -> None:
+    """Called inside a unit: its result serves this run, but a resumed run must compute it again."""
+    _worth_saving.set(False)
 
 
 @dataclass(frozen=True)
@@ -52,9 +59,10 @@ class Runner:
         with bar, warnings.catch_warnings():
             # joblib replaces a worker whose memory has grown. No unit is lost, so there is nothing to tell.
             warnings.filterwarnings("ignore", "A worker stopped while some jobs")
-            for index, result in self._finished(jobs, total - len(done)):
+            for index, result, is_worth_saving in self._finished(jobs, total - len(done)):
                 results[index] = result
-                if file := files[index]:
+                file = files[index]
+                if file and is_worth_saving:
                     with atomic_path(file) as draft:
                         draft.write_bytes(pickle.dumps(result))
                 bar.update()
@@ -66,7 +74,7 @@ class Runner:
         (folder := Path(self.checkpoint).expanduser() / self.identity).mkdir(parents=True, exist_ok=True)
         return folder / f"{description}-{index}.pickle"
 
-    def _finished(self, jobs: Iterator["_Job"], count: int) -> Iterable[tuple[int, Any]]:
+    def _finished(self, jobs: Iterator["_Job"], count: int) -> Iterable[tuple[int, Any, bool]]:
         if count == 0:
             return ()
         if self.scheduler is not None:
@@ -76,7 +84,7 @@ class Runner:
         return parallel(joblib.delayed(job)() for job in jobs)
 
 
-def _on_cluster(jobs: Iterator["_Job"], scheduler: str) -> Iterator[tuple[int, Any]]:
+def _on_cluster(jobs: Iterator["_Job"], scheduler: str) -> Iterator[tuple[int, Any, bool]]:
     """Through Dask's own client: joblib's Dask backend waits for ever if a task is lost for good."""
     try:
         from distributed import Client, as_completed
@@ -97,10 +105,12 @@ class _Job:
     function: Callable[..., Any]
     arguments: tuple[Any, ...]
 
-    def __call__(self) -> tuple[int, Any]:
+    def __call__(self) -> tuple[int, Any, bool]:
+        _worth_saving.set(True)
         # One BLAS thread: workers do not fight for cores, and sums are rounded alike wherever a unit runs.
         with one_thread():
-            return self.index, self.function(*self.arguments)
+            result = self.function(*self.arguments)
+        return self.index, result, _worth_saving.get()
 
 
 @cache

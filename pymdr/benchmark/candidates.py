@@ -9,7 +9,9 @@ import numpy as np
 from pymdr.benchmark.settings import Settings
 from pymdr.core import Array
 from pymdr.core.geometry import Geometry
+from pymdr.errors import TooLargeError
 from pymdr.reducers import get_method
+from pymdr.runner import do_not_save
 
 _COLLAPSED = 1e-6
 
@@ -20,6 +22,7 @@ class Candidate:
     embedding: Array  # all samples by the usable axes, which may be none
     problem: str = ""  # why there are fewer axes than were asked for
     n_parts: int = 1  # of the neighbour graph, before joining
+    lacked_memory: bool = False
 
 
 def parameter_grid(name: str, geometry: Geometry, settings: Settings) -> list[dict[str, Any]]:
@@ -50,12 +53,20 @@ def embed_grid(name: str, geometry: Geometry, settings: Settings, train: Array |
         n_usable, problem = usable_axes(fit.embedding, n_axes)
         return Candidate(params, embedding[:, :n_usable], problem, len(fit.diagnostics.get("component_sizes", [0])))
 
-    return [embed(params) for params in parameter_grid(name, fitted, settings)]
+    candidates = [embed(params) for params in parameter_grid(name, fitted, settings)]
+    note_lack_of_memory(candidates)
+    return candidates
+
+
+def note_lack_of_memory(candidates: list[Candidate]) -> None:
+    """A lack of memory says nothing about the data, so whatever rests on it is computed again on resuming."""
+    if any(candidate.lacked_memory for candidate in candidates):
+        do_not_save()
 
 
 def failed_candidate(params: dict[str, Any], n_samples: int, error: Exception) -> Candidate:
     reason = str(error) if isinstance(error, ValueError) else f"{type(error).__name__}: {error}"
-    return Candidate(params, np.empty((n_samples, 0)), reason)
+    return Candidate(params, np.empty((n_samples, 0)), reason, lacked_memory=isinstance(error, MemoryError | TooLargeError))
 
 
 def usable_axes(embedding: Array, n_wanted: int) -> tuple[int, str]:

@@ -13,6 +13,7 @@ from pymdr.benchmark.scoring import score_method
 from pymdr.benchmark.settings import Settings
 from pymdr.core import Array
 from pymdr.labels import Labels
+from pymdr.permanova import shuffled
 from pymdr.runner import Runner
 from pymdr.splits import Split, make_splits
 
@@ -22,12 +23,7 @@ SPLITS_PER_PERMUTATION = 10
 def permuted(labels: Labels, groups: Array, rng: np.random.Generator) -> Labels:
     """Shuffle what is exchangeable: labels among the groups of one class, and inside the groups of several."""
     codes, rows = labels.codes.copy(), labels.labelled
-    members = [rows[groups[rows] == group] for group in np.unique(groups[rows])]
-    pure = [group for group in members if np.ptp(codes[group]) == 0]
-    for group, donor in zip(pure, rng.permutation(len(pure)), strict=True):
-        codes[group] = labels.codes[pure[donor][0]]
-    for group in (group for group in members if np.ptp(labels.codes[group])):
-        codes[group] = rng.permutation(codes[group])
+    codes[rows] = shuffled(codes[rows], groups[rows], rng)
     return replace(labels, codes=codes)
 
 
@@ -46,10 +42,10 @@ def null_scores(
     def units() -> Iterator[tuple[Any, ...]]:
         for number in range(count):
             rng = np.random.default_rng([seed, number])
-            shuffled = permuted(labels, groups, rng)
-            splits = make_splits(shuffled, groups, n_splits, rng)
-            sources = dict(field.sources(splits, shuffled.codes, ready))
-            yield number, sources, splits, shuffled.codes, groups, replace(field.settings, index_dims=())
+            relabelled = permuted(labels, groups, rng)
+            splits = make_splits(relabelled, groups, n_splits, rng)
+            sources = dict(field.sources(splits, relabelled.codes, ready))
+            yield number, sources, splits, relabelled.codes, groups, replace(field.settings, index_dims=())
 
     rows = [row for part in runner.map(_score_permutation, units(), "Permuting", count) for row in part]
     table = pd.DataFrame(rows, columns=["permutation", "method", "dim", "balanced_accuracy"])

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from pymdr.benchmark.candidates import Candidate
+from pymdr.benchmark.difference import class_difference
 from pymdr.benchmark.field import Field
 from pymdr.benchmark.permutation import SPLITS_PER_PERMUTATION, null_scores
 from pymdr.benchmark.pictures import Picture, make_picture
@@ -17,6 +18,7 @@ from pymdr.benchmark.scoring import Records, score_baselines, score_method
 from pymdr.benchmark.settings import PICTURE_DIMS
 from pymdr.benchmark.tables import failures_table, scores_table
 from pymdr.core import Array
+from pymdr.core.threads import one_thread
 from pymdr.labels import Labels
 from pymdr.runner import Runner
 from pymdr.splits import Split
@@ -53,13 +55,15 @@ def run_benchmark(
         for chunk in chunks:
             for name, sources in field.sources(chunk, codes, ready):
                 yield score_method, name, sources, chunk, codes, design.groups, settings
-            yield score_baselines, field.geometry, chunk, codes, design.groups
+            yield score_baselines, field.geometry, chunk, codes, design.groups, settings
 
     records: list[Records] = runner.map(_call, units(), "Scoring", len(chunks) * (len(field.names) + 1))
     n_null_splits = min(len(splits), SPLITS_PER_PERMUTATION)
     null = null_scores(
         field, ready, design.labels, design.groups, n_null_splits, design.n_permutations, design.seed, runner
     )
+    with one_thread():
+        difference = class_difference(field.samples, field.geometry.sq_distances, codes, design.groups, design.seed)
     indices = pd.DataFrame(
         [row for part in records for row in part.indices], columns=["method", "dim", "split", "davies_bouldin"]
     )
@@ -68,7 +72,7 @@ def run_benchmark(
         failures=failures_table([row for part in records for row in part.failures], len(splits)),
         pictures=_pictures(field, ready, Counter(pick for part in records for pick in part.picks)),
         samples=samples.assign(**{"class": design.labels.as_categorical(), "group": design.groups}),
-        about={**about, "permutation_splits": n_null_splits},
+        about={**about, "permutation_splits": n_null_splits, "difference": asdict(difference)},
         davies_bouldin=indices.astype({"method": str, "dim": int, "split": int, "davies_bouldin": float}),
         permutations=null,
         is_test=is_test,

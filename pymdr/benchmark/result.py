@@ -9,13 +9,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pymdr.benchmark.difference import Difference
 from pymdr.benchmark.pictures import Picture
+from pymdr.benchmark.quality_verdict import quality_verdict
 from pymdr.benchmark.summary import summarise
-from pymdr.benchmark.verdict import quality_verdict, verdict
+from pymdr.benchmark.verdict import verdict
 from pymdr.core import Array
 from pymdr.files import StrPath
 from pymdr.stored import restore_table, storable_table
-from pymdr.uncertainty import Evidence
+from pymdr.uncertainty import LEVEL, Evidence
 
 _WITH_AUTO = ("scores", "permutations")  # their `dim` mixes numbers and words, which h5ad cannot store
 
@@ -111,19 +113,51 @@ class BenchmarkResult(Result):
         n_test = self.is_test.sum(axis=1).mean()
         return Evidence(sizes, n_test / (len(labelled) - n_test))
 
+    @property
+    def difference(self) -> Difference | None:
+        """The permutation test behind `p_value`. A result stored by pymdr 0.1 has none."""
+        return Difference(**self.about["difference"]) if "difference" in self.about else None
+
+    @property
+    def p_value(self) -> float:
+        """Do the classes differ at all? The headline follows this number."""
+        return self._overall_p(self._ranking())
+
+    @property
+    def deciding_column(self) -> str:
+        """The column of the summary that says which rows are above chance."""
+        has_enough_shuffles = 1 / (1 + self.about["n_permutations"]) < LEVEL and len(self.permutations) > 0
+        return "p_permutation" if has_enough_shuffles else "p_vs_chance"
+
     def summary(self) -> pd.DataFrame:
         """One row for each method and `dim`, by falling mean balanced accuracy.
 
         `ci_low` and `ci_high` are its corrected 95% interval. `p_vs_chance`, `p_vs_pca` and, after a permutation
-        test, `p_permutation` are one-sided and adjusted for the number of rows. `davies_bouldin` and `n_components`
-        are medians, and the parameters are the commonest choice.
+        test, `p_permutation` are one-sided and adjusted for the number of rows. A picture can only separate classes
+        that differ, so neither p-value against chance is ever below `p_value`. `davies_bouldin` and `n_components`
+        are medians, and the parameters are the commonest choice, which in 2-D and 3-D is the picture's.
         """
-        return summarise(
-            self.scores, self.davies_bouldin, self.evidence, self.permutations, self.about["permutation_splits"]
-        )
+        table = self._ranking()
+        against_chance = table.columns.intersection(["p_vs_chance", "p_permutation"])
+        table[against_chance] = table[against_chance].clip(lower=self._overall_p(table))
+        return table
 
     def verdict(self) -> list[str]:
-        return verdict(self.summary(), self.evidence.chance, self.samples, self.about)
+        return verdict(self)
+
+    def _ranking(self) -> pd.DataFrame:
+        n_null_splits = self.about["permutation_splits"]
+        return summarise(
+            self.scores, self.davies_bouldin, self.evidence, self.permutations, n_null_splits, self.pictures
+        )
+
+    def _overall_p(self, ranking: pd.DataFrame) -> float:
+        p_accuracy = float(ranking[self.deciding_column].fillna(1.0).min())
+        if self.difference is None:
+            return p_accuracy
+        if self.about["protocol"] == "paper":  # its accuracies have seen the test labels, so they are no evidence
+            return self.difference.p_value
+        return self.difference.with_accuracies(p_accuracy)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from pymdr.benchmark.candidates import Candidate, embed_grid
+from pymdr.benchmark.candidates import Candidate, embed_grid, note_lack_of_memory
 from pymdr.benchmark.search import Choice, choose
 from pymdr.benchmark.settings import AUTO_DIMS, PICTURE_DIMS, Dim, Settings
 from pymdr.benchmark.tables import MAJORITY, NO_REDUCTION
 from pymdr.core import Array
 from pymdr.core.geometry import Geometry
 from pymdr.core.span import tune_svm
+from pymdr.core.svm import class_weights
 from pymdr.metrics.separation import davies_bouldin_of_codes
 from pymdr.splits import Split, accuracies
 
@@ -45,6 +46,7 @@ def score_method(
             candidates = embed_grid(name, source, settings, train)
         else:
             candidates = source
+        note_lack_of_memory(candidates)
         judges = np.flatnonzero(codes >= 0) if is_paper else split.train
         if candidates is not judged or not is_paper:
             judged, choices = candidates, choose(candidates, judges, codes, groups, settings)
@@ -58,7 +60,7 @@ def score_method(
             candidate = candidates[choice.candidate]
             if choice not in tested:
                 Y = candidate.embedding[:, : choice.n_components]
-                tested[choice] = _test_svm(cdist(Y, Y[split.train], "sqeuclidean"), split, codes, groups)
+                tested[choice] = _test_svm(cdist(Y, Y[split.train], "sqeuclidean"), split, codes, groups, settings)
             search = {"n_components": choice.n_components, "loo_accuracy": 1 - choice.n_errors / len(judges)}
             records.scores.append({**row, **tested[choice], **search, **candidate.params})
 
@@ -74,11 +76,11 @@ def score_method(
     return records
 
 
-def score_baselines(geometry: Geometry, splits: list[Split], codes: Array, groups: Array) -> Records:
+def score_baselines(geometry: Geometry, splits: list[Split], codes: Array, groups: Array, settings: Settings) -> Records:
     """Score the SVM on all genes, and always guessing the training part's largest class."""
     records = Records()
     for split in splits:
-        svm = _test_svm(geometry.sq_distances[:, split.train], split, codes, groups)
+        svm = _test_svm(geometry.sq_distances[:, split.train], split, codes, groups, settings)
         guess = np.full(len(split.test), np.bincount(codes[split.train]).argmax())
         records.scores += [
             {"method": NO_REDUCTION, "dim": "all", "split": split.number, **svm},
@@ -106,8 +108,10 @@ def failure_rows(name: str, candidates: list[Candidate]) -> list[Row]:
     ]
 
 
-def _test_svm(sq_to_training: Array, split: Split, codes: Array, groups: Array) -> Row:
-    svm = tune_svm(np.ascontiguousarray(sq_to_training[split.train]), codes[split.train], groups[split.train])
+def _test_svm(sq_to_training: Array, split: Split, codes: Array, groups: Array, settings: Settings) -> Row:
+    known = codes[split.train]
+    weights = class_weights(known)[known] if settings.is_balanced else np.ones(len(known))
+    svm = tune_svm(np.ascontiguousarray(sq_to_training[split.train]), known, groups[split.train], weights)
     predicted = svm.predict(sq_to_training[split.test])
     return {**accuracies(predicted, codes[split.test]), "svm_C": svm.C, "svm_gamma": svm.gamma}
 

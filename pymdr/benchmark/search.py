@@ -1,4 +1,4 @@
-"""Step 2: choosing parameters and dimension by the leave-one-out accuracy of a fixed Gaussian SVM."""
+"""Step 2: choosing parameters and dimension by the leave-one-out balanced accuracy of a fixed Gaussian SVM."""
 
 from typing import NamedTuple
 
@@ -7,13 +7,15 @@ import numpy as np
 from pymdr.benchmark.candidates import Candidate
 from pymdr.benchmark.settings import AUTO, AUTO_DIMS, Dim, Settings
 from pymdr.core import Array
-from pymdr.core.svm import gaussian_kernel, leave_out_predictions
+from pymdr.core.svm import gaussian_kernel, leave_out_predictions, make_folds
+
+_DECIMALS = 6  # weighted errors that agree this far are a tie
 
 
 class Choice(NamedTuple):
     """Ordered as the protocol prefers: fewest errors, then the lowest dimension, then the lowest parameter."""
 
-    n_errors: int
+    n_errors: float  # weighted, where the classes are
     n_components: int
     candidate: int
 
@@ -22,7 +24,7 @@ def choose(
     candidates: list[Candidate], rows: Array, codes: Array, groups: Array, settings: Settings
 ) -> dict[Dim, Choice]:
     """The best candidate for each fixed dimension and for "auto", judged on the samples `rows` alone."""
-    codes, groups = codes[rows], np.unique(groups[rows], return_inverse=True)[1]
+    folds = make_folds(codes[rows], groups[rows], settings.is_balanced)
     axes = [np.ascontiguousarray(candidate.embedding[rows].T) for candidate in candidates]
     kernel = np.empty((len(rows),) * 2)
     best: dict[Dim, Choice] = {}
@@ -38,8 +40,8 @@ def choose(
             if len(coordinates) < dim:
                 continue
             gaussian_kernel(coordinates[:dim], kernel)
-            predictions = leave_out_predictions(kernel, codes, groups, max_errors=to_beat - 1)
-            choice = Choice(int(np.count_nonzero(predictions != codes)), dim, index)
+            predictions = leave_out_predictions(kernel, folds, max_errors=to_beat - 10**-_DECIMALS)
+            choice = Choice(round(float(folds.weights @ (predictions != folds.codes)), _DECIMALS), dim, index)
             for contest in contests:
                 best[contest] = min(best.get(contest, choice), choice)
     return best

@@ -30,6 +30,11 @@ class Settings:
     index_dims: tuple[int, ...] = INDEX_DIMS  # searched as well, for the Davies-Bouldin index and the pictures
 
     @property
+    def is_balanced(self) -> bool:
+        """Whether classifiers weight unequal classes to count alike. The published procedure does not."""
+        return self.protocol != "paper"
+
+    @property
     def fixed_dims(self) -> list[int]:
         """The dimensions that need a choice of parameters of their own."""
         wanted = {dim for dim in self.dims if isinstance(dim, int)} | set(self.index_dims)

@@ -3,17 +3,19 @@
 import numpy as np
 import pandas as pd
 
+from pymdr.benchmark.pictures import Picture
 from pymdr.benchmark.tables import BASELINES, parameter_columns
 from pymdr.uncertainty import Evidence, holm
 
 
 def summarise(
-    scores: pd.DataFrame, indices: pd.DataFrame, evidence: Evidence, null: pd.DataFrame, n_null_splits: int
+    scores: pd.DataFrame, indices: pd.DataFrame, evidence: Evidence, null: pd.DataFrame, n_null_splits: int, pictures: list[Picture]
 ) -> pd.DataFrame:
     """One row for each method and dimension, best first."""
     parameters = parameter_columns(scores)
     median_index = indices.groupby(["method", "dim"])["davies_bouldin"].quantile(0.5, interpolation="lower")
     cells = dict(iter(scores.groupby(["method", "dim"], sort=False)))
+    drawn = {(picture.method, picture.dim): picture.params for picture in pictures}
     luckiest, rows = null.groupby("permutation")["balanced_accuracy"].max().to_numpy(), []
     for (method, dim), cell in cells.items():
         row = {"method": method, "dim": dim, "error": cell["error"].max()}
@@ -36,12 +38,12 @@ def summarise(
                     row["p_vs_pca"] = evidence.p_gain(gains.to_numpy())
             row["davies_bouldin"] = median_index.to_dict().get((method, dim), np.nan)
             row["n_components"] = scored["n_components"].quantile(0.5, interpolation="lower")
-            row.update(_most_frequent(scored[parameters]))
+            row.update(drawn.get((method, dim)) or _most_frequent(scored[parameters]))
         rows.append(row)
     columns = ["method", "dim", "balanced_accuracy", "ci_low", "ci_high", "accuracy", "median_accuracy"]
     columns += [
         "p_vs_chance",
-        *["p_permutation"] * (len(null) > 0),
+        *(["p_permutation"] if len(null) else []),
         "gain_over_pca",
         "p_vs_pca",
         "davies_bouldin",
@@ -59,8 +61,8 @@ def summarise(
 
 
 def _most_frequent(choices: pd.DataFrame) -> dict[str, float]:
-    """The commonest combination. σ varies with the training part under some protocols, so it takes its median."""
-    for column in choices.columns.difference(["sigma"], sort=False):
-        if choices[column].notna().any():
-            choices = choices[choices[column] == choices[column].mode().iloc[0]]
-    return {name: values.quantile(0.5, interpolation="lower") for name, values in choices.items()}
+    """The commonest combination. Of equally common values, as when σ follows each training part, the middle one."""
+    for column in choices.dropna(axis=1, how="all"):
+        commonest = choices[column].mode().quantile(0.5, interpolation="lower")
+        choices = choices[choices[column] == commonest]
+    return {name: values.iloc[0] for name, values in choices.items()}

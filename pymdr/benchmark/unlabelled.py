@@ -4,12 +4,13 @@ from typing import Any
 
 import pandas as pd
 
-from pymdr.benchmark.candidates import Candidate
+from pymdr.benchmark.candidates import Candidate, note_lack_of_memory
 from pymdr.benchmark.field import Field
 from pymdr.benchmark.pictures import make_picture
 from pymdr.benchmark.result import QualityResult
 from pymdr.benchmark.scoring import failure_rows, why_none
 from pymdr.benchmark.settings import AUTO, AUTO_DIMS, PICTURE_DIMS, Settings
+from pymdr.benchmark.structure import looks_like_noise
 from pymdr.benchmark.tables import failures_table, parameter_columns
 from pymdr.core.coranking import MEASURES, Comparison
 from pymdr.core.geometry import Geometry
@@ -36,7 +37,7 @@ def run_unlabelled(field: Field, runner: Runner, samples: pd.DataFrame, about: d
             if dim in best
         ],
         samples=samples,
-        about=about,
+        about={**about, "looks_like_noise": looks_like_noise(field.samples, field.geometry.sq_distances)},
     )
 
 
@@ -44,6 +45,7 @@ def _judge(
     name: str, grid: list[Candidate], geometry: Geometry, settings: Settings
 ) -> tuple[list[dict[str, Any]], dict[int, int]]:
     """The rows of the scores, and the best candidate in each dimension."""
+    note_lack_of_memory(grid)
     best, best_area = {}, {}
     dim: Any
     for dim in settings.searched_dims:

@@ -1,152 +1,169 @@
-"""A benchmark's answer in plain words."""
+"""A benchmark's answer in plain words: whether the classes differ, and then which pictures show it."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from pymdr.benchmark.settings import PICTURE_DIMS
-from pymdr.benchmark.tables import BASELINES, MAJORITY, NO_REDUCTION, dim_title, title_of
-from pymdr.core.scale import UNLOGGED
+from pymdr.benchmark.caveats import by_dim, caveats, listing, outliers, place, with_changes
+from pymdr.benchmark.difference import Difference
+from pymdr.benchmark.settings import PICTURE_DIMS, Dim
+from pymdr.benchmark.tables import BASELINES, NO_REDUCTION, title_of
 from pymdr.uncertainty import LEVEL
 
-REMOTE = 3.5  # the robust z-score of the distance to its neighbours beyond which a sample is named
-_MOST_NAMED = 10
+if TYPE_CHECKING:
+    from pymdr.benchmark.result import BenchmarkResult
+
+_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
+_MOST_CLASSES_NAMED = 4
+_SHOWS_CLASSES = 0.8  # the balanced accuracy from which a picture is said to show the difference
+_SEEN_IN = {
+    "variance": "",
+    "axis": " The difference is clearest along a single principal component.",
+    "gene": " The difference is clearest in single genes; selecting genes first (select=True, --select) may show it.",
+    "neighbours": " The difference is clearest among near neighbours, which tend to share their class.",
+}
 
 
-def verdict(summary: pd.DataFrame, chance: float, samples: pd.DataFrame, about: dict[str, Any]) -> list[str]:
+def verdict(result: "BenchmarkResult") -> list[str]:
+    about, summary, p_value = result.about, result.summary(), result.p_value
     reducers = summary[~summary["method"].isin(list(BASELINES))]
-    scored = reducers.dropna(subset="accuracy")
-    by_permutation = 1 / (1 + about["n_permutations"]) < LEVEL
-    if by_permutation and len(scored):
-        scored = scored.assign(p_vs_chance=scored["p_permutation"])
-    separating = scored[scored["p_vs_chance"] < LEVEL]
-    pictures = separating[separating["dim"].isin(PICTURE_DIMS)]
-    if scored.empty:
-        lines = ["No method gave an embedding that could be scored."]
-    elif separating.empty:
-        lines = [
-            "No method separates the classes better than chance.",
-            f"Balanced accuracy runs from {scored['balanced_accuracy'].min():.0%} to "
-            f"{scored['balanced_accuracy'].max():.0%}, where guessing gives {chance:.0%}. With so few samples and "
-            "so many tries such figures arise by luck, so there is no winner.",
-        ]
-    else:
-        best = (separating if pictures.empty else pictures).iloc[0]
-        lines = [_headline(scored, separating, pictures)]
-        lines.append(
-            f"Highest score{'' if pictures.empty else ' of a picture'}: {_named(best)}, with {_with_interval(best)}; "
-            f"guessing gives {chance:.0%}."
-        )
-        lines += [_who_separates(cells, dim) for dim, cells in _by_dim(scored, about["dims"])]
-        lines += _against_pca(scored)
+    scored = reducers.dropna(subset="accuracy").assign(p=lambda rows: rows[result.deciding_column])
+    differ = p_value < LEVEL
+    lines = [with_changes(_headline(result, p_value), result.changes), *caveats(result)]
 
-    baselines = summary.set_index("method")
-    unreduced = baselines.loc[NO_REDUCTION]
-    lines.append(
-        f"Without reduction the same classifier has {_with_interval(unreduced)}"
-        f"{'' if unreduced['p_vs_chance'] < LEVEL else ', not clearly above chance'}. Always naming the largest "
-        f"class is right for {baselines.loc[MAJORITY, 'accuracy']:.0%} of the samples."
-    )
+    if scored.empty:
+        lines.append("No method gave an embedding that could be scored.")
+    elif differ or _is_apart_but_too_few(result.difference):
+        lines += _pictures(scored, result)
+    else:
+        lines.append(_no_winner(scored, result.evidence.chance))
+    if result.difference:
+        lines.append(_explained(result.difference, differ))
+    lines.append(_baselines(summary, result))
     if about["n_permutations"] and len(scored):
-        caveat = "" if by_permutation else "; 20 or more are needed for a verdict"
+        caveat = "" if result.deciding_column == "p_permutation" else "; 20 or more are needed for a verdict"
         lines.append(
             f"Against {about['n_permutations']} shuffles of the labels, each tuned afresh, the best score has "
-            f"p = {scored['p_permutation'].min():.3f}{caveat}."
+            f"{_p(scored['p_permutation'].min())}{caveat}."
         )
-    lines += _outliers(samples) + _subsample(samples, about) + scale_advice(about)
-    if failed := sorted(set(reducers["method"]) - set(scored["method"])):
-        reasons = reducers.groupby("method")["error"].first()
-        lines += [f"{title_of(method)} failed altogether. {reasons[method]}" for method in failed]
-    if about["protocol"] == "paper":
-        lines.insert(
-            1,
-            'These scores are too high: the protocol "paper" chooses parameters with the test samples\' labels, '
-            'which lifts even pure noise above chance. Use "nested" for a fair comparison.',
-        )
+    lines += outliers(result.samples, about["n_samples"])
+    reasons = reducers.groupby("method")["error"].first()
+    failed = sorted(set(reducers["method"]) - set(scored["method"]))
+    return lines + [f"{title_of(method)} failed altogether. {reasons[method]}" for method in failed]
+
+
+def _headline(result: "BenchmarkResult", p_value: float) -> str:
+    column, difference, p = result.about["labels"], result.difference, _p(p_value)
+    names = [str(name) for name in result.samples["class"].cat.categories]
+    classes = f"the classes {listing(names)}" if len(names) <= _MOST_CLASSES_NAMED else f"the {len(names)} classes"
+    if p_value < LEVEL:
+        if difference and difference.apart:
+            return f"'{column}' separates the samples: {classes} differ ({p})."
+        if len(names) > 2:
+            return f"Of {classes} of '{column}', at least two differ ({p})."
+        return f"{classes[0].upper()}{classes[1:]} of '{column}' differ ({p})."
+    if _is_apart_but_too_few(difference):
+        return f"{classes[0].upper()}{classes[1:]} are apart, but {_units(result)} cannot rule out chance ({p})."
+    if difference and difference.least_p >= LEVEL:
+        return f"No difference between {classes} can be shown with {_units(result)} ({p})."
+    return f"No difference between {classes} was found beyond chance ({p})."
+
+
+def _is_apart_but_too_few(difference: Difference | None) -> bool:
+    """Whether no division of the samples is clearer than the real one, and yet that is not enough."""
+    return difference is not None and difference.apart and LEVEL <= difference.p_value <= difference.least_p
+
+
+def _units(result: "BenchmarkResult") -> str:
+    n_samples, n_units = int(result.samples["class"].count()), result.about["n_units"]
+    samples = f"{_in_words(n_samples)} samples"
+    return samples if n_units == n_samples else f"{samples} in {_in_words(n_units)} groups"
+
+
+def _in_words(count: int) -> str:
+    return _NUMBERS[count] if count < len(_NUMBERS) else str(count)
+
+
+def _explained(difference: Difference, differ: bool) -> str:
+    line = f"The classes account for {_share(difference.share)} of all variance"
+    if difference.adjusted_share < 0.001:
+        line += ", no more than chance gives."
+    else:
+        line += f", or {_share(difference.adjusted_share)} once the part that chance gives on average is taken off."
+    if difference.least_p >= LEVEL:
+        return f"{line} With this design no p-value can be below {difference.least_p:.2g}; that takes more samples."
+    return line + _SEEN_IN[difference.seen_in] if differ and difference.p_value < LEVEL else line
+
+
+def _no_winner(scored: pd.DataFrame, chance: float) -> str:
+    low, high = (f"{score:.0%}" for score in scored["balanced_accuracy"].agg(["min", "max"]))
+    scores = f"is {low}" if low == high else f"runs from {low} to {high}"
+    return f"So no method is a winner. Balanced accuracy {scores}, where guessing gives {chance:.0%}."
+
+
+def _pictures(scored: pd.DataFrame, result: "BenchmarkResult") -> list[str]:
+    is_picture = scored["dim"].isin(PICTURE_DIMS)
+    contenders = scored[is_picture] if is_picture.any() else scored
+    best = contenders.iloc[0]
+    score = f"{_with_interval(best)}, where guessing gives {result.evidence.chance:.0%}"
+    n_tied = int((contenders["balanced_accuracy"] > best["balanced_accuracy"] - 1e-9).sum()) - 1
+    if not is_picture.any():
+        lines = [f"Highest score: {_named(best)}, with {score}."]
+    elif best["p"] < LEVEL or best["balanced_accuracy"] >= _SHOWS_CLASSES:
+        ties = {0: "", 1: " One other picture scores the same."}.get(n_tied, f" {n_tied} other pictures score the same.")
+        lines = [f"The picture that shows the classes best is {_named(best)}, with {score}.{ties}"]
+    else:
+        lines = [f"No picture shows the difference clearly. The highest score is that of {_named(best)}: {score}."]
+
+    if (scored["p"] < LEVEL).any():
+        lines += [_who_separates(cells, dim) for dim, cells in by_dim(scored, result.about["dims"])]
+        return lines + _against_pca(scored)
+    if len(scored) > 1:
+        lines.append("Which method is best stays open: the accuracies are too uncertain to rank them.")
     return lines
 
 
-def quality_verdict(summary: pd.DataFrame, samples: pd.DataFrame, about: dict[str, Any]) -> list[str]:
-    lines: list[str] = []
-    for dim, cells in _by_dim(summary.dropna(subset="rnx_auc"), about["dims"]):
-        best = cells.iloc[0]
-        if not lines:
-            lines.append(f"{_named(best)} keeps the samples' neighbourhoods best.")
-        names = [f"{title_of(row.method)} ({row.rnx_auc:.2f})" for row in cells.head(3).itertuples()]
-        place = f"the chosen dimension ({best['n_components']:.0f} for the first)" if dim == "auto" else dim_title(dim)
-        lines.append(
-            f"Best in {place}: {listing(names)}" + (", where 1 is perfect and 0 chance." if len(lines) == 1 else ".")
-        )
-    lines = lines or ["No method gave an embedding that could be measured."]
-    return (
-        lines
-        + (_outliers(samples) or ["No sample is unusually far from all others."])
-        + _subsample(samples, about)
-        + scale_advice(about)
-    )
-
-
-def _outliers(samples: pd.DataFrame) -> list[str]:
-    names = samples[samples["remoteness"] > REMOTE].sort_values("remoteness", ascending=False)["name"].tolist()
-    shown = names[:_MOST_NAMED] + [f"{len(names) - _MOST_NAMED} more"] * (len(names) > _MOST_NAMED)
-    return [f"Unusually far from all other samples, and worth a look: {listing(shown)}."] if names else []
-
-
-def scale_advice(about: dict[str, Any]) -> list[str]:
-    kind = about["scale"].partition(",")[0]
-    steps = "normalising library sizes and taking logs" if kind == "counts" else "taking logs"
-    line = f"The values look like {kind}, so a few abundant genes dominate every distance. Consider {steps}."
-    return [line] * (kind in UNLOGGED)
-
-
-def _subsample(samples: pd.DataFrame, about: dict[str, Any]) -> list[str]:
-    kind = "stratified " * ("class" in samples)
-    line = f"All of this is for a {kind}random subsample of {len(samples):,} of the {about['n_samples']:,} samples."
-    return [line] * (len(samples) < about["n_samples"])
-
-
-def listing(words: list[str]) -> str:
-    return words[0] if len(words) == 1 else f"{', '.join(words[:-1])} and {words[-1]}"
-
-
-def _by_dim(scored: pd.DataFrame, dims: list[Any]) -> list[tuple[Any, pd.DataFrame]]:
-    return [(dim, cells) for dim in dims if len(cells := scored[scored["dim"] == dim])]
-
-
-def _headline(scored: pd.DataFrame, separating: pd.DataFrame, pictures: pd.DataFrame) -> str:
-    if pictures.empty and scored["dim"].isin(PICTURE_DIMS).any():
-        return "No 2-D or 3-D picture separates the classes better than chance, but more dimensions do."
-    winners = (separating if pictures.empty else pictures)["method"].unique()
-    total = scored["method"].nunique()
-    where = "" if pictures.empty else " in a picture"
-    if len(winners) == 1:
-        return f"{title_of(winners[0])} separates the classes better than chance{where}."
-    who = f"All {total}" if len(winners) == total else f"{len(winners)} of {total}"
-    return f"{who} methods separate the classes better than chance{where}."
-
-
-def _who_separates(cells: pd.DataFrame, dim: Any) -> str:
-    above = cells[cells["p_vs_chance"] < LEVEL]
+def _who_separates(cells: pd.DataFrame, dim: Dim) -> str:
+    above = cells[cells["p"] < LEVEL]
     names = [f"{title_of(row.method)} ({row.balanced_accuracy:.0%})" for row in above.itertuples()]
-    place = "the chosen dimension" if dim == "auto" else dim_title(dim)
-    return f"Above chance in {place}: {listing(names) if names else 'none'}."
+    return f"Clearly above chance in {place(dim)}: {listing(names) if names else 'none'}."
 
 
 def _against_pca(scored: pd.DataFrame) -> list[str]:
     compared = scored.dropna(subset="p_vs_pca")
     if compared.empty:
         return []
-    better = compared[(compared["p_vs_pca"] < LEVEL) & (compared["p_vs_chance"] < LEVEL)]
+    better = compared[(compared["p_vs_pca"] < LEVEL) & (compared["p"] < LEVEL)]
     if better.empty:
         return ["No method beats PCA in the same dimension by more than the uncertainty."]
     gains = [f"{_named(row)} (by {100 * row['gain_over_pca']:.0f} points)" for _, row in better.iterrows()]
     return [f"Clearly better than PCA in the same dimension: {listing(gains)}."]
 
 
+def _baselines(summary: pd.DataFrame, result: "BenchmarkResult") -> str:
+    unreduced, counts = summary.set_index("method").loc[NO_REDUCTION], result.samples["class"].value_counts()
+    return (
+        f"Without reduction the same classifier has {_with_interval(unreduced)}. Always naming the largest class is "
+        f"right for {counts.max() / counts.sum():.0%} of the samples ({counts.max():,} of {counts.sum():,})."
+    )
+
+
 def _named(row: pd.Series) -> str:
-    return f"{title_of(row['method'])} in {'the ' * (row['dim'] == 'auto')}{dim_title(row['dim'])}"
+    return f"{title_of(row['method'])} in {place(row['dim'])}"
 
 
 def _with_interval(row: pd.Series) -> str:
     interval = f"{row['ci_low']:.0%} to {row['ci_high']:.0%}"
     return f"{row['balanced_accuracy']:.0%} balanced accuracy (95% interval {interval})"
+
+
+def _share(share: float) -> str:
+    return f"{share:.0%}" if share >= 0.1 else f"{share:.1%}"
+
+
+def _p(p_value: float) -> str:
+    if p_value < 0.001:
+        return "p < 0.001"
+    if p_value < LEVEL:
+        return f"p = {min(p_value, 0.049):.3f}"  # rounding must not carry it across the level
+    return f"p = {p_value:.3f}" if p_value < 0.1 else f"p = {p_value:.2f}"

@@ -3,7 +3,7 @@
 The SVM has squared slacks, which makes it a hard-margin SVM on K + I/C. On its support vectors,
 H = [[K + I/C, 1], [1ᵀ, 0]] maps (β, bias) to (y, 0). With R = (H + diag(η/α))⁻¹, leaving out a group G lowers
 its decision values by about (R_GG)⁻¹·β_G − η·y_G; for one sample that is β times its smoothed squared span.
-The estimate is the sum of a sigmoid of the margins that remain.
+The estimate is the sum of a sigmoid of the margins that remain. A sample's weight multiplies both its C and its error.
 """
 
 from dataclasses import dataclass
@@ -43,17 +43,17 @@ class TunedSVM:
         return votes.argmax(axis=1)
 
 
-def tune_svm(sq_distances: Array, codes: Array, groups: Array) -> TunedSVM:
+def tune_svm(sq_distances: Array, codes: Array, groups: Array, weights: Array) -> TunedSVM:
     """Descend from C = 1 and the "scale" width, with a step that grows on success and shrinks on failure."""
     start = np.log([1.0, scale_gamma(sq_distances)])
     position, step = start, 1.0
-    errors, gradient, svm = span_estimate(sq_distances, codes, groups, position)
+    errors, gradient, svm = span_estimate(sq_distances, codes, groups, weights, position)
     for _ in range(_MAX_EVALUATIONS):
         slope = np.hypot(*gradient)
         if step < _SHORTEST_STEP or slope < _FLAT * len(codes):
             break
         trial = np.clip(position - step * gradient / slope, start - _LOG_RANGE, start + _LOG_RANGE)
-        trial_errors, trial_gradient, trial_svm = span_estimate(sq_distances, codes, groups, trial, svm)
+        trial_errors, trial_gradient, trial_svm = span_estimate(sq_distances, codes, groups, weights, trial, svm)
         if trial_errors < errors - 1e-6:
             step *= 1.25 if trial_gradient @ gradient > 0 else 0.5
             position, errors, gradient, svm = trial, trial_errors, trial_gradient, trial_svm
@@ -63,13 +63,14 @@ def tune_svm(sq_distances: Array, codes: Array, groups: Array) -> TunedSVM:
 
 
 def span_estimate(
-    sq_distances: Array, codes: Array, groups: Array, position: Array, warm: TunedSVM | None = None
+    sq_distances: Array, codes: Array, groups: Array, weights: Array, position: Array, warm: TunedSVM | None = None
 ) -> tuple[float, Array, TunedSVM]:
     """The estimated leave-out errors at position = (log C, log γ), their gradient, and the SVM there."""
     C, gamma = np.exp(position)
     n, n_classes = len(codes), int(codes.max()) + 1
     K = np.exp(-gamma * sq_distances)
-    K.flat[:: n + 1] += 1 / C
+    ridge = 1 / (C * weights)
+    K.flat[:: n + 1] += ridge
     pairs = list(combinations(range(n_classes), 2))
     coefficients = np.zeros((len(pairs), n)) if warm is None else warm.coefficients.copy()
     biases, errors, gradient = np.zeros(len(pairs)), 0.0, np.zeros(2)
@@ -79,18 +80,18 @@ def span_estimate(
         biases[p] = smo(K, low, high, beta, y - K @ beta, _TOLERANCE)
         support = np.flatnonzero(np.abs(beta) > 1e-12)
         among = support[:, None], support
-        pair_errors, by_kernel = _pair_estimate(K[among], beta[support], groups[support])
-        errors += pair_errors + expit(-_STEEPNESS) * (np.count_nonzero(y) - len(support))
-        gradient -= by_kernel.trace() / C, gamma * np.vdot(by_kernel, K[among] * sq_distances[among])
+        pair_errors, by_kernel = _pair_estimate(K[among], beta[support], groups[support], weights[support])
+        errors += pair_errors + expit(-_STEEPNESS) * (weights[y != 0].sum() - weights[support].sum())
+        gradient -= by_kernel.diagonal() @ ridge[support], gamma * np.vdot(by_kernel, K[among] * sq_distances[among])
     return errors, gradient, TunedSVM(float(C), float(gamma), n_classes, coefficients, biases)
 
 
-def _pair_estimate(K: Array, beta: Array, groups: Array) -> tuple[float, Array]:
+def _pair_estimate(K: Array, beta: Array, groups: Array, weights: Array) -> tuple[float, Array]:
     """The estimate for one pair of classes, and its derivative by each entry of K (in reverse mode)."""
     n, y, alpha = len(beta), np.sign(beta), np.abs(beta)
     same_group = groups[:, None] == groups
     if same_group.all():
-        return float(n), np.zeros_like(K)  # nothing is left to predict the group from
+        return float(weights.sum()), np.zeros_like(K)  # nothing is left to predict the group from
     H = np.ones((n + 1, n + 1))
     H[:n, :n], H[n, n] = K, 0.0
     R = np.linalg.inv(H + np.diag(np.append(_SMOOTHING / alpha, 0.0)))[:n, :n]
@@ -99,7 +100,7 @@ def _pair_estimate(K: Array, beta: Array, groups: Array) -> tuple[float, Array]:
     drop = block_inverse @ beta
     wrong = expit(_STEEPNESS * (y * drop - _SMOOTHING - 1))
 
-    by_drop = block_inverse @ (_STEEPNESS * y * wrong * (1 - wrong))
+    by_drop = block_inverse @ (_STEEPNESS * weights * y * wrong * (1 - wrong))
     by_H = (R * (by_drop * drop) if singletons else R @ (np.outer(by_drop, drop) * same_group)) @ R
     by_beta = by_drop - _SMOOTHING * y * by_H.diagonal() / alpha**2
-    return float(wrong.sum()), by_H - np.outer(np.linalg.solve(H, np.append(by_beta, 0.0))[:n], beta)
+    return float(weights @ wrong), by_H - np.outer(np.linalg.solve(H, np.append(by_beta, 0.0))[:n], beta)

@@ -5,6 +5,8 @@ the fit, yet its residual y − Kβ is kept up to date, so its decision value co
 left-out samples and the other classes of a one-against-one pair. Ties and the bias follow libsvm.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numba import njit
 
@@ -90,34 +92,51 @@ def _copy(source: Array, target: Array) -> None:
 
 
 @njit(cache=True, nogil=True)
-def _leave_out(K: Array, codes: Array, groups: Array, C: float, max_errors: int, tolerance: float) -> Array:
+def _leave_out(
+    K: Array,
+    codes: Array,
+    groups: Array,
+    costs: Array,
+    costs_of_group: Array,
+    weights: Array,
+    max_errors: float,
+    tolerance: float,
+) -> Array:
+    """Fit all samples once for each row of `costs`, then withdraw each group from the fit that has its costs."""
     n, n_classes = len(codes), codes.max() + 1
     pairs = [(first, second) for first in range(n_classes) for second in range(first + 1, n_classes)]
-    shape = (len(pairs), n)
+    shape = (len(costs) * len(pairs), n)
     y, low, high = np.zeros(shape), np.zeros(shape), np.zeros(shape)
     beta, residual, decision = np.zeros(shape), np.zeros(shape), np.zeros(shape)
-    has_free = np.zeros(len(pairs))
+    has_free = np.zeros(len(y))
     worst_margin = np.zeros(groups.max() + 1) + np.inf
-    for p, (first, second) in enumerate(pairs):
+    for p in range(len(y)):
+        row, pair = divmod(p, len(pairs))
+        first, second = pairs[pair]
         for t in range(n):
             y[p, t] = residual[p, t] = 1.0 if codes[t] == first else -1.0 if codes[t] == second else 0.0
-            low[p, t], high[p, t] = min(C * y[p, t], 0.0), max(C * y[p, t], 0.0)
+            bound = costs[row, codes[t]] * y[p, t]
+            low[p, t], high[p, t] = min(bound, 0.0), max(bound, 0.0)
+        if row > 0:  # no box is smaller than in the first row, so its solution is a feasible start
+            _copy(beta[pair], beta[p])
+            _copy(residual[pair], residual[p])
         bias = smo(K, low[p], high[p], beta[p], residual[p], tolerance)
         for t in range(n):
             decision[p, t] = y[p, t] - residual[p, t] + bias
-            if y[p, t] != 0:
+            if y[p, t] != 0 and costs_of_group[groups[t]] == row:
                 worst_margin[groups[t]] = min(worst_margin[groups[t]], y[p, t] * decision[p, t])
             if low[p, t] < beta[p, t] < high[p, t]:
                 has_free[p] = 1.0
 
-    predictions, n_errors = codes * 0 - 1, 0
+    predictions, n_errors = codes * 0 - 1, 0.0
     votes = np.zeros((n, n_classes))
     new_low, new_high, new_beta, new_residual = np.zeros(n), np.zeros(n), np.zeros(n), np.zeros(n)
     for _ in range(len(worst_margin)):
         group = worst_margin.argmin()  # the likeliest errors first, so that a hopeless count ends early
         worst_margin[group] = np.inf
         members = [t for t in range(n) if groups[t] == group]
-        for p, (first, second) in enumerate(pairs):
+        for pair, (first, second) in enumerate(pairs):
+            p = costs_of_group[group] * len(pairs) + pair
             # Without a free vector the bias is the middle of an interval, which any removal may move.
             settled = has_free[p] > 0
             for t in members:
@@ -146,21 +165,52 @@ def _leave_out(K: Array, codes: Array, groups: Array, C: float, max_errors: int,
                 votes[t, first if value > 0 else second] += 1
         for t in members:
             predictions[t] = votes[t].argmax()
-            n_errors += predictions[t] != codes[t]
+            n_errors += weights[t] * (predictions[t] != codes[t])
         if n_errors > max_errors:
             break
     return predictions
 
 
-def leave_out_predictions(
-    K: Array, codes: Array, groups: Array, C: float = 1.0, max_errors: int | None = None
-) -> Array:
-    """Predict each sample's class by an SVM fitted without the sample's group.
+def class_weights(codes: Array) -> Array:
+    """For each class, the weight that gives all classes the same total: scikit-learn's "balanced"."""
+    counts = np.bincount(codes)
+    return len(codes) / (len(counts) * counts)
 
-    `codes` and `groups` count from 0 without gaps, and K is a Gaussian kernel. Once more than `max_errors`
-    predictions are wrong the rest stay −1, which a search that wants only the best candidate can count as wrong.
+
+class Folds(NamedTuple):
+    """The groups that are left out in turn, and what an error costs meanwhile."""
+
+    codes: Array
+    groups: Array
+    costs: Array  # rows of one factor of C for each class; the first is for all samples
+    costs_of_group: Array  # the row that holds while the group is left out
+    weights: Array  # of an error on each sample; they add up to the number of samples
+
+
+def make_folds(codes: Array, groups: Array, balanced: bool) -> Folds:
+    """`codes` count from 0 without gaps. With `balanced`, unequal classes are weighted to count alike."""
+    groups, counts = np.unique(groups, return_inverse=True)[1], np.bincount(codes)
+    n_groups = groups.max() + 1
+    if not balanced or np.ptp(counts) == 0:
+        return Folds(codes, groups, np.ones((1, len(counts))), np.zeros(n_groups, dtype=np.intp), np.ones(len(codes)))
+    # A sample of a small class takes much of its class's weight with it, which would tilt the SVM against the
+    # very sample that is predicted. So those who stay inherit the weight of those who leave.
+    leaving = np.zeros((1 + n_groups, len(counts)), dtype=np.intp)
+    np.add.at(leaving, (1 + groups, codes), 1)
+    kinds, kind_of_group = np.unique(leaving, axis=0, return_inverse=True)  # sorted, so "none" comes first
+    weights = class_weights(codes)
+    costs = weights * counts / np.maximum(counts - kinds, 1)
+    return Folds(codes, groups, costs, kind_of_group.ravel()[1:], weights[codes])
+
+
+def leave_out_predictions(K: Array, folds: Folds, C: float = 1.0, max_errors: float = np.inf) -> Array:
+    """Predict each sample's class by an SVM fitted without the sample's group. K is a Gaussian kernel.
+
+    Once the wrong predictions weigh more than `max_errors` the rest stay −1, which a search that wants only the
+    best candidate can count as wrong.
     """
-    return _leave_out(K, codes, groups, float(C), len(K) if max_errors is None else max_errors, TOLERANCE)
+    codes, groups, costs, costs_of_group, weights = folds
+    return _leave_out(K, codes, groups, C * costs, costs_of_group, weights, float(max_errors), TOLERANCE)
 
 
 def scale_gamma(sq_distances: Array) -> float:

@@ -1,0 +1,65 @@
+"""The sentences that every kind of benchmark report shares: what was done to the data, and what to beware of."""
+
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from pymdr.benchmark.settings import AUTO, Dim
+from pymdr.benchmark.tables import dim_title
+from pymdr.core.scale import UNLOGGED
+
+if TYPE_CHECKING:
+    from pymdr.benchmark.result import Result
+
+REMOTE = 3.5  # the robust z-score of the distance to its neighbours beyond which a sample is named
+PAPER = (
+    'These scores are too high: the protocol "paper" chooses parameters with the test samples\' labels, '
+    'which lifts even pure noise above chance. Use "nested" for a fair comparison.'
+)
+_MOST_NAMED = 10
+
+
+def caveats(result: "Result") -> list[str]:
+    """All that a reader must know before believing the scores. It follows the headline."""
+    about, n_used = result.about, len(result.samples)
+    lines = [*about.get("preparation", []), *scale_advice(about["scale"])]
+    if about["protocol"] == "paper" and "class" in result.samples:
+        lines.append(PAPER)
+    if n_used < about["n_samples"]:
+        kind = "stratified random" if "class" in result.samples else "random"
+        lines.append(f"All of this is for a {kind} subsample of {n_used:,} of the {about['n_samples']:,} samples.")
+    return lines + about.get("sample_notes", [])
+
+
+def scale_advice(scale: str) -> list[str]:
+    kind = scale.partition(",")[0]
+    steps = "normalising library sizes and taking logs" if kind == "counts" else "taking logs"
+    line = f"The values look like {kind}, so a few abundant genes dominate every distance. Consider {steps}."
+    return [line] if kind in UNLOGGED else []
+
+
+def outliers(samples: pd.DataFrame, n_samples: int) -> list[str]:
+    names = samples[samples["remoteness"] > REMOTE].sort_values("remoteness", ascending=False)["name"].tolist()
+    if len(names) > _MOST_NAMED:
+        names = [*names[:_MOST_NAMED], f"{len(names) - _MOST_NAMED} more"]
+    others = "the rest of the subsample" if len(samples) < n_samples else "the other samples"
+    return [f"Unusually far from {others}, and worth a look: {listing(names)}."] if names else []
+
+
+def with_changes(headline: str, changes: list[str]) -> str:
+    """The headline of a stored result, which must not pass for one about the data as they are now."""
+    if not changes:
+        return headline
+    return f"Out of date: the {listing(changes)} changed after this benchmark. It had found: {headline}"
+
+
+def listing(words: list[str]) -> str:
+    return words[0] if len(words) == 1 else f"{', '.join(words[:-1])} and {words[-1]}"
+
+
+def place(dim: Dim) -> str:
+    return "the chosen dimension" if dim == AUTO else dim_title(dim)
+
+
+def by_dim(rows: pd.DataFrame, dims: list[Dim]) -> list[tuple[Dim, pd.DataFrame]]:
+    return [(dim, rows[rows["dim"] == dim]) for dim in dims if (rows["dim"] == dim).any()]

@@ -66,7 +66,9 @@ def note_lack_of_memory(candidates: list[Candidate]) -> None:
 
 def failed_candidate(params: dict[str, Any], n_samples: int, error: Exception) -> Candidate:
     reason = str(error) if isinstance(error, ValueError) else f"{type(error).__name__}: {error}"
-    return Candidate(params, np.empty((n_samples, 0)), reason, lacked_memory=isinstance(error, MemoryError | TooLargeError))
+    return Candidate(
+        params, np.empty((n_samples, 0)), reason, lacked_memory=isinstance(error, MemoryError | TooLargeError)
+    )
 
 
 def usable_axes(embedding: Array, n_wanted: int) -> tuple[int, str]:

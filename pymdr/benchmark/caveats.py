@@ -16,6 +16,10 @@ PAPER = (
     'These scores are too high: the protocol "paper" chooses parameters with the test samples\' labels, '
     'which lifts even pure noise above chance. Use "nested" for a fair comparison.'
 )
+REPEATS_UNDER_PAPER = (
+    'Some samples look like copies or repeated measurements. The splits of "paper" divide them, which raises the '
+    'accuracies further; the p-value counts each set once. Use "nested" to have them named and kept together.'
+)
 _MOST_NAMED = 10
 
 

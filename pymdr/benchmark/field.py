@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -23,14 +22,11 @@ Source = list[Candidate] | Geometry  # ready embeddings, or the geometry in whic
 @dataclass
 class Field:
     samples: Samples
+    geometry: Geometry  # of `samples`, from `detached_geometry`
     settings: Settings
     rule: Rule | None = None  # gene selection, repeated in each split
     stored: dict[str, Candidate] = field(default_factory=dict)
     transformers: dict[str, Any] = field(default_factory=dict)
-
-    @cached_property
-    def geometry(self) -> Geometry:
-        return _detached(self.samples)
 
     @property
     def names(self) -> list[str]:
@@ -70,14 +66,15 @@ class Field:
             return self.samples, self.geometry
         support = select(self.samples.part(split.train, metric="euclidean"), codes[split.train], self.rule).support
         samples = self.samples.part(genes=np.flatnonzero(support))
-        return samples, _detached(samples)
+        return samples, detached_geometry(samples)
 
     def _outsiders(self, samples: Samples, train: Array | None) -> dict[str, list[Candidate]]:
         fitted = {name: transformed(transformer, samples, train) for name, transformer in self.transformers.items()}
         return {name: [candidate] for name, candidate in {**self.stored, **fitted}.items()}
 
 
-def _detached(samples: Samples) -> Geometry:
+def detached_geometry(samples: Samples) -> Geometry:
+    """The distances without the genes, which are cheap to send to a worker."""
     geometry = Geometry(Geometry(samples).sq_distances)
     geometry.require_spread()
     return geometry

@@ -30,8 +30,10 @@ _SPLITS_PER_UNIT = {"nested": 5, "inductive": 2, "paper": 25}
 class Design:
     """Who is in which class and group, and on which side of each split."""
 
-    labels: Labels
+    labels: Labels  # those that are scored
+    all_labels: Labels  # with the classes that are too small for that
     groups: Array
+    units: Array  # what the test of a difference permutes: the groups, or repeats that the splits must divide
     splits: list[Split]
     n_permutations: int
     seed: int  # of the permutations
@@ -63,16 +65,21 @@ def run_benchmark(
         field, ready, design.labels, design.groups, n_null_splits, design.n_permutations, design.seed, runner
     )
     with one_thread():
-        difference = class_difference(field.samples, field.geometry.sq_distances, codes, design.groups, design.seed)
+        difference = class_difference(field.samples, field.geometry.sq_distances, codes, design.units, design.seed)
     indices = pd.DataFrame(
         [row for part in records for row in part.indices], columns=["method", "dim", "split", "davies_bouldin"]
     )
+    samples = samples.assign(**{"class": design.labels.as_categorical(), "group": design.groups})
+    if design.labels.set_aside:
+        samples["label"] = design.all_labels.as_categorical()
+    n_groups, n_units = (len(np.unique(ids[design.labels.labelled])) for ids in (design.groups, design.units))
+    findings = {"difference": asdict(difference), "n_units": n_units, "splits_divide_repeats": n_units < n_groups}
     return BenchmarkResult(
         scores=scores_table([row for part in records for row in part.scores], field.names, settings.dims),
         failures=failures_table([row for part in records for row in part.failures], len(splits)),
         pictures=_pictures(field, ready, Counter(pick for part in records for pick in part.picks)),
-        samples=samples.assign(**{"class": design.labels.as_categorical(), "group": design.groups}),
-        about={**about, "permutation_splits": n_null_splits, "difference": asdict(difference)},
+        samples=samples,
+        about={**about, "permutation_splits": n_null_splits, **findings},
         davies_bouldin=indices.astype({"method": str, "dim": int, "split": int, "davies_bouldin": float}),
         permutations=null,
         is_test=is_test,

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from pymdr.benchmark.caveats import REMOTE
 from pymdr.benchmark.figures import draw_accuracy, draw_davies_bouldin
 from pymdr.benchmark.pictures import Picture
 from pymdr.benchmark.tables import BASELINES, describe_parameters, dim_title, parameter_columns, title_of
-from pymdr.benchmark.verdict import REMOTE
 from pymdr.drawing.gallery import class_colouring, gallery, panel, scale_colouring
 from pymdr.drawing.pages import input_facts, write_page
 from pymdr.files import StrPath
@@ -35,7 +35,7 @@ def write_report(result: Any, path: StrPath) -> Path:
         figures["accuracy_figure"] = draw_accuracy(Figure(layout="constrained"), result)
         figures["index_figure"] = draw_davies_bouldin(Figure(layout="constrained"), result)
         settings = _design_facts(result) | settings
-    panels = [_panel(picture, summary, result) for picture in result.pictures]
+    panels = [_panel(picture, summary, result) for picture in _best_first(result.pictures, summary)]
     return write_page(
         "benchmark.html" if has_labels else "quality.html",
         path,
@@ -47,6 +47,12 @@ def write_report(result: Any, path: StrPath) -> Path:
         facts=input_facts(about, settings),
         **figures,
     )
+
+
+def _best_first(pictures: list[Picture], summary: pd.DataFrame) -> list[Picture]:
+    """The page opens with the first picture, so that is the one which the answer names."""
+    places = {cell: place for place, cell in enumerate(zip(summary["method"], summary["dim"], strict=True))}
+    return sorted(pictures, key=lambda picture: places.get((picture.method, picture.dim), len(places)))
 
 
 def _titled_rows(table: pd.DataFrame) -> list[dict[str, Any]]:
@@ -78,7 +84,8 @@ def _panel(picture: Picture, summary: pd.DataFrame, result: "Result") -> dict[st
         score = "".join(
             f"{r.balanced_accuracy:.0%} ({100 * r.ci_low:.0f}–{100 * r.ci_high:.0f})" for r in cell.itertuples()
         )
-    notes.append(f"Its neighbour graph fell into {picture.n_parts} parts, which were joined." * (picture.n_parts > 1))
+    if picture.n_parts > 1:
+        notes.append(f"Its neighbour graph fell into {picture.n_parts} parts, which were joined.")
     genes = result.axis_genes
     if len(genes):
         genes = genes[(genes["method"] == picture.method) & (genes["dim"] == picture.dim)]
@@ -92,7 +99,7 @@ def _panel(picture: Picture, summary: pd.DataFrame, result: "Result") -> dict[st
 def _colourings(result: Any) -> list[dict[str, Any]]:
     samples, colourings = result.samples, []
     if "class" in samples:
-        colourings.append(class_colouring(result.about["labels"], samples["class"]))
+        colourings.append(class_colouring(result.about["labels"], samples.get("label", samples["class"])))
     if result.about["select"]:
         roles = pd.Series(pd.Categorical.from_codes(result.is_test[0].astype(int), ["chose the genes", "did not"]))
         colourings.append(class_colouring("role in the gene selection", roles.where(samples["class"].notna())))
@@ -105,11 +112,13 @@ def _colourings(result: Any) -> list[dict[str, Any]]:
 def _design_facts(result: "BenchmarkResult") -> dict[str, str]:
     about, classes = result.about, result.samples["class"]
     counts = ", ".join(f"{name} ({count})" for name, count in classes.value_counts(sort=False).items())
-    unlabelled = f"; {classes.isna().sum()} samples without a label are drawn but not scored" * classes.hasnans
+    unlabelled = f"; drawn but not scored: {classes.isna().sum()}" if classes.hasnans else ""
+    has_repeats = result.samples.dropna(subset="class")["group"].duplicated().any()
+    groups = about["groups"] or ("the repeats that were found" if has_repeats else "")
     selector = ", ".join(f"{name} = {value}" for name, value in (about["select"] or {}).items())
     return {
         "Classes": f"{about['labels']}: {counts}{unlabelled}",
-        "Groups": f"{about['groups']}; no group is on both sides of a split" if about["groups"] else "none",
+        "Groups": f"{groups}; no group is on both sides of a split" if groups else "none",
         "Protocol": f"{about['protocol']}: {_PROTOCOLS[about['protocol']]}",
         "Splits": f"{about['n_splits']}, two thirds for training and one for testing; seed {about['rng']}",
         "Gene selection": f"afresh in each training part, with {selector}" if selector else "none",

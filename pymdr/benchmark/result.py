@@ -36,8 +36,11 @@ class Result(ABC):
         The genes most correlated with each axis of each picture.
     samples
         The samples that took part: `name`, `row` in the data, `remoteness` and, with labels, `class` and `group`.
+        If a class was too small to score, `label` holds all classes.
     about
         The input, the settings and the versions.
+    changes
+        For a stored result, what has changed in the data since it was made.
     """
 
     scores: pd.DataFrame
@@ -46,6 +49,7 @@ class Result(ABC):
     samples: pd.DataFrame
     about: dict[str, Any]
     axis_genes: pd.DataFrame = field(default_factory=pd.DataFrame)
+    changes: list[str] = field(default_factory=list)
 
     @abstractmethod
     def summary(self) -> pd.DataFrame:
@@ -78,6 +82,7 @@ class Result(ABC):
 
     def to_uns(self) -> dict[str, Any]:
         stored = dict(vars(self), about=json.dumps(self.about))
+        del stored["changes"]
         stored["pictures"] = {f"picture_{number:03d}": picture.to_uns() for number, picture in enumerate(self.pictures)}
         for name, table in vars(self).items():
             if isinstance(table, pd.DataFrame):
@@ -147,9 +152,13 @@ class BenchmarkResult(Result):
 
     def _ranking(self) -> pd.DataFrame:
         n_null_splits = self.about["permutation_splits"]
-        return summarise(
+        table = summarise(
             self.scores, self.davies_bouldin, self.evidence, self.permutations, n_null_splits, self.pictures
         )
+        if self.about.get("splits_divide_repeats"):  # a classifier that recognises a repeat proves nothing
+            columns = table.columns.intersection(["p_vs_chance", "p_permutation", "p_vs_pca"])
+            table[columns] = table[columns].clip(lower=1.0)
+        return table
 
     def _overall_p(self, ranking: pd.DataFrame) -> float:
         p_accuracy = float(ranking[self.deciding_column].fillna(1.0).min())
@@ -176,12 +185,12 @@ class QualityResult(Result):
         return self.scores.iloc[np.lexsort((-self.scores["rnx_auc"], place))].reset_index(drop=True)
 
     def verdict(self) -> list[str]:
-        return quality_verdict(self.summary(), self.samples, self.about)
+        return quality_verdict(self)
 
 
 def result_from_uns(stored: dict[str, Any]) -> Any:
     kind: Any = BenchmarkResult if "is_test" in stored else QualityResult
-    parts = {part.name: stored[part.name] for part in fields(kind)}
+    parts = {part.name: stored[part.name] for part in fields(kind) if part.name != "changes"}
     parts |= {name: restore_table(table) for name, table in parts.items() if isinstance(table, pd.DataFrame)}
     for table in (parts[name] for name in _WITH_AUTO if name in parts):
         table["dim"] = pd.Series([int(dim) if dim.isdigit() else dim for dim in table["dim"]], dtype=object)

@@ -76,7 +76,9 @@ def score_method(
     return records
 
 
-def score_baselines(geometry: Geometry, splits: list[Split], codes: Array, groups: Array, settings: Settings) -> Records:
+def score_baselines(
+    geometry: Geometry, splits: list[Split], codes: Array, groups: Array, settings: Settings
+) -> Records:
     """Score the SVM on all genes, and always guessing the training part's largest class."""
     records = Records()
     for split in splits:

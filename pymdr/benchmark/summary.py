@@ -9,7 +9,12 @@ from pymdr.uncertainty import Evidence, holm
 
 
 def summarise(
-    scores: pd.DataFrame, indices: pd.DataFrame, evidence: Evidence, null: pd.DataFrame, n_null_splits: int, pictures: list[Picture]
+    scores: pd.DataFrame,
+    indices: pd.DataFrame,
+    evidence: Evidence,
+    null: pd.DataFrame,
+    n_null_splits: int,
+    pictures: list[Picture],
 ) -> pd.DataFrame:
     """One row for each method and dimension, best first."""
     parameters = parameter_columns(scores)
@@ -55,8 +60,9 @@ def summarise(
     table = pd.DataFrame(rows).reindex(columns=columns)
     for column in ("p_vs_chance", "p_vs_pca"):
         table[column] = holm(table[column].to_numpy(dtype=float))
-    ranking = table[["balanced_accuracy", "accuracy", "davies_bouldin"]].round(12)
-    order = ranking.sort_values(list(ranking), ascending=[False, False, True], kind="stable").index
+    # Of equal scores, the fewest dimensions come first: they are the easiest to look at.
+    ranking = table[["balanced_accuracy", "accuracy", "n_components", "davies_bouldin"]].round(12)
+    order = ranking.sort_values(list(ranking), ascending=[False, False, True, True], kind="stable").index
     return table.loc[order].reset_index(drop=True)
 
 

@@ -110,7 +110,9 @@ def _pictures(scored: pd.DataFrame, result: "BenchmarkResult") -> list[str]:
     if not is_picture.any():
         lines = [f"Highest score: {_named(best)}, with {score}."]
     elif best["p"] < LEVEL or best["balanced_accuracy"] >= _SHOWS_CLASSES:
-        ties = {0: "", 1: " One other picture scores the same."}.get(n_tied, f" {n_tied} other pictures score the same.")
+        ties = {0: "", 1: " One other picture scores the same."}.get(
+            n_tied, f" {n_tied} other pictures score the same."
+        )
         lines = [f"The picture that shows the classes best is {_named(best)}, with {score}.{ties}"]
     else:
         lines = [f"No picture shows the difference clearly. The highest score is that of {_named(best)}: {score}."]

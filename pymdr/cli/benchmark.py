@@ -1,4 +1,4 @@
-"""Find out which methods' pictures separate the classes, and write a report."""
+"""Find out whether the classes differ and which pictures show it, and write a report."""
 
 import shutil
 from argparse import ArgumentParser, Namespace
@@ -42,6 +42,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="size of the subsample of data with over twice as many (default: 500)",
     )
     parser.add_argument("--select", action="store_true", help="select genes first, afresh in each split")
+    parser.add_argument("--as-is", action="store_true", help="do not normalise and log raw values first")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     options.add_selector_arguments(parser)
     options.add_run_arguments(parser)
@@ -71,6 +72,7 @@ def run(args: Namespace) -> None:
         embeddings=options.listed(args.embeddings) or (),
         n_permutations=args.n_permutations,
         max_samples=args.max_samples,
+        prepare=not args.as_is,
         scheduler=args.scheduler,
         checkpoint=folder / CHECKPOINT,
         progress=not args.quiet,

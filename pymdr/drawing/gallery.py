@@ -36,7 +36,7 @@ def gallery(names: list[str], panels: list[dict[str, Any]], colourings: list[dic
     return {
         "names": names,
         "panels": panels,
-        "dims": sorted({entry["dim"] for entry in panels}),
+        "dims": list(dict.fromkeys(entry["dim"] for entry in panels)),  # the page opens with the first
         "colourings": colourings,
         "unlabelled": {"name": MISSING_LABEL, "color": MISSING_COLOR, "shape": 0},
         "ramp": [colors.to_hex(color) for color in colormaps["viridis"](np.linspace(0, 0.95, 32))],

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from pymdr.benchmark.caveats import caveats
 from pymdr.benchmark.result import BenchmarkResult
 from pymdr.benchmark.tables import BASELINES
 from pymdr.uncertainty import holm
@@ -17,8 +18,15 @@ def tabulate(results: Mapping[str, BenchmarkResult]) -> pd.DataFrame:
     """The summaries of benchmarks, by the names of their data sets, as one table with `data` and `protocol`."""
     if not results or not all(isinstance(result, BenchmarkResult) for result in results.values()):
         raise ValueError("Give one or more results of benchmarks with labels, by name.")
-    tables = {(name, result.about["protocol"]): result.summary() for name, result in results.items()}
-    return pd.concat(tables, names=["data", "protocol", None]).reset_index(["data", "protocol"]).reset_index(drop=True)
+    tables = {name: annotated_summary(result) for name, result in results.items()}
+    return pd.concat(tables, names=["data", None]).reset_index("data").reset_index(drop=True)
+
+
+def annotated_summary(result: BenchmarkResult) -> pd.DataFrame:
+    """The summary with its `protocol`, its `p_value` and its caveats, one to a line of `notes`."""
+    table = result.summary().assign(p_value=result.p_value, notes="\n".join(caveats(result)))
+    table.insert(0, "protocol", result.about["protocol"])
+    return table
 
 
 def compare(results: Mapping[str, BenchmarkResult] | pd.DataFrame, dim: int = 2) -> pd.DataFrame:

@@ -23,7 +23,17 @@ from pymdr.study.reporting import report, verdict
 from pymdr.tl.benchmark_plan import check_benchmark
 from pymdr.tl.benchmarking import benchmark
 
-_BENCHMARK_KEYS = ("methods", "dims", "n_splits", "grid", "metric", "select", "n_permutations", "max_samples")
+_BENCHMARK_KEYS = (
+    "methods",
+    "dims",
+    "n_splits",
+    "grid",
+    "metric",
+    "select",
+    "n_permutations",
+    "max_samples",
+    "prepare",
+)
 _SIMULATION_KEYS = ("n_diff_genes", "variances", "n_sets", "methods", "dims", "n_splits", "n_samples", "n_genes")
 _READING_KEYS = ("samples_in", "sheet", "decimal", "annotations", "assay")
 _DATA_KEYS = ("path", "name", "labels", "groups", "samples", *_READING_KEYS, "layer", *STEPS)

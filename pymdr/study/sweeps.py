@@ -3,13 +3,16 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import product
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 
 from pymdr.benchmark.candidates import embed_grid
+from pymdr.benchmark.caveats import PAPER
+from pymdr.benchmark.field import detached_geometry
+from pymdr.benchmark.result import BenchmarkResult
 from pymdr.benchmark.scoring import score_method
 from pymdr.benchmark.search import choose
 from pymdr.benchmark.settings import Dim, Settings, check_settings
@@ -23,11 +26,10 @@ from pymdr.files import StrPath
 from pymdr.labels import Labels
 from pymdr.metrics.separation import davies_bouldin_of_codes
 from pymdr.runner import Runner
-from pymdr.slots.columns import read_classes
-from pymdr.slots.inputs import read_input
-from pymdr.slots.selections import refuse_selected_genes
 from pymdr.splits import make_splits
-from pymdr.tl.benchmarking import benchmark
+from pymdr.study.comparison import annotated_summary
+from pymdr.tl.benchmark_plan import check_benchmark
+from pymdr.tl.benchmarking import run_plan
 
 NOISE_VARIANCES = (0, 0.02, 0.04, 0.06, 0.08, 0.1)
 GENE_COUNTS = (10, 25, 50, 75, 100, 150, 200, 300, 400, 500)
@@ -50,28 +52,41 @@ def noise(
     *,
     dims: Dim | Iterable[Dim] = 2,
     rng: int = 0,
-    layer: str | None = None,
-    mask_var: Any = None,
+    n_jobs: int | None = None,
+    scheduler: str | None = None,
+    checkpoint: StrPath | None = None,
+    progress: bool = True,
     **options: Any,
 ) -> pd.DataFrame:
     """Scale the data to [0, 1], add normal noise of each variance, and run the benchmark on the same splits.
 
-    `options` go to `pymdr.tl.benchmark`. Returns its summaries in one table, with `protocol` and `variance`.
+    Raw values are prepared, and repeats found, before any noise is added. The other arguments, and `options`, are
+    those of `pymdr.tl.benchmark`. Returns its summaries in one table, with `protocol`, `variance`, the `p_value` of
+    a difference between the classes, and the `notes` that a report puts beside the scores.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> adata = pymdr.datasets.simulate(12, 200, 50, shift=3)
+    >>> table = pymdr.study.noise(adata, "class", [0, 0.1], methods="pca", n_splits=3, n_jobs=1, progress=False)
+    >>> table.query("method == 'pca'")["variance"].tolist()
+    [0.0, 0.1]
     """
-    data, levels = read_input(adata, layer, mask_var=mask_var), checked_variances(variances)
-    refuse_selected_genes(adata, read_classes(adata, labels), data, [])
-    require_memory(4 * data.samples.n_samples * data.samples.n_genes, "Adding noise", "Use fewer genes or samples.")
-    data.samples.require_finite()
-    X, seed, tables = data.samples.dense(), whole_number("rng", rng, 0), []
+    runner, levels = Runner(n_jobs, progress, scheduler, checkpoint), checked_variances(variances)
+    seed = whole_number("rng", rng, 0)
+    if labels is None:
+        raise ValueError("The benchmark under noise needs labels.")
+    plan = check_benchmark(adata, labels, dims=dims, rng=seed, **options)
+    clean = plan.field.samples
+    require_memory(4 * clean.n_samples * clean.n_genes, "Adding noise", "Use fewer genes or samples.")
+    X, tables = clean.part(metric="euclidean").dense(), []
     for variance in levels:
         # The same draw at every level, so that the curves differ by the noise's size alone.
-        noisy = AnnData(with_noise(X, variance, np.random.default_rng([seed, 1])), adata.obs.copy())
-        result = benchmark(noisy, labels, dims=dims, rng=seed, **options)
-        tables.append(
-            pd.DataFrame({"protocol": result.about["protocol"], "variance": variance}, result.summary().index).join(
-                result.summary()
-            )
-        )
+        noisy = Samples(with_noise(X, variance, np.random.default_rng([seed, 1])), clean.metric)
+        field = replace(plan.field, samples=noisy, geometry=detached_geometry(noisy))
+        table = annotated_summary(cast(BenchmarkResult, run_plan(replace(plan, field=field), runner)))
+        table.insert(1, "variance", variance)
+        tables.append(table)
     return pd.concat(tables, ignore_index=True)
 
 
@@ -123,7 +138,8 @@ def simulation(
         for start in range(0, n_sets, _SETS_PER_UNIT)
     ]
     runner = Runner(n_jobs, progress, scheduler, checkpoint).for_inputs(repr(units))
-    return pd.DataFrame([row for part in runner.map(_score_sets, units, "Simulating") for row in part])
+    table = pd.DataFrame([row for part in runner.map(_score_sets, units, "Simulating") for row in part])
+    return table.assign(notes=PAPER) if protocol == "paper" else table
 
 
 def plan_simulation(

@@ -1,5 +1,6 @@
 """The benchmark on an AnnData."""
 
+import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
+from pymdr.benchmark.caveats import listing
 from pymdr.benchmark.pictures import Picture
 from pymdr.benchmark.protocol import run_benchmark
 from pymdr.benchmark.result import Result, result_from_uns
@@ -15,13 +17,15 @@ from pymdr.benchmark.unlabelled import run_unlabelled
 from pymdr.core import Array
 from pymdr.core.coranking import remoteness
 from pymdr.core.moments import gene_correlations
+from pymdr.errors import PymdrWarning
 from pymdr.files import StrPath
 from pymdr.runner import Runner
 from pymdr.slots.genes import top_genes
 from pymdr.slots.inputs import Input, read_input
 from pymdr.slots.results import claim_key, writable
 from pymdr.stored import open_entry, stamp
-from pymdr.tl.benchmark_plan import check_benchmark
+from pymdr.tl.benchmark_inputs import changes_since_benchmark, input_record
+from pymdr.tl.benchmark_plan import Plan, check_benchmark
 
 _GENES_PER_AXIS = 8
 
@@ -47,12 +51,13 @@ def benchmark(
     layer: str | None = None,
     use_rep: str | None = None,
     mask_var: Any = None,
+    prepare: bool = True,
     key_added: str | None = None,
     scheduler: str | None = None,
     checkpoint: StrPath | None = None,
     progress: bool = True,
 ) -> Any:
-    """Find out which methods' pictures separate the classes, and store the result in ``uns["benchmark"]``.
+    """Find out whether the classes differ and which pictures show it; store the result in ``uns["benchmark"]``.
 
     Parameters
     ----------
@@ -76,6 +81,7 @@ def benchmark(
         Processes to use; every core by default. The numbers do not depend on it.
     groups
         The sample column, such as the patient, whose samples must stay on one side of every split.
+        Without it, copies and repeated measurements are found from the distances, named and kept together.
     grid
         Values to try in place of the default ones, such as ``{"n_neighbors": [5, 10]}``.
     select
@@ -86,11 +92,14 @@ def benchmark(
     transformers
         scikit-learn transformers that compete likewise, by name. They are fitted without labels.
     n_permutations
-        Repeat everything on this many shuffles of the labels, to test against chance. 99 is a usual choice.
+        Repeat everything on this many shuffles of the labels, to test each method against chance. 99 is a usual choice.
     max_samples
         With more than twice this many samples, benchmark a stratified subsample of this size.
     metric, layer, use_rep, mask_var
         As for `pymdr.tl.isomap`.
+    prepare
+        Normalise and log raw values on a copy, and say so. Values that look logged or that a step of `pp` has touched
+        stay as they are, and so does everything under the protocol "paper".
     key_added
         Another key of `uns` to store the result under.
     scheduler
@@ -103,26 +112,35 @@ def benchmark(
     Returns
     -------
     A `BenchmarkResult` or, without labels, a `QualityResult`.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> adata = pymdr.datasets.simulate(8, 200, 50, shift=3)
+    >>> result = pymdr.tl.benchmark(adata, "class", "pca", n_splits=5, n_jobs=1, progress=False)
+    >>> round(result.p_value, 3)
+    0.029
     """
     runner, key = Runner(n_jobs, progress, scheduler, checkpoint), claim_key(adata, "benchmark", key_added)
     plan = check_benchmark(
         adata, labels, methods, dims, n_splits, protocol, rng,
         groups=groups, grid=grid, select=select, embeddings=embeddings, transformers=transformers,
         n_permutations=n_permutations, max_samples=max_samples, metric=metric, layer=layer, use_rep=use_rep,
-        mask_var=mask_var,
+        mask_var=mask_var, prepare=prepare,
     )  # fmt: skip
-    field, rows = plan.field, plan.rows
-    table = pd.DataFrame(
-        {"name": adata.obs_names[rows].tolist(), "row": rows, "remoteness": remoteness(field.geometry)}
-    )
-    result: Result
-    if plan.design is None:
-        result = run_unlabelled(field, runner, table, plan.about)
-    else:
-        result = run_benchmark(field, plan.design, runner, table, plan.about)
-    result.axis_genes = _axis_genes(adata, plan.data, rows, result.pictures)
-    writable(adata, copy=False).uns[key] = {**stamp("benchmark"), **result.to_uns()}
+    result = run_plan(plan, runner)
+    result.axis_genes = _axis_genes(plan.adata, plan.data, plan.rows, result.pictures)
+    entry = {**stamp("benchmark"), **result.to_uns(), **input_record(adata, plan.given, labels, groups)}
+    writable(adata, copy=False).uns[key] = entry
     return result
+
+
+def run_plan(plan: Plan, runner: Runner) -> Result:
+    names = plan.adata.obs_names[plan.rows].tolist()
+    samples = pd.DataFrame({"name": names, "row": plan.rows, "remoteness": remoteness(plan.field.geometry)})
+    if plan.design is None:
+        return run_unlabelled(plan.field, runner, samples, plan.about)
+    return run_benchmark(plan.field, plan.design, runner, samples, plan.about)
 
 
 def _axis_genes(adata: AnnData, data: Input, rows: Array, pictures: list[Picture]) -> pd.DataFrame:
@@ -144,5 +162,23 @@ def _axis_genes(adata: AnnData, data: Input, rows: Array, pictures: list[Picture
 
 
 def stored_benchmark(adata: AnnData, key: str = "benchmark") -> Any:
-    """The result that `benchmark` stored in ``uns[key]``, also after the data were saved and read again."""
-    return result_from_uns(open_entry(adata.uns, key, "benchmark", "pymdr.tl.benchmark"))
+    """The result that `benchmark` stored in ``uns[key]``, also after the data were saved and read again.
+
+    If the samples, genes, values or labels have changed since, the result lists that in `changes`, and its first
+    sentence and its report call it out of date.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> adata = pymdr.datasets.simulate(8, 200, 50, shift=3)
+    >>> _ = pymdr.tl.benchmark(adata, "class", "pca", n_splits=5, n_jobs=1, progress=False)
+    >>> pymdr.tl.stored_benchmark(adata).changes
+    []
+    """
+    entry = open_entry(adata.uns, key, "benchmark", "pymdr.tl.benchmark")
+    result = result_from_uns(entry)
+    result.changes = changes_since_benchmark(adata, entry)
+    if result.changes:
+        message = f"uns[{key!r}] is out of date: the {listing(result.changes)} changed. Run the benchmark again."
+        warnings.warn(message, PymdrWarning, stacklevel=2)
+    return result

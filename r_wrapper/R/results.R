@@ -1,11 +1,20 @@
 # Methods for results.
 
 print.pymdr_result <- function(x, ...) {
-  writeLines(strwrap(x$verdict, exdent = 2))
+  if (is.data.frame(x)) {
+    print.data.frame(x[names(x) != "notes"], ...)
+    lines <- unique(unlist(strsplit(as.character(x[["notes"]]), "\n", fixed = TRUE)))
+  } else {
+    lines <- x$verdict
+  }
+  writeLines(strwrap(lines, exdent = 2))
   invisible(x)
 }
 
-summary.pymdr_result <- function(object, ...) Find(is.data.frame, object[c("summary", "comparison", names(object))])
+summary.pymdr_result <- function(object, ...) {
+  if (is.data.frame(object)) return(NextMethod())
+  Find(is.data.frame, object[c("summary", "comparison", names(object))])
+}
 
 plot.pymdr_benchmark <- function(x, measure = c("balanced_accuracy", "accuracy"), ...) {
   if (is.null(x$scores$split)) return(.plot_quality(x, ...))

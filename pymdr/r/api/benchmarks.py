@@ -20,7 +20,8 @@ REPORT = Argument("report", "Also write the HTML report to this file.", "NULL")
 METHODS = Argument("methods", f"Some of {METHOD_NAMES}; all by default.", "NULL")
 GROUPS = Argument(
     "groups",
-    "Samples of one group, such as a patient, stay on one side of every split. Given like `labels`.",
+    "Samples of one group, such as a patient, stay on one side of every split. Given like `labels`. "
+    "Without it, copies and repeated measurements are found from the distances.",
     "NULL",
     is_object=True,
 )
@@ -30,6 +31,9 @@ PROTOCOL = Argument(
     '`"nested"`: how well does a picture of all samples separate the classes? `"inductive"`: how well would a new '
     'sample be classified? `"paper"`: the published procedure, which is too optimistic.',
     '"nested"',
+)
+PREPARE = Argument(
+    "prepare", 'Normalise and log raw values on a copy, and say so. Never under the protocol `"paper"`.', "TRUE"
 )
 GRID = tuple(
     replace(as_argument(parameter), default="NULL", help=f"Values to try in place of the default. {parameter.help}")
@@ -51,6 +55,7 @@ def take_grid(options: dict[str, Any]) -> dict[str, Any]:
 def _benchmark_value(result: "Result", stored: dict[str, Any]) -> RValue:
     content = {
         "verdict": result.verdict(),
+        **({"p_value": result.p_value} if hasattr(result, "p_value") else {}),
         "summary": result.summary().astype({"dim": str}),
         **{name: table for name, table in stored.items() if hasattr(table, "columns")},
         "pictures": {f"{picture.method}_{picture.dim}d": picture.embedding for picture in result.pictures},
@@ -90,8 +95,9 @@ def _benchmark_value(result: "Result", stored: dict[str, Any]) -> RValue:
     shared.SCHEDULER,
     shared.CHECKPOINT,
     shared.PROGRESS,
+    PREPARE,
     value="A list of class `pymdr_benchmark`, with `print`, `summary` and `plot` methods: `verdict`, the answer in "
-    "words; the data frames `summary`, `scores`, `davies_bouldin`, `axis_genes`, `samples` and `failures`; "
+    "words; with labels, `p_value`, for whether the classes differ at all; the data frames `summary`, `scores`, `davies_bouldin`, `axis_genes`, `samples` and `failures`; "
     "and `pictures`, a list of matrices.",
     examples=shared.SIMULATED
     + 'result <- benchmarkDR(d$data, d$labels, c("pca", "lle"), n_splits = 5, n_jobs = 1, progress = FALSE)\n'
@@ -134,6 +140,7 @@ def report_dr(x: RValue, file: Any) -> RValue:
     from pymdr.benchmark.result import result_from_uns
     from pymdr.r.api.annotated import python_value, stored_results, working_anndata
     from pymdr.stored import open_entry
+    from pymdr.tl.benchmark_inputs import changes_since_benchmark
 
     path, classes = file_name(file, "file"), x.attr("class")
     if "pymdr_noise" in classes or "pymdr_simulation" in classes:
@@ -145,5 +152,11 @@ def report_dr(x: RValue, file: Any) -> RValue:
     elif "pca_selection" in (stored := stored_results(x)):
         pymdr.tl.report_selection(working_anndata(x, stored["pca_selection"]["input"].get("assay"), "x"), path)
     else:
-        result_from_uns(open_entry(stored, "benchmark", "benchmark", "benchmarkDR()")).report(path)
+        entry = open_entry(stored, "benchmark", "benchmark", "benchmarkDR()")
+        result = result_from_uns(entry)
+        if "pymdr_benchmark" not in classes:  # a container, whose data may have changed since
+            names = dict(entry.get("input") or {})
+            adata = working_anndata(x, names.pop("layer", None), "x", [names.get("use_rep")])
+            result.changes = changes_since_benchmark(adata, {**entry, "input": names})
+        result.report(path)
     return text(file)

@@ -5,7 +5,7 @@ from typing import Any
 
 import pymdr
 from pymdr.r.api import declaration as shared
-from pymdr.r.api.benchmarks import GROUPS, METHODS, N_SPLITS, PROTOCOL
+from pymdr.r.api.benchmarks import GROUPS, METHODS, N_SPLITS, PREPARE, PROTOCOL
 from pymdr.r.api.declaration import Argument, r_function
 from pymdr.r.api.inputs import read_data
 from pymdr.r.api.values import as_r_result, as_r_table, dimensions, file_name
@@ -54,7 +54,9 @@ def quality_dr(x: RValue, embedding: RValue, n_neighbors: Any, metric: Any, max_
     GROUPS,
     shared.ASSAY,
     *_RUNNING,
-    value="A data frame with a `plot` method: the benchmark's summary for each `variance`.",
+    PREPARE,
+    value="A data frame with a `plot` method: the benchmark's summary for each `variance`. Its `notes` "
+    "are printed below it.",
     examples=shared.SIMULATED
     + 'plot(noiseDR(d$data, d$labels, c(0, 0.1), "pca", n_splits = 3, n_jobs = 1, progress = FALSE))',
 )
@@ -68,7 +70,7 @@ def noise_dr(x: RValue, labels: RValue, groups: RValue, dims: Any, assay: Any, *
         groups=python_value(groups),
         **options,
     )
-    return as_r_table(table, "pymdr_noise")
+    return as_r_table(table, "pymdr_noise", "pymdr_result")
 
 
 @r_function(
@@ -92,7 +94,7 @@ def noise_dr(x: RValue, labels: RValue, groups: RValue, dims: Any, assay: Any, *
     "FALSE))",
 )
 def simulation_dr(**options: Any) -> RValue:
-    return as_r_table(pymdr.study.simulation(**options), "pymdr_simulation")
+    return as_r_table(pymdr.study.simulation(**options), "pymdr_simulation", "pymdr_result")
 
 
 def _study_value(tables: dict[str, Any]) -> RValue:

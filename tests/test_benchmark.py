@@ -87,8 +87,11 @@ def test_test_labels_influence_no_choice(protocol):
 
 def test_unrelated_labels_have_no_winner():
     result = benchmark(classes(shift=0), methods=None, dims=(2, 3), n_splits=10)
-    assert result.verdict()[0] == "No method separates the classes better than chance."
-    assert "Highest" not in repr(result)
+    assert (
+        result.verdict()[0]
+        == f"No difference between the classes a and b was found beyond chance (p = {result.p_value:.2f})."
+    )
+    assert "So no method is a winner" in repr(result) and "best" not in repr(result)
 
 
 def test_a_method_that_clearly_beats_pca_is_named():
@@ -158,19 +161,20 @@ def test_bad_settings_are_named(options, message):
 
 
 def test_a_patient_is_never_on_both_sides_of_either_split():
-    inner, outer = {None: [], "patient": []}, {None: [], "patient": []}
+    inner, outer = ({None: [], "sample": [], "patient": []} for _ in range(2))
     for seed in range(4):
         patients = classes((10, 10), shift=0, seed=seed)
         X = np.repeat(patients.X, 3, axis=0) + np.random.default_rng(seed).normal(0, 0.05, (60, 40))
         adata = classes((30, 30))
         adata.X, adata.obs["patient"] = X, np.arange(60) // 3
+        adata.obs["sample"] = np.arange(60)
         for groups in inner:
             result = benchmark(adata, methods="pca", dims=10, groups=groups)
             inner[groups] += result.scores["loo_accuracy"].dropna().tolist()
             outer[groups] += result.scores.query("method == 'pca'")["accuracy"].tolist()
         assert np.isin(result.is_test.reshape(6, 20, 3).sum(axis=2), [0, 3]).all()
-    assert np.mean(outer["patient"]) < 0.62 < 0.85 < np.mean(outer[None])
-    assert np.mean(inner["patient"]) < 0.62 < 0.8 < np.mean(inner[None])
+    assert np.mean(outer["patient"]) < 0.62 < 0.85 < np.mean(outer["sample"]) and outer[None] == outer["patient"]
+    assert np.mean(inner["patient"]) < 0.62 < 0.8 < np.mean(inner["sample"]) and inner[None] == inner["patient"]
 
 
 def test_groups_may_hold_several_classes():

@@ -20,7 +20,7 @@ def report(tmp_path_factory):
 
 def test_the_report_opens_with_the_answer(report, open_page):
     page = open_page(report)
-    assert page.inner_text("h1") == "All 2 methods separate the classes better than chance in a picture."
+    assert page.inner_text("h1") == f"'{HOSTILE}' separates the samples: the classes <b>a</b> and b differ (p < 0.001)."
     assert page.inner_text("#legend") == "<b>a</b>bno label"
     assert page.locator("figure:visible").count() == 2 and page.locator(".chart svg").count() >= 2
     assert all(word in page.inner_text("body") for word in ("n_neighbors = ", "Failed cells", "numpy", HOSTILE))

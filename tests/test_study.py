@@ -5,7 +5,9 @@ import subprocess
 import sys
 import threading
 import time
+from dataclasses import replace
 
+import joblib
 import numpy as np
 import pandas as pd
 import psutil
@@ -15,10 +17,12 @@ from helpers import QUICK, classes
 from scipy import stats
 from sklearn.model_selection import LeaveOneOut, cross_val_score
 from sklearn.svm import SVC
-from threadpoolctl import threadpool_info
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import pymdr
 from pymdr.cli import main
+from pymdr.errors import TooLargeError
+from pymdr.reducers import all_methods
 from pymdr.runner import Runner
 
 PLAN = """
@@ -157,9 +161,32 @@ def test_bad_settings_fail_before_any_work(old, new, message, folder, capsys):
     assert message in capsys.readouterr().err and not (folder / "out").exists()
 
 
-def test_workers_use_one_thread_each():
-    pools = Runner(2, progress=False).map(threadpool_info, [(), ()], "")
-    assert {pool["num_threads"] for found in pools for pool in found if pool["user_api"] == "blas"} == {1}
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_units_use_one_thread_each(n_jobs):
+    def blas_threads(pools):
+        return {pool["num_threads"] for pool in pools if pool["user_api"] == "blas"}
+
+    # Left alone, joblib would give each of two workers on two cores one thread anyway.
+    with threadpool_limits(2), joblib.parallel_config("loky", inner_max_num_threads=2):
+        assert blas_threads(threadpool_info()) == {2}
+        in_units = Runner(n_jobs, progress=False).map(threadpool_info, [(), ()], "")
+    assert [blas_threads(pools) for pools in in_units] == [{1}, {1}]
+
+
+@pytest.mark.parametrize("error", [MemoryError(), TooLargeError("It needs 9 GB of memory.")])
+@pytest.mark.parametrize(("labels", "protocol"), [("class", "nested"), ("class", "inductive"), (None, "nested")])
+def test_a_unit_that_lacked_memory_is_computed_again(error, labels, protocol, monkeypatch, tmp_path):
+    def short_of_memory(geometry, **params):
+        raise error
+
+    options = {"methods": ["pca", "isomap"], "dims": 2, "n_splits": 2, "protocol": protocol, **QUICK}
+    with monkeypatch.context() as patch:
+        patch.setitem(all_methods(), "isomap", replace(all_methods()["isomap"], solve=short_of_memory))
+        first = pymdr.tl.benchmark(classes(), labels, checkpoint=tmp_path, **options)
+    assert "memory" in first.scores.query("method == 'isomap'")["error"].iloc[0].lower()
+    assert list(tmp_path.glob("*/Embedding-0*")) and not list(tmp_path.glob("*/Embedding-1*"))
+    resumed = pymdr.tl.benchmark(classes(), labels, checkpoint=tmp_path, **options)
+    pd.testing.assert_frame_equal(resumed.scores, pymdr.tl.benchmark(classes(), labels, **options).scores)
 
 
 def test_a_cluster_gives_the_same_numbers_although_a_worker_dies(tmp_path):

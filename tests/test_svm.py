@@ -5,11 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
+from sklearn.metrics import balanced_accuracy_score
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 from sklearn.svm import SVC
 
 from pymdr.core import span
-from pymdr.core.svm import gaussian_kernel, leave_out_predictions, scale_gamma
+from pymdr.core.svm import class_weights, gaussian_kernel, leave_out_predictions, make_folds, scale_gamma
 
 
 def problem(n_classes, seed, n=36):
@@ -24,16 +25,32 @@ def problem(n_classes, seed, n=36):
 def test_leaving_out_matches_libsvm(group_size, n_classes, C, seed):
     Y, codes = problem(n_classes, seed)
     groups = np.arange(len(Y)) // group_size
-    ours = leave_out_predictions(gaussian_kernel(Y.T.copy(), np.empty((36, 36))), codes, groups, C)
+    ours = leave_out_predictions(gaussian_kernel(Y.T.copy(), np.empty((36, 36))), make_folds(codes, groups, False), C)
     libsvm = SVC(C=C, gamma=1 / (3 * Y.var()), tol=1e-7)
     assert (ours == cross_val_predict(libsvm, Y, codes, groups=groups, cv=LeaveOneGroupOut())).all()
+
+
+@pytest.mark.parametrize("group_size", [1, 2])
+@pytest.mark.parametrize("sizes", [(30, 6), (20, 10, 6)])
+@pytest.mark.parametrize("seed", range(3))
+def test_leaving_out_unequal_classes_matches_libsvm_with_balanced_weights(group_size, sizes, seed):
+    rng = np.random.default_rng(seed)
+    codes, groups = rng.permutation(np.repeat(np.arange(len(sizes)), sizes)), np.arange(36) // group_size
+    Y = rng.normal(size=(36, 3)) + 0.7 * rng.normal(size=(len(sizes), 3))[codes]
+    folds = make_folds(codes, groups, True)
+    ours = leave_out_predictions(gaussian_kernel(Y.T.copy(), np.empty((36, 36))), folds)
+    # libsvm's weights add up to the samples that stay, and ours to all samples.
+    libsvm = SVC(C=36 / (36 - group_size), gamma=1 / Y.var(axis=0).sum(), class_weight="balanced", tol=1e-7)
+    assert (ours == cross_val_predict(libsvm, Y, codes, groups=groups, cv=LeaveOneGroupOut())).all()
+    assert folds.weights @ (ours == codes) / 36 == pytest.approx(balanced_accuracy_score(codes, ours))
+    np.testing.assert_allclose(class_weights(codes), 36 / len(sizes) / np.array(sizes))
 
 
 @given(limit=st.integers(0, 20), seed=st.integers(0, 99))
 def test_a_count_stops_early_only_above_its_limit(limit, seed):
     Y, codes = problem(3, seed)
-    arguments = gaussian_kernel(Y.T.copy(), np.empty((36, 36))), codes, np.arange(36)
-    full, cut = ((leave_out_predictions(*arguments, max_errors=m) != codes).sum() for m in (None, limit))
+    arguments = gaussian_kernel(Y.T.copy(), np.empty((36, 36))), make_folds(codes, np.arange(36), False)
+    full, cut = ((leave_out_predictions(*arguments, max_errors=m) != codes).sum() for m in (np.inf, limit))
     assert cut == full if full <= limit else cut > limit
 
 
@@ -41,9 +58,10 @@ def test_a_count_stops_early_only_above_its_limit(limit, seed):
 def test_the_tuned_svm_is_libsvms_with_squared_slacks(n_classes):
     Y, codes = problem(n_classes, 0, n=200)
     sq = cdist(Y, Y[:50], "sqeuclidean")
-    svm = span.tune_svm(sq[:50], codes[:50], np.arange(50))
+    weights = 1.0 + 3 * codes[:50]
+    svm = span.tune_svm(sq[:50], codes[:50], np.arange(50), weights)
     K = np.exp(-svm.gamma * sq)
-    libsvm = SVC(C=1e9, kernel="precomputed", tol=1e-6).fit(K[:50] + np.eye(50) / svm.C, codes[:50])
+    libsvm = SVC(C=1e9, kernel="precomputed", tol=1e-6).fit(K[:50] + np.diag(1 / (svm.C * weights)), codes[:50])
     assert (svm.predict(sq[50:]) == libsvm.predict(K[50:])).all()
 
 
@@ -51,7 +69,8 @@ def test_the_tuned_svm_is_libsvms_with_squared_slacks(n_classes):
 def test_the_gradient_matches_finite_differences(n_classes, group_size, monkeypatch):
     monkeypatch.setattr(span, "_TOLERANCE", 1e-11)
     Y, codes = problem(n_classes, 1)
-    arguments, at = (cdist(Y, Y, "sqeuclidean"), codes, np.arange(36) // group_size), np.array([0.3, -1.2])
+    arguments = cdist(Y, Y, "sqeuclidean"), codes, np.arange(36) // group_size, 0.5 + codes
+    at = np.array([0.3, -1.2])
     differences = [
         span.span_estimate(*arguments, at + h)[0] - span.span_estimate(*arguments, at - h)[0] for h in 1e-5 * np.eye(2)
     ]
@@ -66,13 +85,14 @@ def test_the_unsmoothed_estimate_counts_the_leave_out_errors(group_size, monkeyp
     sq, groups = cdist(Y, Y, "sqeuclidean"), np.arange(36) // group_size
     K = np.exp(-0.5 * sq) + np.eye(36) / 0.2  # so soft that every sample stays a support vector
     predicted = cross_val_predict(SVC(C=1e9, kernel="precomputed"), K, codes, groups=groups, cv=LeaveOneGroupOut())
-    estimate = span.span_estimate(sq, codes, groups, np.log([0.2, 0.5]))[0]
+    estimate = span.span_estimate(sq, codes, groups, np.ones(36), np.log([0.2, 0.5]))[0]
     assert estimate == pytest.approx((predicted != codes).sum(), abs=0.01) and estimate > 0
 
 
 def test_tuning_finds_a_width_that_the_start_lacks():
     Y = np.random.default_rng(0).uniform(0, 8, (600, 1))
     codes, sq = Y[:, 0].astype(int) % 2, cdist(Y, Y[:150], "sqeuclidean")
-    start = span.span_estimate(sq[:150], codes[:150], np.arange(150), np.log([1, scale_gamma(sq[:150])]))[2]
-    tuned = span.tune_svm(sq[:150], codes[:150], np.arange(150))
+    training = sq[:150], codes[:150], np.arange(150), np.ones(150)
+    start = span.span_estimate(*training, np.log([1, scale_gamma(sq[:150])]))[2]
+    tuned = span.tune_svm(*training)
     assert np.mean(start.predict(sq[150:]) == codes[150:]) < 0.7 < 0.9 < np.mean(tuned.predict(sq[150:]) == codes[150:])

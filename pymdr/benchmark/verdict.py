@@ -106,13 +106,11 @@ def _pictures(scored: pd.DataFrame, result: "BenchmarkResult") -> list[str]:
     contenders = scored[is_picture] if is_picture.any() else scored
     best = contenders.iloc[0]
     score = f"{_with_interval(best)}, where guessing gives {result.evidence.chance:.0%}"
-    n_tied = int((contenders["balanced_accuracy"] > best["balanced_accuracy"] - 1e-9).sum()) - 1
+    n_best = int((contenders["balanced_accuracy"] > best["balanced_accuracy"] - 1e-9).sum())
     if not is_picture.any():
         lines = [f"Highest score: {_named(best)}, with {score}."]
     elif best["p"] < LEVEL or best["balanced_accuracy"] >= _SHOWS_CLASSES:
-        ties = {0: "", 1: " One other picture scores the same."}.get(
-            n_tied, f" {n_tied} other pictures score the same."
-        )
+        ties = f" {n_best} pictures share that score." if n_best > 1 else ""
         lines = [f"The picture that shows the classes best is {_named(best)}, with {score}.{ties}"]
     else:
         lines = [f"No picture shows the difference clearly. The highest score is that of {_named(best)}: {score}."]

@@ -16,6 +16,8 @@ from pymdr.benchmark.tables import BASELINES
 from pymdr.core import Array
 from pymdr.core.checks import as_list, generator, whole_number
 from pymdr.labels import UNLABELLED, Labels
+from pymdr.pp.preparation import prepared
+from pymdr.pp.preparation_sentences import describe_preparation
 from pymdr.reducers import all_methods
 from pymdr.reducers.method import require_enough_samples
 from pymdr.repeats import find_repeats
@@ -58,8 +60,13 @@ def check_benchmark(
         refuse_selected_genes(adata, all_classes, given, outside)
         classes = all_classes.without_small_classes(group_codes(all_classes, grouping))
 
-    # PREPARE
     working, data, preparation = adata, given, []
+    if not isinstance(prepare, bool | np.bool_):
+        raise ValueError(f"prepare must be True or False; got {prepare!r}.")
+    if prepare and protocol != "paper":
+        values = prepared(adata, layer=layer, use_rep=use_rep, mask_var=mask_var)
+        working, preparation = values.adata, describe_preparation(values.preparation)
+        data = read_input(working, layer, use_rep, values.mask_var, metric)
     rows = _rows_taking_part(adata.n_obs, classes, max_samples, random)
     samples = data.samples if len(rows) == adata.n_obs else data.samples.part(rows)
     samples.require_finite()

@@ -97,7 +97,8 @@ def _benchmark_value(result: "Result", stored: dict[str, Any]) -> RValue:
     shared.PROGRESS,
     PREPARE,
     value="A list of class `pymdr_benchmark`, with `print`, `summary` and `plot` methods: `verdict`, the answer in "
-    "words; with labels, `p_value`, for whether the classes differ at all; the data frames `summary`, `scores`, `davies_bouldin`, `axis_genes`, `samples` and `failures`; "
+    "words; with labels, `p_value`, for whether the classes differ at all; "
+    "the data frames `summary`, `scores`, `davies_bouldin`, `axis_genes`, `samples` and `failures`; "
     "and `pictures`, a list of matrices.",
     examples=shared.SIMULATED
     + 'result <- benchmarkDR(d$data, d$labels, c("pca", "lle"), n_splits = 5, n_jobs = 1, progress = FALSE)\n'

@@ -1,0 +1,195 @@
+"""What the benchmark concludes under default settings, and each sentence against its number."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from anndata import AnnData
+from helpers import QUICK, classes, shared, wide
+from sklearn.metrics import balanced_accuracy_score
+from sklearn.svm import SVC
+
+import pymdr
+from pymdr.benchmark.difference import class_difference
+from pymdr.cli import main
+from pymdr.core.geometry import Geometry
+from pymdr.core.samples import Samples
+from pymdr.errors import PymdrWarning
+from pymdr.study.reporting import verdict
+
+
+def benchmark(adata, labels="class", methods="pca", dims=2, n_splits=6, **options):
+    return pymdr.tl.benchmark(adata, labels, methods, dims, n_splits, **{**QUICK, **options})
+
+
+def difference(adata, groups=None):
+    samples, codes = Samples(adata.X), adata.obs["class"].cat.codes.to_numpy()
+    groups = np.arange(len(codes)) if groups is None else groups
+    return class_difference(samples, Geometry(samples).sq_distances, codes, groups, 0)
+
+
+def counts(sizes=(4, 4)):
+    adata = classes(sizes, shift=2, p=300)
+    depths = np.linspace(20, 200, adata.n_obs)[:, None]
+    adata.X = np.random.default_rng(0).poisson(depths * np.exp(adata.X / 2)).astype(float)
+    return adata
+
+
+@pytest.mark.parametrize(
+    ("files", "column"),
+    [(("airway_rawcounts.csv.gz", "airway_metadata.csv"), "dex")],
+)
+def test_the_treatment_separates_airways_samples(files, column, tmp_path):
+    data, sheet = (str(shared(f"data/files/{name}")) for name in files)
+    options = ["--methods", "pca", "--n-splits", "10", "-j", "1", "-o", str(tmp_path)]
+    assert main(["benchmark", data, "--samples", sheet, "--labels", column, *options]) == 0
+    saved = pymdr.read(tmp_path / "result.h5ad")
+    result = pymdr.tl.stored_benchmark(saved)
+    assert result.p_value == pytest.approx(1 / 35) and "separates the samples" in result.verdict()[0]
+    np.testing.assert_array_equal(saved.X, pymdr.read(data).X)
+
+
+def test_four_against_four_differ_and_three_against_three_are_apart():
+    four, three = benchmark(classes((4, 4))), benchmark(classes((3, 3)))
+    assert (four.p_value, three.p_value) == pytest.approx((1 / 35, 1 / 10))
+    assert four.verdict()[0] == "'class' separates the samples: the classes a and b differ (p = 0.029)."
+    assert three.verdict()[0] == "The classes a and b are apart, but six samples cannot rule out chance (p = 0.10)."
+    assert "shows the classes best is PCA in 2-D" in four.verdict()[1]
+
+
+def test_noise_is_not_called_apart_even_at_the_least_p():
+    luckiest = [d for seed in range(60) if (d := difference(classes((3, 3), 0, 2000, seed))).p_value == 0.1]
+    assert luckiest and not any(found.apart for found in luckiest)
+
+
+def test_noise_gives_five_per_cent_claims():
+    p_values = np.array([difference(classes((16, 6), 0, seed=seed)).p_value for seed in range(200)])
+    assert np.mean(p_values < 0.05) < 0.085 and 0.43 < p_values.mean() < 0.57
+
+
+def test_one_gene_and_a_curved_boundary_are_found():
+    one_gene = classes((15, 15), 0, 3000)
+    one_gene.X[:15, 0] += 4
+    squares = classes((100, 100), 0, 2)
+    squares.X = np.random.default_rng(0).uniform(0, 4, (200, 2))
+    squares.obs["class"] = pd.Categorical(squares.X.astype(int).sum(axis=1) % 2)
+    for adata, statistic in ((one_gene, "gene"), (squares, "neighbours")):
+        found = difference(adata)
+        assert found.p_value < 0.01 and found.seen_in == statistic and found.adjusted_share < 0.01
+
+
+def test_pairs_are_compared_within_each_patient():
+    adata, patients = classes((8, 8), shift=2), np.arange(16) % 8
+    adata.X += 10 * np.random.default_rng(1).normal(size=(8, 40))[patients]
+    assert difference(adata, patients).p_value == pytest.approx(1 / 128) and difference(adata, patients).apart
+
+
+def test_no_row_claims_more_than_the_headline():
+    adata = classes((20, 20), shift=0)
+    adata.obsm["X_lucky"] = adata.X[:, :2] + 1.1 * (np.arange(40) < 20)[:, None]
+    for seed in range(6):
+        result = benchmark(adata, embeddings="X_lucky", n_splits=10, rng=seed)
+        assert result.summary()["p_vs_chance"].min() >= result.p_value
+        assert result.p_value < 0.05 or "above chance" not in repr(result)
+
+
+def test_a_small_class_is_found_as_by_an_svm_with_class_weights():
+    adata = classes((180, 20), shift=0.7)
+    result, codes = benchmark(adata, n_splits=10), adata.obs["class"].cat.codes.to_numpy()
+    Y = result.picture("pca").embedding
+    svc = SVC(class_weight="balanced")
+    theirs = [balanced_accuracy_score(codes[t], svc.fit(Y[~t], codes[~t]).predict(Y[t])) for t in result.is_test]
+    ours, published = (
+        r.scores.query("method == 'pca'")["balanced_accuracy"].mean()
+        for r in (result, benchmark(adata, n_splits=10, protocol="paper"))
+    )
+    assert ours > np.mean(theirs) - 0.03 > published
+
+
+@pytest.mark.parametrize("n_patients", [2, 5])
+def test_repeated_patients_are_named_and_make_no_finding(n_patients):
+    adata = classes((3 * n_patients,) * 2, shift=0, p=200)
+    adata.X = 0.3 * adata.X + np.repeat(classes((n_patients,) * 2, 0, 200, seed=1).X, 3, axis=0)
+    result = benchmark(adata, dims=3)
+    assert result.p_value > 0.05 and "s0, s1 and s2" in result.verdict()[1]
+    assert benchmark(adata, dims=3, groups=np.arange(adata.n_obs)).p_value < 0.05
+
+
+def test_a_lone_sample_is_drawn_and_named_and_spellings_are_reported(tmp_path):
+    adata = classes()
+    adata.obs["class"] = ["Tumour", *["tumour"] * 14, *["normal"] * 14, "odd"]
+    with pytest.warns(PymdrWarning, match="Tumour"):
+        result = benchmark(adata)
+    assert "'Tumour' as 'tumour'" in repr(result) and "'odd' is drawn but not scored" in repr(result)
+    assert not result.is_test[:, -1].any() and '"name": "odd"' in result.report(tmp_path / "r.html").read_text("utf-8")
+
+
+def test_counts_are_prepared_on_a_copy_and_the_second_sentence_says_so():
+    adata, by_hand = counts(), counts()
+    result = benchmark(adata)
+    np.testing.assert_array_equal(adata.X, by_hand.X)
+    pymdr.pp.log_cpm(by_hand)
+    np.testing.assert_allclose(result.picture("pca").embedding, benchmark(by_hand).picture("pca").embedding)
+    assert "counts" in result.verdict()[1] and "Consider" not in repr(result)
+    for options in ({"prepare": False}, {"protocol": "paper"}):
+        as_is = benchmark(adata, **options)
+        np.testing.assert_allclose(as_is.picture("pca").embedding, pymdr.PCA(2).fit_transform(adata.X))
+        assert "Consider normalising" in as_is.verdict()[1]
+
+
+@pytest.mark.parametrize("change", ["values", "labels", "samples"])
+def test_a_stored_result_of_other_data_is_called_out_of_date(change):
+    adata = classes()
+    benchmark(adata)
+    assert pymdr.tl.stored_benchmark(adata).changes == []
+    if change == "values":
+        adata.X[3, -1] += 1
+    elif change == "labels":
+        adata.obs["class"] = adata.obs["class"].to_numpy()[::-1]
+    else:
+        adata = adata[1:].copy()
+    with pytest.warns(PymdrWarning, match="out of date"):
+        assert pymdr.tl.stored_benchmark(adata).verdict()[0].startswith(f"Out of date: the {change}")
+
+
+def test_axis_genes_come_from_the_layer_behind_an_embedding():
+    adata = classes()
+    adata.layers["log"], adata.X = adata.X, classes(shift=0, seed=1).X
+    pymdr.tl.pca(adata, 5, layer="log")
+    expected = benchmark(adata, layer="log").axis_genes["label"].tolist()
+    assert benchmark(adata, use_rep="X_pca").axis_genes["label"].tolist() == expected
+    assert benchmark(adata, embeddings="X_pca").axis_genes.query("method == 'X_pca'")["label"].tolist() == expected
+
+
+def test_the_largest_class_and_the_parameters_are_the_true_ones():
+    result = benchmark(classes((27, 11), shift=0.6), methods="kernel_pca", dims=(2, 3), n_splits=12)
+    assert "right for 71% of the samples (27 of 38)" in repr(result)
+    for row in result.summary().query("method == 'kernel_pca'").itertuples():
+        assert row.sigma == result.picture("kernel_pca", row.dim).params["sigma"]
+
+
+def test_the_page_opens_with_the_picture_that_separates(tmp_path):
+    adata = classes(shift=0, p=3)
+    adata.X *= [9, 6, 0.1]
+    adata.X[:15, 2] += 8
+    result = benchmark(adata, dims=(2, 3), n_splits=10)
+    assert "shows the classes best is PCA in 3-D" in repr(result)
+    assert '<select id="dim"><option value="3">' in result.report(tmp_path / "r.html").read_text("utf-8")
+
+
+def test_no_method_is_named_on_noise_without_labels():
+    for seed in range(10):
+        noise = classes(shift=0, p=300, seed=seed).X * np.linspace(0.5, 2, 300)
+        assert benchmark(AnnData(noise), None).verdict()[0].startswith("No structure was found")
+    assert benchmark(AnnData(wide()), None, ["pca", "lle"], (2, 3)).verdict()[0].startswith("In 2-D, PCA keeps")
+
+
+def test_a_subsample_vouches_only_for_itself():
+    text = repr(benchmark(AnnData(wide(100)), None, max_samples=20))
+    assert "subsample of 20 of the 100" in text and "No sample is" not in text
+
+
+def test_the_noise_report_keeps_the_caveats():
+    options = {"variances": [0], "methods": "pca", "n_splits": 2, "max_samples": 20, **QUICK}
+    text = " ".join(verdict({"noise": pymdr.study.noise(counts((25, 25)), "class", protocol="paper", **options)}))
+    assert all(caveat in text for caveat in ("too high", "subsample of 20", "Consider normalising"))
+    assert "means nothing" in verdict({"noise": pymdr.study.noise(classes(shift=0), "class", **options)})[-1]

@@ -34,14 +34,10 @@ def counts(sizes=(4, 4)):
     return adata
 
 
-@pytest.mark.parametrize(
-    ("files", "column"),
-    [(("airway_rawcounts.csv.gz", "airway_metadata.csv"), "dex")],
-)
-def test_the_treatment_separates_airways_samples(files, column, tmp_path):
-    data, sheet = (str(shared(f"data/files/{name}")) for name in files)
+def test_the_treatment_separates_airways_samples(tmp_path):
+    data, sheet = (str(shared(f"data/files/airway_{name}")) for name in ("rawcounts.csv.gz", "metadata.csv"))
     options = ["--methods", "pca", "--n-splits", "10", "-j", "1", "-o", str(tmp_path)]
-    assert main(["benchmark", data, "--samples", sheet, "--labels", column, *options]) == 0
+    assert main(["benchmark", data, "--samples", sheet, "--labels", "dex", *options]) == 0
     saved = pymdr.read(tmp_path / "result.h5ad")
     result = pymdr.tl.stored_benchmark(saved)
     assert result.p_value == pytest.approx(1 / 35) and "separates the samples" in result.verdict()[0]
@@ -53,7 +49,7 @@ def test_four_against_four_differ_and_three_against_three_are_apart():
     assert (four.p_value, three.p_value) == pytest.approx((1 / 35, 1 / 10))
     assert four.verdict()[0] == "'class' separates the samples: the classes a and b differ (p = 0.029)."
     assert three.verdict()[0] == "The classes a and b are apart, but six samples cannot rule out chance (p = 0.10)."
-    assert "shows the classes best is PCA in 2-D" in four.verdict()[1]
+    assert "PCA in 2-D shows the classes" in four.verdict()[1]
 
 
 def test_noise_is_not_called_apart_even_at_the_least_p():
@@ -172,7 +168,7 @@ def test_the_page_opens_with_the_picture_that_separates(tmp_path):
     adata.X *= [9, 6, 0.1]
     adata.X[:15, 2] += 8
     result = benchmark(adata, dims=(2, 3), n_splits=10)
-    assert "shows the classes best is PCA in 3-D" in repr(result)
+    assert "PCA in 3-D shows the classes" in repr(result)
     assert '<select id="dim"><option value="3">' in result.report(tmp_path / "r.html").read_text("utf-8")
 
 

@@ -67,7 +67,7 @@ def test_without_labels_the_unrolling_method_wins_and_an_outlier_is_named(tmp_pa
     assert result.scores.query("method == 'pca' and dim == 'auto'")["n_components"].item() == 3
     pymdr.write(roll, tmp_path / "roll.h5ad")
     page = open_page(pymdr.tl.stored_benchmark(pymdr.read(tmp_path / "roll.h5ad")).report(tmp_path / "report.html"))
-    assert page.inner_text("h1").startswith("Isomap in 2-D") and page.locator("#legend .ramp").count() == 1
+    assert page.inner_text("h1").startswith("In 2-D, Isomap keeps") and page.locator("#legend .ramp").count() == 1
     assert "No sample is unusually far" in repr(pymdr.tl.benchmark(AnnData(classes(p=500).X), methods="pca", **QUICK))
 
 

@@ -10,6 +10,8 @@ from matplotlib.figure import Figure
 from pymdr.benchmark.caveats import REMOTE
 from pymdr.benchmark.figures import draw_accuracy, draw_davies_bouldin
 from pymdr.benchmark.pictures import Picture
+from pymdr.benchmark.settings import PICTURE_DIMS
+from pymdr.benchmark.summary import plainest_of_the_best
 from pymdr.benchmark.tables import BASELINES, describe_parameters, dim_title, parameter_columns, title_of
 from pymdr.drawing.gallery import class_colouring, gallery, panel, scale_colouring
 from pymdr.drawing.pages import input_facts, write_page
@@ -35,7 +37,7 @@ def write_report(result: Any, path: StrPath) -> Path:
         figures["accuracy_figure"] = draw_accuracy(Figure(layout="constrained"), result)
         figures["index_figure"] = draw_davies_bouldin(Figure(layout="constrained"), result)
         settings = _design_facts(result) | settings
-    panels = [_panel(picture, summary, result) for picture in _best_first(result.pictures, summary)]
+    panels = [_panel(picture, summary, result) for picture in _in_order(result.pictures, summary)]
     return write_page(
         "benchmark.html" if has_labels else "quality.html",
         path,
@@ -49,10 +51,20 @@ def write_report(result: Any, path: StrPath) -> Path:
     )
 
 
-def _best_first(pictures: list[Picture], summary: pd.DataFrame) -> list[Picture]:
-    """The page opens with the first picture, so that is the one which the answer names."""
-    places = {cell: place for place, cell in enumerate(zip(summary["method"], summary["dim"], strict=True))}
-    return sorted(pictures, key=lambda picture: places.get((picture.method, picture.dim), len(places)))
+def _in_order(pictures: list[Picture], summary: pd.DataFrame) -> list[Picture]:
+    """The picture that the answer names, with which the page opens, and then the others by their scores."""
+    cells = list(zip(summary["method"], summary["dim"], strict=True))
+    if "accuracy" in summary:
+        scored = summary[summary["dim"].isin(PICTURE_DIMS)].dropna(subset="accuracy")
+        if len(scored):
+            first = plainest_of_the_best(scored)
+            cells.insert(0, (first["method"], first["dim"]))
+
+    def place(picture: Picture) -> int:
+        cell = picture.method, picture.dim
+        return cells.index(cell) if cell in cells else len(cells)
+
+    return sorted(pictures, key=place)
 
 
 def _titled_rows(table: pd.DataFrame) -> list[dict[str, Any]]:

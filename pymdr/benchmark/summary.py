@@ -5,7 +5,9 @@ import pandas as pd
 
 from pymdr.benchmark.pictures import Picture
 from pymdr.benchmark.tables import BASELINES, parameter_columns
-from pymdr.uncertainty import Evidence, holm
+from pymdr.uncertainty import LEVEL, Evidence, holm
+
+_NEARLY_BEST = 0.05
 
 
 def summarise(
@@ -64,6 +66,16 @@ def summarise(
     ranking = table[["balanced_accuracy", "accuracy", "n_components", "davies_bouldin"]].round(12)
     order = ranking.sort_values(list(ranking), ascending=[False, False, True, True], kind="stable").index
     return table.loc[order].reset_index(drop=True)
+
+
+def plainest_of_the_best(rows: pd.DataFrame) -> pd.Series:
+    """Of scored rows in their ranking's order, the one to show first: 2-D, and PCA, unless that costs accuracy."""
+    best = rows.iloc[0]
+    close = rows[rows["balanced_accuracy"] >= best["balanced_accuracy"] - _NEARLY_BEST]
+    if best["p_vs_chance"] < LEVEL:
+        close = close[close["p_vs_chance"] < LEVEL]
+    lowest = close[close["n_components"] == close["n_components"].min()]
+    return lowest.iloc[int((lowest["method"] == "pca").argmax())]
 
 
 def _most_frequent(choices: pd.DataFrame) -> dict[str, float]:

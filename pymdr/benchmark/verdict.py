@@ -7,6 +7,7 @@ import pandas as pd
 from pymdr.benchmark.caveats import by_dim, caveats, listing, outliers, place, with_changes
 from pymdr.benchmark.difference import Difference
 from pymdr.benchmark.settings import PICTURE_DIMS, Dim
+from pymdr.benchmark.summary import plainest_of_the_best
 from pymdr.benchmark.tables import BASELINES, NO_REDUCTION, title_of
 from pymdr.uncertainty import LEVEL
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 _MOST_CLASSES_NAMED = 4
+_ROUNDING = 0.005  # scores are printed in whole per cent
 _SHOWS_CLASSES = 0.8  # the balanced accuracy from which a picture is said to show the difference
 _SEEN_IN = {
     "variance": "",
@@ -104,16 +106,17 @@ def _no_winner(scored: pd.DataFrame, chance: float) -> str:
 def _pictures(scored: pd.DataFrame, result: "BenchmarkResult") -> list[str]:
     is_picture = scored["dim"].isin(PICTURE_DIMS)
     contenders = scored[is_picture] if is_picture.any() else scored
-    best = contenders.iloc[0]
-    score = f"{_with_interval(best)}, where guessing gives {result.evidence.chance:.0%}"
-    n_best = int((contenders["balanced_accuracy"] > best["balanced_accuracy"] - 1e-9).sum())
+    best, shown = contenders.iloc[0], plainest_of_the_best(contenders)
+    guessing = f"where guessing gives {result.evidence.chance:.0%}"
     if not is_picture.any():
-        lines = [f"Highest score: {_named(best)}, with {score}."]
+        lines = [f"Highest score: {_named(best)}, with {_with_interval(best)}, {guessing}."]
     elif best["p"] < LEVEL or best["balanced_accuracy"] >= _SHOWS_CLASSES:
-        ties = f" {n_best} pictures share that score." if n_best > 1 else ""
-        lines = [f"The picture that shows the classes best is {_named(best)}, with {score}.{ties}"]
+        lines = [f"{_named(shown)} shows the classes, with {_with_interval(shown)}, {guessing}."]
+        if best["balanced_accuracy"] > shown["balanced_accuracy"] + _ROUNDING:
+            lines.append(f"The highest score of a picture is {best['balanced_accuracy']:.0%}, for {_named(best)}.")
     else:
-        lines = [f"No picture shows the difference clearly. The highest score is that of {_named(best)}: {score}."]
+        highest = f"The highest score is that of {_named(best)}: {_with_interval(best)}, {guessing}."
+        lines = [f"No picture shows the difference clearly. {highest}"]
 
     if (scored["p"] < LEVEL).any():
         lines += [_who_separates(cells, dim) for dim, cells in by_dim(scored, result.about["dims"])]

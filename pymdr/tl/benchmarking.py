@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ from pymdr.files import StrPath
 from pymdr.runner import Runner
 from pymdr.slots.genes import top_genes
 from pymdr.slots.inputs import Input, read_input
+from pymdr.slots.lineage import source_layer
 from pymdr.slots.results import claim_key, writable
 from pymdr.stored import open_entry, stamp
 from pymdr.tl.benchmark_inputs import changes_since_benchmark, input_record
@@ -129,7 +131,7 @@ def benchmark(
         mask_var=mask_var, prepare=prepare,
     )  # fmt: skip
     result = run_plan(plan, runner)
-    result.axis_genes = _axis_genes(plan.adata, plan.data, plan.rows, result.pictures)
+    result.axis_genes = _axis_genes(adata, plan, result.pictures)
     entry = {**stamp("benchmark"), **result.to_uns(), **input_record(adata, plan.given, labels, groups)}
     writable(adata, copy=False).uns[key] = entry
     return result
@@ -143,19 +145,32 @@ def run_plan(plan: Plan, runner: Runner) -> Result:
     return run_benchmark(plan.field, plan.design, runner, samples, plan.about)
 
 
-def _axis_genes(adata: AnnData, data: Input, rows: Array, pictures: list[Picture]) -> pd.DataFrame:
-    """For all pictures in one pass over the genes. With `use_rep` those of X serve, if there is a complete X."""
-    try:
-        samples = (read_input(adata) if "use_rep" in data.record else data).samples
-        axes = np.hstack([picture.embedding for picture in pictures])
-        correlations = gene_correlations(samples if len(rows) == adata.n_obs else samples.part(rows), axes)
-    except ValueError:
-        if pictures and "use_rep" not in data.record:
-            raise
+def _axis_genes(adata: AnnData, plan: Plan, pictures: list[Picture]) -> pd.DataFrame:
+    """The genes along each picture's axes, from the values that made it: one pass for each such matrix."""
+    by_embedding: dict[str | None, list[Picture]] = {}
+    for picture in pictures:
+        is_stored = picture.method in plan.field.stored
+        by_embedding.setdefault(picture.method if is_stored else plan.data.record.get("use_rep"), []).append(picture)
+    tables = []
+    for key, drawn in by_embedding.items():
+        if key is None:
+            tables.append(_correlated_genes(plan.adata, plan.data, plan.rows, drawn))
+            continue
+        with suppress(ValueError):  # an embedding may outlive its genes, or their values may be incomplete
+            layer = source_layer(adata, key)
+            is_benchmarked = "use_rep" not in plan.data.record and layer == plan.data.record.get("layer")
+            source = (plan.adata, plan.data) if is_benchmarked else (adata, read_input(adata, layer))
+            tables.append(_correlated_genes(*source, plan.rows, drawn))
+    if not tables:
         return pd.DataFrame({"dim": pd.Series(dtype=int), "axis": pd.Series(dtype=int)})
-    table = top_genes(
-        correlations, adata.var if samples.columns is None else adata.var.iloc[samples.columns], _GENES_PER_AXIS
-    )
+    return pd.concat(tables, ignore_index=True)
+
+
+def _correlated_genes(adata: AnnData, data: Input, rows: Array, pictures: list[Picture]) -> pd.DataFrame:
+    samples, axes = data.samples, np.hstack([picture.embedding for picture in pictures])
+    correlations = gene_correlations(samples if len(rows) == adata.n_obs else samples.part(rows), axes)
+    genes = adata.var if samples.columns is None else adata.var.iloc[samples.columns]
+    table = top_genes(correlations, genes, _GENES_PER_AXIS)
     owners = [(picture.method, picture.dim, axis + 1) for picture in pictures for axis in range(picture.dim)]
     owner_of_row = pd.DataFrame(owners, columns=["method", "dim", "axis"]).iloc[table.pop("axis") - 1]
     return owner_of_row.reset_index(drop=True).join(table)

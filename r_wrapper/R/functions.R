@@ -212,7 +212,7 @@ benchmarkDR <- function(x, labels = NULL, methods = NULL, dims = c(2, 3, "auto")
                         embeddings = NULL, n_permutations = 0, max_samples = 500,
                         metric = "euclidean", assay = NULL, use_rep = NULL, mask_var = NULL,
                         report = NULL, rng = NULL, n_jobs = NULL, scheduler = NULL,
-                        checkpoint = NULL, progress = TRUE) {
+                        checkpoint = NULL, progress = TRUE, prepare = TRUE) {
   arguments <- list(
     x = x,
     labels = labels,
@@ -239,7 +239,8 @@ benchmarkDR <- function(x, labels = NULL, methods = NULL, dims = c(2, 3, "auto")
     n_jobs = n_jobs,
     scheduler = scheduler,
     checkpoint = checkpoint,
-    progress = progress
+    progress = progress,
+    prepare = prepare
   )
   .call_python("benchmarkDR", arguments)
 }
@@ -323,7 +324,7 @@ qualityDR <- function(x, embedding, k = NULL, metric = "euclidean", max_samples 
 noiseDR <- function(x, labels, variances = seq(0, 0.1, 0.02), methods = NULL, dims = 2,
                     n_splits = 100, protocol = "nested", groups = NULL, assay = NULL,
                     rng = NULL, n_jobs = NULL, scheduler = NULL, checkpoint = NULL,
-                    progress = TRUE) {
+                    progress = TRUE, prepare = TRUE) {
   arguments <- list(
     x = x,
     labels = labels,
@@ -338,7 +339,8 @@ noiseDR <- function(x, labels, variances = seq(0, 0.1, 0.02), methods = NULL, di
     n_jobs = n_jobs,
     scheduler = scheduler,
     checkpoint = checkpoint,
-    progress = progress
+    progress = progress,
+    prepare = prepare
   )
   .call_python("noiseDR", arguments)
 }

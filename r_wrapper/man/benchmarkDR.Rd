@@ -13,7 +13,7 @@ benchmarkDR(x, labels = NULL, methods = NULL, dims = c(2, 3, "auto"),
   embeddings = NULL, n_permutations = 0, max_samples = 500,
   metric = "euclidean", assay = NULL, use_rep = NULL, mask_var = NULL,
   report = NULL, rng = NULL, n_jobs = NULL, scheduler = NULL,
-  checkpoint = NULL, progress = TRUE)
+  checkpoint = NULL, progress = TRUE, prepare = TRUE)
 }
 \arguments{
   \item{x}{A numeric matrix, sparse Matrix or data frame with samples in rows; or an ExpressionSet, SummarizedExperiment or
@@ -26,7 +26,8 @@ benchmarkDR(x, labels = NULL, methods = NULL, dims = c(2, 3, "auto"),
   \item{n_splits}{Random splits into two thirds for training and one for testing.}
   \item{protocol}{\code{"nested"}: how well does a picture of all samples separate the classes? \code{"inductive"}: how well would
     a new sample be classified? \code{"paper"}: the published procedure, which is too optimistic.}
-  \item{groups}{Samples of one group, such as a patient, stay on one side of every split. Given like \code{labels}.}
+  \item{groups}{Samples of one group, such as a patient, stay on one side of every split. Given like \code{labels}. Without it,
+    copies and repeated measurements are found from the distances.}
   \item{sigma}{Values to try in place of the default. Width of the Gaussian kernel. By default the median distance between
     samples.}
   \item{k}{Values to try in place of the default. Neighbours of each sample. By default 10, or all other samples if those
@@ -48,11 +49,13 @@ benchmarkDR(x, labels = NULL, methods = NULL, dims = c(2, 3, "auto"),
   \item{scheduler}{The address of a Dask scheduler to run on instead.}
   \item{checkpoint}{A folder in which finished work is saved; with the same \code{rng}, a killed call resumes.}
   \item{progress}{Show a progress bar.}
+  \item{prepare}{Normalise and log raw values on a copy, and say so. Never under the protocol \code{"paper"}.}
 }
 \value{
 A list of class \code{pymdr_benchmark}, with \code{print}, \code{summary} and \code{plot} methods: \code{verdict},
-the answer in words; the data frames \code{summary}, \code{scores}, \code{davies_bouldin}, \code{axis_genes},
-\code{samples} and \code{failures}; and \code{pictures}, a list of matrices.
+the answer in words; with labels, \code{p_value}, for whether the classes differ at all; the data frames
+\code{summary}, \code{scores}, \code{davies_bouldin}, \code{axis_genes}, \code{samples} and \code{failures}; and
+\code{pictures}, a list of matrices.
 }
 \examples{
 d <- generateData(samples = 30, genes = 500, diffgenes = 100, diff = 1)

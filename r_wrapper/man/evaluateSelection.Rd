@@ -30,7 +30,8 @@ evaluateSelection(x, labels, n_genes = NULL, threshold = NULL, n_components = NU
   \item{dims}{Numbers of components to classify on.}
   \item{n_splits}{Random splits or, with \code{split}, repeats of the classifiers' tuning.}
   \item{train_size}{Training samples from each class; two thirds by default.}
-  \item{groups}{Samples of one group, such as a patient, stay on one side of every split. Given like \code{labels}.}
+  \item{groups}{Samples of one group, such as a patient, stay on one side of every split. Given like \code{labels}. Without it,
+    copies and repeated measurements are found from the distances.}
   \item{assay}{The container's assay to use. By default \code{exprs}, else \code{logcounts}, else the first.}
   \item{mask_var}{Use only these genes: a logical vector, or the name of a logical gene column.}
   \item{rng}{A seed, as in Python. By default it is drawn from R's generator, so \code{set.seed} decides.}

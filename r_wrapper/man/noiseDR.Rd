@@ -10,7 +10,7 @@ splits.
 noiseDR(x, labels, variances = seq(0, 0.1, 0.02), methods = NULL, dims = 2,
   n_splits = 100, protocol = "nested", groups = NULL, assay = NULL,
   rng = NULL, n_jobs = NULL, scheduler = NULL, checkpoint = NULL,
-  progress = TRUE)
+  progress = TRUE, prepare = TRUE)
 }
 \arguments{
   \item{x}{A numeric matrix, sparse Matrix or data frame with samples in rows; or an ExpressionSet, SummarizedExperiment or
@@ -23,16 +23,19 @@ noiseDR(x, labels, variances = seq(0, 0.1, 0.02), methods = NULL, dims = 2,
   \item{n_splits}{Random splits into two thirds for training and one for testing.}
   \item{protocol}{\code{"nested"}: how well does a picture of all samples separate the classes? \code{"inductive"}: how well would
     a new sample be classified? \code{"paper"}: the published procedure, which is too optimistic.}
-  \item{groups}{Samples of one group, such as a patient, stay on one side of every split. Given like \code{labels}.}
+  \item{groups}{Samples of one group, such as a patient, stay on one side of every split. Given like \code{labels}. Without it,
+    copies and repeated measurements are found from the distances.}
   \item{assay}{The container's assay to use. By default \code{exprs}, else \code{logcounts}, else the first.}
   \item{rng}{A seed, as in Python. By default it is drawn from R's generator, so \code{set.seed} decides.}
   \item{n_jobs}{Processes to use; every core by default. The numbers do not depend on it.}
   \item{scheduler}{The address of a Dask scheduler to run on instead.}
   \item{checkpoint}{A folder in which finished work is saved; with the same \code{rng}, a killed call resumes.}
   \item{progress}{Show a progress bar.}
+  \item{prepare}{Normalise and log raw values on a copy, and say so. Never under the protocol \code{"paper"}.}
 }
 \value{
-A data frame with a \code{plot} method: the benchmark's summary for each \code{variance}.
+A data frame with a \code{plot} method: the benchmark's summary for each \code{variance}. Its \code{notes} are
+printed below it.
 }
 \examples{
 d <- generateData(samples = 30, genes = 500, diffgenes = 100, diff = 1)

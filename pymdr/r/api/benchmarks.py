@@ -107,9 +107,11 @@ def _benchmark_value(result: "Result", stored: dict[str, Any]) -> RValue:
 def benchmark_dr(
     x: RValue, labels: RValue, groups: RValue, dims: Any, assay: Any, report: Any, **options: Any
 ) -> RValue:
-    from pymdr.r.api.annotated import python_value, working_anndata
+    from pymdr.r.api.annotated import python_value, source_assay, working_anndata
 
     checked_report(report)
+    if assay is None and isinstance(options["use_rep"], str):
+        assay = source_assay(x, options["use_rep"])
     options["embeddings"] = as_list(options["embeddings"] or [])
     adata, grid = working_anndata(x, assay, "x", [options["use_rep"], *options["embeddings"]]), take_grid(options)
     result = pymdr.tl.benchmark(

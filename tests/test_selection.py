@@ -12,14 +12,19 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import sparse, stats
 from sklearn.decomposition import PCA
+from sklearn.feature_selection import f_classif
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import balanced_accuracy_score
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import pymdr
+from pymdr.classifiers.holdout import hold_out_third
 from pymdr.cli import main
 from pymdr.errors import EmptySelectionError
+from pymdr.selection.evaluation import CLASSIFIERS, Training
+from pymdr.tl.selection_report import selection_verdict
 
 
 def planted(sizes=(20, 20), p=200, seed=0):
@@ -43,6 +48,7 @@ def test_the_papers_components_keep_403_genes_of_golub():
     adata = select(pymdr.read(shared("data/sets/golub.h5ad")), split="split", components=[3, 11, 26], threshold=0.01)
     assert np.bincount(adata.var["pca_n_passed"]).tolist() == [1698, 3042, 1986, 403]
     entry = adata.uns["pca_selection"]
+    assert "used as they are" in " ".join(selection_verdict(adata))
     assert adata.var["pca_selected"].sum() == 403 and len(entry["variance_ratio"]) == 28
     assert set(np.argsort(-np.abs(entry["coefficients"][0]))[:2] + 1) == {3, 11}
 
@@ -55,12 +61,81 @@ def test_the_selector_follows_the_papers_steps(sizes, p, form):
     pca = PCA(0.9, svd_solver="full").fit(Z := stats.zscore(X, ddof=1))
     sizes = np.linalg.norm(LogisticRegression(tol=1e-10, max_iter=9999).fit(pca.transform(Z), y).coef_, axis=0)
     loadings = np.abs(pca.components_[kept := np.sort(np.argsort(-sizes)[:3])])
-    selector = pymdr.PCAGeneSelector().fit(form(np.column_stack([X, np.full(len(X), 0.1)])), y)
+    selector = pymdr.PCAGeneSelector(n_components=3).fit(form(np.column_stack([X, np.full(len(X), 0.1)])), y)
     assert selector.components_.tolist() == (kept + 1).tolist()
     assert_close(selector.scores_[:-1], loadings.min(axis=0))
     assert selector.get_support().tolist() == [*(loadings > np.median(loadings)).all(axis=0), False]
     by_size = pymdr.PCAGeneSelector(coefficient_threshold=np.sort(sizes)[-2:].mean()).fit(X, y)
     assert by_size.components_.tolist() == [sizes.argmax() + 1]
+
+
+@pytest.mark.parametrize(
+    ("sizes", "p", "shift", "n_batches", "batch_size"),
+    [
+        ((8, 8), 200, 3, 0, 0),
+        ((20, 20), 3000, 1.2, 0, 0),
+        ((15, 15), 1000, 2, 10, 0.5),
+        ((15, 15), 1000, 2, 1, 3),
+        ((10, 10, 10, 10), 1000, 2, 0, 0),
+        ((60, 8), 500, 1.8, 0, 0),
+        ((60, 60), 50, 1, 0, 0),
+    ],
+)
+def test_the_default_finds_planted_genes_about_as_well_as_the_f_test(sizes, p, shift, n_batches, batch_size):
+    rng, codes, ours, theirs = np.random.default_rng(0), np.repeat(np.arange(len(sizes)), sizes), 0, 0
+    for _ in range(5):
+        X = rng.normal(size=(len(codes), p))
+        X += batch_size * rng.integers(2, size=(len(codes), n_batches)) @ rng.normal(size=(n_batches, p))
+        X[:, :20] += shift * (codes[:, None] == np.arange(20) % len(sizes))
+        ours += pymdr.PCAGeneSelector(20).fit(X, codes).get_support()[:20].sum()
+        theirs += np.sum(np.argsort(-f_classif(X, codes)[0])[:20] < 20)
+    assert ours >= 0.9 * theirs > 40
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.csr_matrix])
+def test_the_default_score_is_the_loading_on_the_labels_inside_the_kept_components(form):
+    adata = planted((8, 8))
+    batch = np.arange(16) // 2 % 2
+    adata.X[:, 100:] += 10 * batch[:, None]
+    y = adata.obs["class"].cat.codes.to_numpy()
+    selector = pymdr.PCAGeneSelector().fit(form(adata.X + 1e6), y)
+    assert 2 in selector.components_ and 1 not in selector.components_ and len(selector.components_) < 6
+    Z = stats.zscore(adata.X)
+    pca = PCA(15, svd_solver="full").fit(Z)
+    kept = pca.transform(Z)[:, selector.components_ - 1]
+    fitted = kept @ np.linalg.lstsq(kept, stats.zscore(y))[0]
+    assert_close(selector.scores_, np.abs(fitted @ Z) / 16, 1e-6)
+    assert_close(np.abs(selector.loadings_), np.abs(pca.components_[selector.components_ - 1].T), 1e-6)
+
+
+@pytest.mark.parametrize(("n_planted", "lengths"), [(0, (10, 10)), (30, (30, 35)), (600, (200, 200))])
+def test_the_default_length_follows_the_evidence(n_planted, lengths):
+    adata = classes((10, 10), shift=0, p=1000)
+    adata.X[:10, :n_planted] += 4
+    flags = select(adata).var["pca_selected"].to_numpy()
+    assert lengths[0] <= flags.sum() <= lengths[1] and flags[:n_planted].sum() == min(n_planted, 200)
+    assert ("no gene differs significantly" in selection_verdict(adata)[0]) == (n_planted == 0)
+
+
+def test_the_f_tests_list_is_scikit_learns():
+    adata = select(planted((12, 8, 6)), n_genes=25)
+    p_values = f_classif(adata.X, adata.obs["class"])[1]
+    assert_close(adata.var["pca_f_fdr"], stats.false_discovery_control(p_values))
+    genes = pymdr.tl.f_test_genes(adata)
+    assert genes["gene"].tolist() == adata.var_names[np.argsort(p_values)[:25]].tolist()
+    assert genes.set_index("gene").loc[["g0", "g1", "g2"], "highest_in"].tolist() == ["a", "b", "c"]
+
+
+@pytest.mark.parametrize("classifier", CLASSIFIERS)
+def test_class_weights_find_a_rare_class(classifier):
+    rng, means = np.random.default_rng(0), {True: 0, False: 0}
+    y, y_test = np.repeat([0, 1], [120, 14]), np.repeat([0, 1], 200)
+    for seed in range(4):
+        train, test = (rng.normal(size=(len(codes), 2)) + 1.1 * codes[:, None] for codes in (y, y_test))
+        for balanced in means:
+            training = Training(y, np.arange(len(y)), hold_out_third(y, np.random.default_rng(seed)), seed, balanced)
+            means[balanced] += balanced_accuracy_score(y_test, training.predict(classifier, train, test)) / 4
+    assert means[True] > max(0.68, means[False] + 0.04)  # the best possible is 0.78
 
 
 def test_the_selector_works_in_a_grid_search_and_names_its_genes():
@@ -91,6 +166,7 @@ def test_nothing_of_size_genes_by_genes_is_built():
         ({"n_genes": 201}, "from 1 to 200"),
         ({"treshold": 1}, "no parameter treshold"),
         ({"labels": ["a"] * 40}, "only one class"),
+        ({"prepare": "no"}, "prepare must be"),
         ({"labels": ["a"] * 39 + ["rare"]}, "Class 'rare'"),
         ({"labels": np.linspace(0, 1, 40)}, "looks continuous"),
         ({"split": ["train"] * 20 + ["test"] * 20}, "Class 'b' has no training sample"),
@@ -101,7 +177,7 @@ def test_bad_settings_say_what_to_change(options, message):
         select(planted(), **options)
 
 
-@pytest.mark.parametrize("choice", [{"n_components": 1}, {"components": [1]}])
+@pytest.mark.parametrize("choice", [{}, {"n_components": 1}, {"components": [1]}])
 def test_planted_genes_lead_and_are_stable(choice):
     adata = select(planted(), n_genes=20, n_resamples=10, **choice)
     genes = pymdr.tl.selected_genes(adata)
@@ -158,13 +234,14 @@ def test_permuted_labels_score_chance():
     assert (abs(pd.concat(tables).groupby("genes")["accuracy"].mean() - 0.5) < 0.08).all()
 
 
-def test_selection_helps_where_few_genes_matter():
-    adata = planted(p=1500)
-    summary = pymdr.tl.evaluate_selection(
-        adata, "class", 30, n_components=1, dims=(3, 40), n_splits=3, **QUICK
-    ).summary()
-    assert summary.query("genes == 'f_test' and classifier == 'svm_linear'")["accuracy"].fillna(-1).tolist() == [1, -1]
-    assert (summary["n_genes"] == np.where(summary["genes"] == "all", 1500, 30)).all()
+@pytest.mark.parametrize("rule", [{}, {"n_components": 1}])
+def test_selection_helps_where_few_genes_matter(rule):
+    adata = planted(p=3000 if not rule else 1000)
+    summary = pymdr.tl.evaluate_selection(adata, "class", 30, dims=(3, 40), n_splits=3, **rule, **QUICK).summary()
+    assert summary.query("n_components == 40")["accuracy"].isna().all()
+    means = summary.groupby("genes")["accuracy"].mean()
+    assert min(means["pca"], means["f_test"]) > 0.9 and means["pca"] > means["all"]
+    assert (summary["n_genes"] == np.where(summary["genes"] == "all", adata.n_vars, 30)).all()
 
 
 @pytest.mark.filterwarnings("ignore:The argument (mask_var|key_added) is deprecated")  # by scanpy 1.13
@@ -185,7 +262,9 @@ def test_genes_selected_with_the_labels_never_score_on_them():
         {"mask_var": "copy", "protocol": "paper"},
     ]
     adata.obsm["X_tsne"] = adata.obsm["X_pca"][:, :2]
-    leaks += [{"embeddings": "X_tsne"}, {"mask_var": adata.var["pca_n_passed"] >= 2}]
+    leaks += [{"embeddings": "X_tsne"}, {"mask_var": adata.var["pca_n_passed"] >= 1}]
+    leaks += [{"mask_var": "pca_f_selected"}, {"mask_var": adata.var["pca_f_rank"] <= 70}]
+    leaks += [{"mask_var": adata.var["pca_f_fdr"] < 0.05}]
     leaks = [(adata, leak) for leak in leaks] + [(select(adata[:, adata.var["copy"]].copy(), n_genes=5), {})]
     for data, options in [*leaks, (adata[2:, adata.var["copy"]], {})]:
         with pytest.raises(ValueError, match="selected with the labels 'class'"):
@@ -205,8 +284,6 @@ def test_the_command_writes_a_report_with_the_genes(tmp_path, open_page):
         "class",
         "--n-genes",
         "20",
-        "--n-components",
-        "1",
         "--n-splits",
         "3",
         "--n-resamples",
@@ -224,7 +301,10 @@ def test_the_command_writes_a_report_with_the_genes(tmp_path, open_page):
     assert (
         download == (tmp_path / "genes.csv").read_bytes() and "'=1+1" in pd.read_csv(BytesIO(download))["gene"].tolist()
     )
+    f_download = base64.b64decode(page.get_attribute("a[download^=f_test]", "href").partition(",")[2])
+    assert f_download == (tmp_path / "f_test_genes.csv").read_bytes() and len(pd.read_csv(BytesIO(f_download))) == 20
     stored = pymdr.read(tmp_path / "result.h5ad")
+    assert "better than chance" in " ".join(selection_verdict(stored))
     assert pymdr.pl.heatmap(stored).axes[1].images[0].get_array().shape == (20, 40)
     assert pymdr.pl.loadings(stored).axes[0].lines[0].get_xdata()[0] == stored.uns["pca_selection"]["threshold"]
     assert len(pymdr.pl.coefficients(stored).axes[0].patches) == len(stored.uns["pca_selection"]["variance_ratio"])

@@ -10,9 +10,9 @@ from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from pymdr.classifiers.holdout import hold_out_third
+from pymdr.classifiers.holdout import hold_out_third, sample_weights
 from pymdr.core import Array
-from pymdr.core.checks import whole_number
+from pymdr.core.checks import flag, whole_number
 
 _MOST_NEURONS = 100
 
@@ -26,6 +26,8 @@ class ExtremeLearningMachine(ClassifierMixin, BaseEstimator):
         Size of the hidden layer. By default the best from 1 to 100 on a third of the training set.
     random_state
         Seed of the hidden weights and of that third.
+    balanced
+        Give every class the same weight, in the output layer and in the choice of the size. False is the paper's way.
 
     Attributes
     ----------
@@ -33,9 +35,10 @@ class ExtremeLearningMachine(ClassifierMixin, BaseEstimator):
         The size used.
     """
 
-    def __init__(self, n_neurons: int | None = None, random_state: Any = 0) -> None:
+    def __init__(self, n_neurons: int | None = None, random_state: Any = 0, balanced: bool = True) -> None:
         self.n_neurons = n_neurons
         self.random_state = random_state
+        self.balanced = balanced
 
     def fit(self, X: Any, y: Any, groups: Array | None = None) -> Self:
         """Fit; the samples of one of `groups` stay together when the size is chosen."""
@@ -46,17 +49,17 @@ class ExtremeLearningMachine(ClassifierMixin, BaseEstimator):
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
         self.scaler_ = MinMaxScaler((-1, 1)).set_output(transform="default").fit(X)
         self.weights_, self.biases_ = rng.uniform(-1, 1, (X.shape[1], size)), rng.uniform(0, 1, size)
-        hidden, targets = self._hidden(X), 2 * np.eye(len(self.classes_))[codes] - 1
+        hidden, balanced = self._hidden(X), flag("balanced", self.balanced)
         if self.n_neurons is None:
             held = hold_out_third(codes, rng, groups)
-            hits = [
-                np.sum((hidden[held, :n] @ _output(hidden[~held, :n], targets[~held])).argmax(axis=1) == codes[held])
-                for n in range(1, size + 1)
-            ]
+            worth, hits = sample_weights(codes[held], balanced), []
+            for n in range(1, size + 1):
+                responses = hidden[held, :n] @ _output(hidden[~held, :n], codes[~held], balanced)
+                hits.append(round(worth @ (responses.argmax(axis=1) == codes[held]), 9))
             size = int(np.argmax(hits)) + 1 if held.any() else len(X)
         self.n_neurons_ = min(size, hidden.shape[1])
         self.weights_, self.biases_ = self.weights_[:, :size], self.biases_[:size]
-        self.output_weights_ = _output(hidden[:, :size], targets)
+        self.output_weights_ = _output(hidden[:, :size], codes, balanced)
         return self
 
     def predict(self, X: Any) -> Array:
@@ -68,5 +71,7 @@ class ExtremeLearningMachine(ClassifierMixin, BaseEstimator):
         return expit(self.scaler_.transform(X) @ self.weights_ + self.biases_)
 
 
-def _output(hidden: Array, targets: Array) -> Array:
-    return np.linalg.lstsq(hidden, targets)[0]
+def _output(hidden: Array, codes: Array, balanced: bool) -> Array:
+    targets = 2 * np.eye(codes.max() + 1)[codes] - 1
+    roots = np.sqrt(sample_weights(codes, balanced))[:, None]
+    return np.linalg.lstsq(roots * hidden, roots * targets)[0]

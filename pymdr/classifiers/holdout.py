@@ -15,3 +15,11 @@ def hold_out_third(codes: Array, rng: np.random.Generator, groups: Array | None 
             if held[codes == code].mean() < 0.3 and len(np.unique(codes[~trial])) == len(np.unique(codes)):
                 held = trial
     return held
+
+
+def sample_weights(codes: Array, balanced: bool) -> Array:
+    """Ones or, if `balanced`, weights of mean 1 under which every class counts the same."""
+    if not balanced:
+        return np.ones(len(codes))
+    _, class_of, counts = np.unique(codes, return_inverse=True, return_counts=True)
+    return len(codes) / (len(counts) * counts[class_of])

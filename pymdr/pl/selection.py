@@ -8,7 +8,7 @@ from pymdr.core.checks import whole_number
 from pymdr.selection.figures import draw_coefficients, draw_heatmap, draw_loadings
 from pymdr.slots.genes import gene_labels
 from pymdr.slots.selections import read_selection
-from pymdr.tl.genes import selected_values
+from pymdr.tl.genes import selected_values, warn_if_out_of_date
 
 
 def coefficients(adata: AnnData, key: str = "pca") -> Figure:
@@ -17,12 +17,13 @@ def coefficients(adata: AnnData, key: str = "pca") -> Figure:
 
 
 def loadings(adata: AnnData, key: str = "pca") -> Figure:
-    """The distribution of the absolute loadings in each kept component, with the threshold."""
+    """The distribution of the genes' scores or, under the paper's rule, of each kept component's loadings."""
     return draw_loadings(pyplot.figure(layout="constrained"), read_selection(adata, key))
 
 
 def heatmap(adata: AnnData, key: str = "pca", n_genes: int = 40) -> Figure:
-    """The standardised values of the best selected genes, with the samples ordered by class."""
+    """The best selected genes as the selection saw them, standardised, with the samples ordered by class."""
+    warn_if_out_of_date(adata, key)
     positions, z_scores, classes = selected_values(adata, key, whole_number("n_genes", n_genes, 1))
     return draw_heatmap(
         pyplot.figure(layout="constrained"), z_scores, list(gene_labels(adata.var.iloc[positions])), classes

@@ -1,62 +1,28 @@
-"""Steps 1 to 3 of the paper: components that tell the classes apart, and the genes that load on all of them."""
+"""The principal components that tell the classes apart, and the genes behind them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from pymdr.core import Array
-from pymdr.core.checks import flag, real_number, whole_number
 from pymdr.core.geometry import Geometry
-from pymdr.core.moments import standardized
+from pymdr.core.moments import gene_moments
 from pymdr.core.samples import Samples
 from pymdr.core.threads import one_thread
 from pymdr.errors import EmptySelectionError
 from pymdr.reducers import get_method
+from pymdr.reducers.method import Fit
 from pymdr.reducers.pca import loadings_of
+from pymdr.selection.f_test import FTest, class_contrasts, ranks_of
+from pymdr.selection.rule import Rule
 
-DEFAULT_COUNT = 3
-
-
-@dataclass(frozen=True)
-class Rule:
-    """The selector's parameters; see `PCAGeneSelector`."""
-
-    n_genes: int | None = None
-    threshold: float | None = None
-    n_components: int | None = None
-    components: Sequence[int] | None = None
-    coefficient_threshold: float | None = None
-    variance: float = 0.9
-    C: float = 1.0
-    standardize: bool = True
-
-    def checked(self, n_samples: int, n_genes: int) -> "Rule":
-        for rivals in (("n_genes", "threshold"), ("n_components", "components", "coefficient_threshold")):
-            if len(given := [name for name in rivals if getattr(self, name) is not None]) > 1:
-                raise ValueError(f"Give only one of {' and '.join(given)}.")
-        most = min(n_samples - 1, n_genes)
-        checks: dict[str, Any] = {
-            "n_genes": lambda name, value: whole_number(name, value, 1, n_genes),
-            "threshold": lambda name, value: real_number(name, value, 0),
-            "n_components": lambda name, value: whole_number(name, value, 1, most),
-            "components": lambda name, values: sorted({whole_number(name, v, 1, most) for v in np.ravel(values)}),
-            "coefficient_threshold": lambda name, value: real_number(name, value, 0),
-        }
-        values = {
-            name: check(name, getattr(self, name)) for name, check in checks.items() if getattr(self, name) is not None
-        }
-        if values.get("components") == []:
-            raise ValueError("components is empty; name at least one, counted from 1.")
-        return Rule(
-            **values,
-            variance=real_number("variance", self.variance, 0, 1, above=True),
-            C=real_number("C", self.C, 0, above=True),
-            standardize=flag("standardize", self.standardize),
-        )
+_LABEL_SHARE = 0.9
+_NEGLIGIBLE = 0.02  # of the best component's share
+SHORTEST_LIST, LONGEST_LIST = 10, 200
+_PAPERS_COUNT = 3
 
 
 @dataclass(frozen=True)
@@ -65,35 +31,99 @@ class Selection:
     coefficients: Array  # one row for two classes, else one for each class
     components: Array  # the kept ones, counted from 1
     scores: Array  # samples x kept components
-    loadings: Array  # genes x kept components
+    gene_scores: Array
     threshold: float
     support: Array
-
-    @property
-    def gene_scores(self) -> Array:
-        """A gene passes in all kept components exactly if its smallest absolute loading does."""
-        return np.abs(self.loadings).min(axis=1)
+    n_passed: Array
+    f_test: FTest
+    scaled: Samples  # what the PCA saw
 
     @property
     def ranks(self) -> Array:
-        return np.argsort(np.argsort(-self.gene_scores, kind="stable")) + 1
+        return ranks_of(self.gene_scores)
 
     @property
-    def n_passed(self) -> Array:
-        return (np.abs(self.loadings) > self.threshold).sum(axis=1)
+    def f_support(self) -> Array:
+        """As many genes, by the F-test."""
+        return self.f_test.ranks <= self.support.sum()
+
+    def loadings(self) -> Array:
+        """Genes x kept components. This costs a pass over the data, which splits and resamples do without."""
+        return _loadings(self.scaled, self.scores)
 
 
-def select(samples: Samples, codes: Array, rule: Rule, like: Array | None = None) -> Selection:
+def select(
+    samples: Samples, codes: Array, rule: Rule, like: Array | None = None, groups: Array | None = None
+) -> Selection:
     """Apply a checked rule.
 
     Component numbers mean nothing in a resample, so there `like` gives the scores of the named components
-    and the most similar ones are kept.
+    and the most similar ones are kept. The F-test counts the samples of one class in one of `groups` as one.
     """
-    scaled, n = standardized(samples) if rule.standardize else samples, samples.n_samples
+    n = samples.n_samples
+    means, variances = gene_moments(samples)
+    inverse_deviations = 1 / np.sqrt(np.where(variances > 0, variances, np.inf))
+    z_scores = samples.rescaled(means, inverse_deviations)
+    scaled = z_scores if rule.standardize else samples
     geometry = Geometry(scaled) if samples.n_genes < n else Geometry(Geometry(scaled).sq_distances)
     pca = get_method("pca").fit_available(geometry, {"n_components": min(n - 1, samples.n_genes)})
-    ratios, rank = pca.diagnostics["variance_ratio"], len(pca.eigenvalues)
-    n_needed = max([rule.n_components or 1, *(rule.components or [] if like is None else [])])
+
+    contrasts = class_contrasts(codes)
+    shares = np.square(z_scores.weighted_sums(contrasts.T)).sum(axis=0) / (n - 1)
+    n_independent = n if groups is None else len(np.unique(np.column_stack([groups, codes]), axis=0))
+    f_test = FTest(np.minimum(shares, 1), contrasts.shape[1], n_independent)
+    if rule.is_papers:
+        return _by_all_kept_components(scaled, pca, codes, rule, like, f_test)
+    return _by_label_direction(scaled, pca, contrasts, rule.n_genes or default_length(f_test), f_test)
+
+
+def default_length(f_test: FTest) -> int:
+    """As many genes as differ significantly, but enough to draw a picture and few enough to read."""
+    shortest = max(min(SHORTEST_LIST, len(f_test.shares) // 4), 1)
+    return min(max(f_test.n_significant, shortest), LONGEST_LIST)
+
+
+def _by_label_direction(scaled: Samples, pca: Fit, contrasts: Array, n_genes: int, f_test: FTest) -> Selection:
+    """Score each gene by its loading on the labels, as far as the components that carry them can express them."""
+    axes = pca.embedding / np.sqrt(pca.eigenvalues)
+    # The axes are orthonormal, so these correlations are also the least-squares coefficients of each class.
+    correlations = (contrasts / np.linalg.norm(contrasts, axis=0)).T @ axes
+    kept = np.unique(np.concatenate([_carriers(row**2) for row in correlations]))
+    directions = axes[:, kept] @ (axes[:, kept].T @ contrasts)
+    directions -= directions.mean(axis=0)  # rounding would leave a trace of large means
+    gene_scores = np.linalg.norm(scaled.weighted_sums(directions.T), axis=0) / np.sqrt(len(axes) - 1)
+    support = ranks_of(gene_scores) <= n_genes
+    return Selection(
+        variance_ratio=pca.diagnostics["variance_ratio"],
+        coefficients=correlations[1:] if len(correlations) == 2 else correlations,
+        components=kept + 1,
+        scores=pca.embedding[:, kept],
+        gene_scores=gene_scores,
+        threshold=float(gene_scores[~support].max(initial=0)),
+        support=support,
+        n_passed=support.astype(np.int64),
+        f_test=f_test,
+        scaled=scaled,
+    )
+
+
+def _carriers(shares: Array) -> Array:
+    """The components that carry one class, from the share of it that each explains."""
+    order = np.argsort(-shares, kind="stable")
+    n_needed = np.searchsorted(shares[order].cumsum(), _LABEL_SHARE * shares.sum()) + 1
+    # A weak effect has no component of its own. It is spread over many, and each one dropped would cost power.
+    n_comparable = np.sum(shares >= _NEGLIGIBLE * shares.max())
+    return order[: max(n_needed, n_comparable)]
+
+
+def _by_all_kept_components(
+    scaled: Samples, pca: Fit, codes: Array, rule: Rule, like: Array | None, f_test: FTest
+) -> Selection:
+    """Steps 1 to 3 of Ocampo et al. 2014: a gene must load on every component that leads a logistic regression."""
+    assert rule.variance is not None
+    ratios, rank, n = pca.diagnostics["variance_ratio"], len(pca.eigenvalues), len(codes)
+    named = rule.components if like is None and rule.components else []
+    n_needed = max([rule.n_components or 1, *named])
     if n_needed > rank:
         raise ValueError(f"Component {n_needed} is needed, but these {n} samples have only {rank}.")
     q = min(max(int(np.searchsorted(ratios.cumsum(), rule.variance - 1e-12)) + 1, n_needed), rank)
@@ -104,32 +134,40 @@ def select(samples: Samples, codes: Array, rule: Rule, like: Array | None = None
         coefficients = regression.fit(scores, codes, sample_weight=np.full(n, rule.C)).coef_
 
     if like is None:
-        kept = _kept_components(np.linalg.norm(coefficients, axis=0), rule)
+        kept = _leading_components(np.linalg.norm(coefficients, axis=0), rule)
     else:
         kept = np.unique(np.abs(like.T @ (scores / np.linalg.norm(scores, axis=0))).argmax(axis=1))
-    loadings = loadings_of(scaled, scores[:, kept], pca.eigenvalues[kept])[0]
-    sizes = np.abs(loadings)
-    selection = Selection(ratios[:q], coefficients, kept + 1, scores[:, kept], loadings, 0.0, np.empty(0))
-    if rule.n_genes is not None:
-        support = selection.ranks <= rule.n_genes
-        return replace(selection, threshold=float(selection.gene_scores[~support].max(initial=0)), support=support)
-    # Constant genes load on nothing, and must not pull the median down.
-    threshold = float(np.median(sizes[sizes.any(axis=1)])) if rule.threshold is None else rule.threshold
-    if rule.threshold is None and selection.gene_scores.max() <= threshold:  # possible with a handful of genes
-        threshold = float(np.nextafter(selection.gene_scores.max(), 0))
-    if selection.gene_scores.max() <= threshold:
-        raise EmptySelectionError(
-            f"No gene has a loading above threshold = {threshold:g} in all {len(kept)} kept components; the best "
-            f"has {selection.gene_scores.max():.3g}. Lower threshold, keep fewer components, or ask for n_genes."
-        )
-    return replace(selection, threshold=threshold, support=selection.gene_scores > threshold)
+    sizes = np.abs(_loadings(scaled, scores[:, kept]))
+    gene_scores = sizes.min(axis=1)  # a gene passes in all kept components exactly if its smallest loading does
+    if rule.n_genes is None:
+        threshold = _loading_threshold(sizes, rule)
+        support = gene_scores > threshold
+    else:
+        support = ranks_of(gene_scores) <= rule.n_genes
+        threshold = float(gene_scores[~support].max(initial=0))
+    return Selection(
+        variance_ratio=ratios[:q],
+        coefficients=coefficients,
+        components=kept + 1,
+        scores=scores[:, kept],
+        gene_scores=gene_scores,
+        threshold=threshold,
+        support=support,
+        n_passed=(sizes > threshold).sum(axis=1),
+        f_test=f_test,
+        scaled=scaled,
+    )
 
 
-def _kept_components(importance: Array, rule: Rule) -> Array:
+def _loadings(scaled: Samples, scores: Array) -> Array:
+    return loadings_of(scaled, scores, np.square(scores).sum(axis=0))[0]
+
+
+def _leading_components(importance: Array, rule: Rule) -> Array:
     if rule.components is not None:
         return np.subtract(rule.components, 1)
     if rule.coefficient_threshold is None:
-        return np.sort(np.argsort(-importance, kind="stable")[: rule.n_components or DEFAULT_COUNT])
+        return np.sort(np.argsort(-importance, kind="stable")[: rule.n_components or _PAPERS_COUNT])
     if importance.max() <= rule.coefficient_threshold:
         raise EmptySelectionError(
             f"No component has a coefficient above coefficient_threshold = {rule.coefficient_threshold:g}; "
@@ -138,8 +176,25 @@ def _kept_components(importance: Array, rule: Rule) -> Array:
     return np.flatnonzero(importance > rule.coefficient_threshold)
 
 
+def _loading_threshold(sizes: Array, rule: Rule) -> float:
+    best = sizes.min(axis=1).max()
+    # Constant genes load on nothing, and must not pull the median down.
+    threshold = float(np.median(sizes[sizes.any(axis=1)])) if rule.threshold is None else rule.threshold
+    if rule.threshold is None and best <= threshold:  # possible with a handful of genes
+        threshold = float(np.nextafter(best, 0))
+    if best <= threshold:
+        raise EmptySelectionError(
+            f"No gene has a loading above threshold = {threshold:g} in all {sizes.shape[1]} kept components; the best "
+            f"has {best:.3g}. Lower threshold, keep fewer components, or ask for n_genes."
+        )
+    return threshold
+
+
 def selection_frequency(samples: Samples, codes: Array, rule: Rule, full: Selection, subsets: Iterable[Array]) -> Array:
     """The share of the subsets of samples in which each gene is selected."""
+    if not rule.is_papers:
+        # Fewer samples make fewer genes significant; a shorter list would pass for an unstable one.
+        rule = Rule(n_genes=int(full.support.sum()), standardize=rule.standardize)
     counts, n_subsets = np.zeros(samples.n_genes), 0
     for rows in subsets:
         n_subsets += 1

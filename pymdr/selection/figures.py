@@ -11,6 +11,9 @@ from matplotlib.ticker import MaxNLocator
 
 from pymdr.core import Array
 from pymdr.drawing.style import MISSING_COLOR, literal, look, tidy
+from pymdr.selection.rule import Rule
+
+_MOST_NUMBERED = 8
 
 
 def draw_coefficients(figure: Figure, entry: dict[str, Any]) -> Figure:
@@ -20,9 +23,10 @@ def draw_coefficients(figure: Figure, entry: dict[str, Any]) -> Figure:
     figure.set_size_inches(5.4, 3.2)
     ax = figure.subplots()
     ax.bar(numbers, sizes, color=np.where(is_kept, look(0)["color"], MISSING_COLOR).tolist())
-    for number in numbers[is_kept]:
+    for number in sorted(numbers[is_kept], key=lambda number: -sizes[number - 1])[:_MOST_NUMBERED]:
         ax.annotate(str(number), (number, sizes[number - 1]), ha="center", va="bottom")
-    ax.set(xlabel="Principal component (kept ones numbered)", ylabel="Size of the coefficient")
+    measure = "Size of the coefficient" if Rule(**entry["params"]).is_papers else "Association with the classes"
+    ax.set(xlabel="Principal component (kept ones in colour)", ylabel=measure)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     tidy(ax)
     return figure
@@ -30,12 +34,18 @@ def draw_coefficients(figure: Figure, entry: dict[str, Any]) -> Figure:
 
 def draw_loadings(figure: Figure, entry: dict[str, Any]) -> Figure:
     figure.set_size_inches(5.4, 3.2)
-    ax, sizes = figure.subplots(), np.abs(entry["loadings"])
-    bins = np.linspace(0, sizes.max(), 50).tolist()
-    for place, number in enumerate(np.atleast_1d(entry["components"])):
-        ax.hist(sizes[:, place], bins, histtype="step", linewidth=1.5, color=look(place)["color"], label=f"PC {number}")
-    ax.axvline(entry["threshold"], color="black", linestyle="--", label=f"Threshold {entry['threshold']:.2g}")
-    ax.set(xlabel="Absolute loading", ylabel="Genes")
+    ax = figure.subplots()
+    if Rule(**entry["params"]).is_papers:
+        sizes = np.abs(entry["loadings"])
+        bins = np.linspace(0, sizes.max(), 50).tolist()
+        for place, number in enumerate(np.atleast_1d(entry["components"])):
+            color = look(place)["color"]
+            ax.hist(sizes[:, place], bins, histtype="step", linewidth=1.5, color=color, label=f"PC {number}")
+        ax.set(xlabel="Absolute loading", ylabel="Genes")
+    else:
+        ax.hist(entry["gene_scores"], 50, color=look(0)["color"])
+        ax.set(xlabel="Loading on the classes' direction", ylabel="Genes")
+    ax.axvline(entry["threshold"], color="black", linestyle="--", label=f"Threshold {entry['threshold']:.3g}")
     ax.legend(frameon=False)
     tidy(ax)
     return figure

@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pymdr.selection import verdict
 from pymdr.selection.evaluation import GENE_SETS
+from pymdr.selection.rule import Rule
 from pymdr.stored import restore_table, storable_table
 from pymdr.uncertainty import LEVEL, Evidence
 
@@ -39,32 +41,50 @@ class SelectionEvaluation:
         table[["ci_low", "ci_high"]] = np.where(table[["accuracy"]].isna(), np.nan, intervals)
         return table.reset_index()
 
-    def _by_split(self) -> pd.DataFrame:
+    def by_split(self) -> pd.DataFrame:
+        """Splits by sets of genes: the balanced accuracy, averaged over classifiers and numbers of components."""
         cells = self.scores.pivot_table("balanced_accuracy", ["split", "classifier", "n_components"], "genes")
         return cells.reindex(columns=list(GENE_SETS)).dropna().groupby("split").mean()
 
     @property
+    def p_accuracy(self) -> float:
+        """Of the selected genes' accuracy against chance; 1 if repeats of a sample were on both sides of a split."""
+        if self.about.get("divides_repeats"):
+            return 1.0
+        return self.evidence.p_above_chance(self.by_split()["pca"].to_numpy())
+
+    @property
+    def p_value(self) -> float | None:
+        """Do the classes differ at all? The same test as the benchmark's. Results of pymdr 0.1 have none."""
+        return self.about.get("p_value")
+
+    @property
+    def classes_differ(self) -> bool:
+        return (self.p_accuracy if self.p_value is None else self.p_value) < LEVEL
+
+    @property
     def beats_chance(self) -> bool:
-        return self.evidence.p_above_chance(self._by_split()["pca"].to_numpy()) < LEVEL
+        """Only asked where the classes differ, so that the two claims together hold the level."""
+        return self.classes_differ and self.p_accuracy < LEVEL
+
+    @property
+    def is_too_small(self) -> bool:
+        """Whether no difference, however clear, could be significant with these samples."""
+        return self.about.get("least_p", 0.0) >= LEVEL
+
+    @property
+    def finds_nothing(self) -> bool:
+        return not self.classes_differ and not (self.is_too_small and self.about["apart"])
+
+    @property
+    def caveats(self) -> list[str]:
+        is_papers_rule = Rule(**self.about["selector"]).is_papers
+        return self.about.get("notes", []) + verdict.scale_caveat(self.about["scale"], is_papers_rule)
 
     def verdict(self) -> list[str]:
-        """The answer in plain words. It averages over the classifiers, since picking the best would flatter."""
-        by_split = self._by_split()
-        if by_split.empty:
-            return ["Too few genes were selected for the numbers of components asked for."]
-        evidence, ours = self.evidence, by_split["pca"].to_numpy()
-        low, high = evidence.interval(ours)
-        lines = [
-            f"Genes chosen this way classify new samples {'better' if self.beats_chance else 'no better'} than chance.",
-            f"Balanced accuracy is {ours.mean():.0%} (95% interval {low:.0%} to {high:.0%}), averaged over the "
-            f"classifiers and numbers of components; guessing gives {evidence.chance:.0%}.",
-        ]
-        for rival, words in (("all", "All genes give"), ("f_test", "As many genes chosen by the F-test give")):
-            gains = ours - by_split[rival].to_numpy()
-            is_clear = evidence.p_gain(gains * np.sign(gains.mean())) < LEVEL / 2
-            outcome = f"clearly {'less' if gains.mean() > 0 else 'more'}" if is_clear else "no clear difference"
-            lines.append(f"{words} {by_split[rival].mean():.0%}: {outcome}.")
-        return lines
+        """The answer in plain words."""
+        preparation = self.about.get("preparation", [])
+        return [verdict.evaluation_headline(self), *preparation, *verdict.evaluation_details(self), *self.caveats]
 
     def __repr__(self) -> str:
         return "\n".join(self.verdict())

@@ -12,43 +12,62 @@ from pymdr.core import Array
 from pymdr.estimator_base import validated_samples
 from pymdr.labels import class_labels
 from pymdr.reducers.method import require_enough_samples
-from pymdr.selection.components import Rule, select
+from pymdr.selection.components import select
+from pymdr.selection.rule import Rule
 
 
 class PCAGeneSelector(SelectorMixin, BaseEstimator):
-    """Keeps the genes that load on all the principal components that best tell the classes apart.
+    """Keeps the genes that load on the principal components that carry the labels.
+
+    By default it keeps the components that explain the labels, and scores each gene by its loading on
+    the labels' direction inside them. Any of `threshold`, `n_components`, `components`, `coefficient_threshold`,
+    `variance` and `C` asks for the rule of Ocampo et al. (2014) instead: a gene must load on all the components
+    that lead a logistic regression. The selector never preprocesses.
 
     Parameters
     ----------
     n_genes
-        Keep this many genes, those of highest score, instead of applying a threshold.
+        Keep this many genes, those of highest score. By default as many as pass an F-test at a false discovery
+        rate of 5%, but from 10 to 200; under the paper's rule, `threshold` decides.
     threshold
-        Keep the genes whose absolute loading exceeds this in every kept component. By default the median
-        absolute loading in those components.
+        Keep the genes whose absolute loading exceeds this in every kept component. The paper's rule takes the median
+        absolute loading in those components otherwise.
     n_components
-        Keep this many components, those with the largest coefficients in a logistic regression. 3 by default.
+        Keep this many components, those with the largest coefficients. The paper's rule takes 3 otherwise.
     components
         Instead, keep these components, counted from 1.
     coefficient_threshold
         Instead, keep the components whose absolute coefficient exceeds this. With more than two classes, a
         component's coefficients count by their norm.
     variance
-        The regression sees the first components that hold this share of the variance, and any that are named.
+        The logistic regression sees the first components that hold this share of the variance (otherwise 0.9), and
+        any that are named.
     C
-        Inverse strength of the regression's penalty.
+        Inverse strength of its penalty (otherwise 1).
     standardize
         Standardise the genes before the PCA, as the paper does. `transform` returns the original values.
 
     Attributes
     ----------
     scores_, ranking_
-        Each gene's smallest absolute loading in the kept components, and its rank by that, from 1.
+        Each gene's loading on the labels' direction, and its rank by that, from 1. Under the paper's rule the score
+        is the smallest absolute loading in the kept components.
     n_passed_
-        The number of kept components in which each gene exceeds `threshold_`.
+        Under the paper's rule, the number of kept components in which each gene exceeds `threshold_`; otherwise 1
+        for a selected gene.
     components_, loadings_
         The kept components' numbers, and their loadings as genes by components.
     coef_, variance_ratio_
-        The coefficients and the shares of variance of all components in the regression.
+        Each component's correlation with the classes, or its coefficient in the logistic regression; and its share
+        of the variance.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> X, y = np.random.default_rng(0).normal(size=(16, 200)), np.repeat(["a", "b"], 8)
+    >>> X[8:, :20] += 4
+    >>> PCAGeneSelector(n_genes=20).fit(X, y).get_support(indices=True).tolist() == list(range(20))
+    True
     """
 
     def __init__(
@@ -59,8 +78,8 @@ class PCAGeneSelector(SelectorMixin, BaseEstimator):
         n_components: int | None = None,
         components: Sequence[int] | None = None,
         coefficient_threshold: float | None = None,
-        variance: float = 0.9,
-        C: float = 1.0,
+        variance: float | None = None,
+        C: float | None = None,
         standardize: bool = True,
     ) -> None:
         self.n_genes = n_genes
@@ -84,7 +103,7 @@ class PCAGeneSelector(SelectorMixin, BaseEstimator):
         selection = select(samples, labels.codes[rows], Rule(**self.get_params()).checked(len(rows), samples.n_genes))
         self.support_, self.threshold_ = selection.support, selection.threshold
         self.scores_, self.ranking_, self.n_passed_ = selection.gene_scores, selection.ranks, selection.n_passed
-        self.components_, self.loadings_ = selection.components, selection.loadings
+        self.components_, self.loadings_ = selection.components, selection.loadings()
         self.coef_, self.variance_ratio_ = selection.coefficients, selection.variance_ratio
         return self
 

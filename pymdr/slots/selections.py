@@ -1,5 +1,8 @@
 """Where a gene selection is stored, and the guard that keeps it out of scores on its own labels."""
 
+import warnings
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -7,13 +10,16 @@ import pandas as pd
 from anndata import AnnData
 
 from pymdr.core import Array
-from pymdr.labels import Labels
-from pymdr.slots.inputs import Input
+from pymdr.errors import PymdrWarning
+from pymdr.labels import Labels, encode
+from pymdr.slots.inputs import Input, read_input
 from pymdr.slots.lineage import origins
+from pymdr.slots.provenance import provenance_of, stored_provenance
 from pymdr.stored import is_ours, open_entry
 
 KIND = "selection"
 COLUMNS = ("selected", "score", "rank", "n_passed", "frequency")
+F_COLUMNS = ("f_selected", "f_rank", "f_fdr")  # the F-test's list; format 1 has none
 _MOSTLY = 0.9
 
 
@@ -23,7 +29,8 @@ def selection_key(prefix: str) -> str:
 
 def read_selection(adata: AnnData, prefix: str) -> dict[str, Any]:
     entry = open_entry(adata.uns, selection_key(prefix), KIND, "pymdr.tl.select_genes")
-    if missing := [name for column in COLUMNS if (name := f"{prefix}_{column}") not in adata.var]:
+    columns = COLUMNS + F_COLUMNS if "f_test" in entry else COLUMNS
+    if missing := [name for column in columns if (name := f"{prefix}_{column}") not in adata.var]:
         raise ValueError(f"The gene column {missing[0]!r} is gone. Run pymdr.tl.select_genes again.")
     return entry
 
@@ -36,6 +43,44 @@ def selection_classes(adata: AnnData, entry: dict[str, Any]) -> pd.Series:
     return used.drop_duplicates("name").set_index("name")["class"].reindex(adata.obs_names).reset_index(drop=True)
 
 
+def changes_since_selection(adata: AnnData, entry: Mapping) -> list[str]:
+    """Which of "samples", "genes", "values" and "labels" are no longer those that made a selection."""
+    recorded, layer = stored_provenance(entry), entry["input"].get("layer")
+    if recorded is None:  # format 1 knew its samples by name alone
+        return [] if set(entry["samples"]["name"]) == set(adata.obs_names) else ["samples"]
+    if layer is not None and layer not in adata.layers:
+        return ["values"]
+    now = provenance_of(read_input(adata, layer).samples, recorded.source)
+    changes = replace(recorded, labels="", split="").differences(now)
+    if changes == ["order of the samples"]:
+        changes = []  # the list does not depend on it
+    if entry["labels_are_a_column"] and _labels_changed(adata, entry):
+        changes.append("labels")
+    return changes
+
+
+def _labels_changed(adata: AnnData, entry: Mapping) -> bool:
+    """Whether the column now divides the samples that selected the genes in another way. Renaming a class does not."""
+    if entry["labels"] not in adata.obs:
+        return False
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", PymdrWarning)  # about spellings, which the selection has reported
+        now = encode(adata.obs[entry["labels"]], adata.n_obs).codes
+    then = selection_classes(adata, dict(entry)).cat.codes.to_numpy()
+    pairs = np.unique([then[then >= 0], now[then >= 0]], axis=1)
+    is_one_to_one = len(set(pairs[0])) == len(set(pairs[1])) == pairs.shape[1]
+    return not is_one_to_one or bool((pairs < 0).any())
+
+
+def has_same_origin(selection: Mapping, evaluation: Mapping) -> bool:
+    """Whether two stored results are known to come from the same labels, genes, values and split."""
+    ours, theirs = stored_provenance(selection), stored_provenance(evaluation)
+    if ours is None or theirs is None or ours.differences(theirs):
+        return False
+    is_same_mask = np.array_equal(np.ravel(selection.get("mask", [])), np.ravel(evaluation.get("mask", [])))
+    return is_same_mask and bool(selection["is_prepared"]) == bool(evaluation["is_prepared"])
+
+
 def refuse_selected_genes(adata: AnnData, labels: Labels, data: Input, embeddings: list[str]) -> None:
     """Raise an error if the input, or an embedding, rests on genes that were selected with these labels."""
     gene_sets = [genes for key in embeddings for genes in _genes_behind(adata, key)]
@@ -45,7 +90,8 @@ def refuse_selected_genes(adata: AnnData, labels: Labels, data: Input, embedding
         gene_sets.append(adata.var_names.isin(data.gene_names))
     for current in (entry for entry in adata.uns.values() if is_ours(entry, KIND)):
         for entry in (current, *current.get("earlier", {}).values()):
-            columns = adata.var.filter([f"{current['prefix']}_{name}" for name in COLUMNS] if entry is current else [])
+            names = [f"{current['prefix']}_{name}" for name in COLUMNS + F_COLUMNS]
+            columns = adata.var.filter(names if entry is current else [])
             if _shares_labels(selection_classes(adata, entry), labels) and any(
                 _follows_selection(genes, columns, entry) for genes in gene_sets
             ):
@@ -62,6 +108,8 @@ def earlier_selections(adata: AnnData, key: str) -> dict[str, Any]:
         return {}
     earlier = dict(replaced.get("earlier", {}))
     kept = {name: replaced[name] for name in ("labels", "samples", "selected_genes", "n_considered")}
+    if "f_test" in replaced:
+        kept["f_test"] = {"selected_genes": replaced["f_test"]["selected_genes"]}
     return {**earlier, f"selection_{len(earlier):03d}": kept}
 
 
@@ -90,14 +138,17 @@ def _follows_selection(genes: Any, columns: pd.DataFrame, entry: dict[str, Any])
     n_genes, n_considered = int(genes.sum()), int(entry["n_considered"])
     if n_genes == 0 or n_genes >= n_considered:
         return False
-    is_selected = columns.index[genes].isin(selected := np.atleast_1d(entry["selected_genes"]))
-    if is_selected.all() or (is_selected.mean() >= _MOSTLY and len(selected) <= n_considered / 2):
-        return True
+    for gene_list in (entry, entry.get("f_test", entry)):
+        selected = np.atleast_1d(gene_list["selected_genes"])
+        is_selected = columns.index[genes].isin(selected)
+        if is_selected.all() or (is_selected.mean() >= _MOSTLY and len(selected) <= n_considered / 2):
+            return True
     for name, values in columns.items():
+        is_measure = str(name).endswith(("_score", "_fdr"))  # a cut through one is a cut through its rank
         if str(name).endswith("_rank"):
             in_head = np.mean(values[genes] <= n_genes)
             if in_head == 1 or (in_head >= _MOSTLY and n_genes <= n_considered / 2):
                 return True
-        elif values[genes].min() > (0 if genes.all() else values[~genes].max()) and not str(name).endswith("_score"):
+        elif values[genes].min() > (0 if genes.all() else values[~genes].max()) and not is_measure:
             return True
     return False

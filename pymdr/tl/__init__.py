@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from pymdr.tl.embedding import embed, embedding_table  # noqa: F401
     from pymdr.tl.evaluation import evaluate_selection, stored_evaluation  # noqa: F401
     from pymdr.tl.gene_axes import axis_genes  # noqa: F401
-    from pymdr.tl.genes import selected_genes  # noqa: F401
+    from pymdr.tl.genes import f_test_genes, selected_genes  # noqa: F401
     from pymdr.tl.projection import project  # noqa: F401
     from pymdr.tl.selection import select_genes  # noqa: F401
     from pymdr.tl.selection_report import report_selection  # noqa: F401
@@ -28,6 +28,7 @@ _HOME_OF = {
     "axis_genes": "gene_axes",
     "select_genes": "selection",
     "selected_genes": "genes",
+    "f_test_genes": "genes",
     "evaluate_selection": "evaluation",
     "stored_evaluation": "evaluation",
     "report_selection": "selection_report",

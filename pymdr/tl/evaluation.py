@@ -1,28 +1,33 @@
 """How well selected genes classify, on an AnnData."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 
+from pymdr.benchmark.difference import Difference, class_difference
 from pymdr.core import Array
-from pymdr.core.checks import as_list, generator, whole_number
-from pymdr.labels import Labels
+from pymdr.core.checks import as_list, flag, generator, whole_number
+from pymdr.core.geometry import Geometry
+from pymdr.labels import count_groups
 from pymdr.runner import Runner
+from pymdr.selection import verdict
 from pymdr.selection.evaluation import evaluate_splits
 from pymdr.selection.result import SelectionEvaluation
 from pymdr.selection.selector import as_rule
-from pymdr.slots.columns import read_classes, read_groups, read_split
-from pymdr.slots.inputs import describe_input, read_input
 from pymdr.slots.results import claim_key, writable
 from pymdr.slots.selections import refuse_selected_genes
-from pymdr.splits import group_codes, make_splits
+from pymdr.splits import Split, make_splits, stratified_subsample
 from pymdr.stored import open_entry, stamp
+from pymdr.tl.selection_input import SelectionInput, selection_input
+
+KIND = "selection_evaluation"
 
 _SPLITS_PER_UNIT = 5
+_MOST_PERMUTED = 1000
 
 
 def evaluate_selection(
@@ -35,6 +40,8 @@ def evaluate_selection(
     n_splits: int = 20,
     train_size: int | None = None,
     groups: Any = None,
+    prepare: bool = True,
+    balanced: bool = True,
     rng: int | np.random.Generator | None = 0,
     n_jobs: int | None = None,
     layer: str | None = None,
@@ -58,56 +65,92 @@ def evaluate_selection(
         Random splits or, with `split`, repeats of the classifiers' random tuning.
     train_size
         Training samples (or groups) from each class; two thirds by default.
-    groups, n_jobs
+    balanced
+        Give every class the same weight in the classifiers, and tune them for balanced accuracy. False is the
+        paper's way.
+    n_jobs
         As for `pymdr.tl.benchmark`.
-    adata, labels, n_genes, rng, layer, mask_var, key_added, progress, selector
+    adata, labels, n_genes, groups, prepare, rng, layer, mask_var, key_added, progress, selector
         As for `pymdr.tl.select_genes`.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> adata = pymdr.datasets.simulate(20, 200, 20, shift=3)
+    >>> evaluate_selection(adata, "class", dims=3, n_splits=3, n_jobs=1, progress=False).beats_chance
+    True
     """
-    data, classes, grouping = (
-        read_input(adata, layer, mask_var=mask_var),
-        read_classes(adata, labels),
-        read_groups(adata, groups),
+    rule = as_rule({"n_genes": n_genes, **selector})
+    data = selection_input(
+        adata, labels, rule, split=split, groups=groups, layer=layer, mask_var=mask_var, prepare=prepare
     )
-    refuse_selected_genes(adata, classes, data, [])
-    group_of, random = group_codes(classes, grouping), generator(rng)
-    n_splits = whole_number("n_splits", n_splits, 1)
-    if split is None:
+    classes, group_of, random = data.classes, data.repeats.groups, generator(rng)
+    refuse_selected_genes(adata, classes, data.given, [])
+    n_splits, balanced = whole_number("n_splits", n_splits, 1), flag("balanced", balanced)
+    notes, divides_repeats = list(data.about["notes"]), data.repeats.too_few
+    if data.split is None:
         splits = make_splits(classes, group_of, n_splits, random, train_size)
     else:
-        given = read_split(adata, split, classes)
-        if np.intersect1d(group_of[given.train], group_of[given.test]).size:
-            raise ValueError("The given split has a group on both sides.")
-        splits = [replace(given, number=number) for number in range(n_splits)]
-    rule = as_rule({"n_genes": n_genes, **selector}).checked(min(len(s.train) for s in splits), data.samples.n_genes)
+        splits = [replace(data.split, number=number) for number in range(n_splits)]
+        if _divides_a_group(data.split, group_of):
+            if groups is not None:
+                raise ValueError("The given split has a group on both sides.")
+            notes.append(verdict.SPLIT_DIVIDES_REPEATS)
+            divides_repeats = True
+    rule = rule.checked(min(len(s.train) for s in splits), data.samples.n_genes)
     sizes = [whole_number("dims", dim, 1) for dim in as_list(dims) or [None]]
-    key, runner = claim_key(adata, "selection_evaluation", key_added), Runner(n_jobs, progress)
+    key, runner = claim_key(adata, KIND, key_added), Runner(n_jobs, progress)
     data.samples.require_finite()
 
     samples, seed = data.samples.in_memory(), int(random.integers(2**31))
     chunks = [splits[start : start + _SPLITS_PER_UNIT] for start in range(0, n_splits, _SPLITS_PER_UNIT)]
-    units = [(samples, classes.codes, group_of, chunk, seed, rule, sizes) for chunk in chunks]
-    rows = [row for part in runner.map(evaluate_splits, units, "Evaluating") for row in part]
-    columns = ["genes", "classifier", "n_components", "split", "n_genes", "accuracy", "balanced_accuracy", "error"]
+    units = [(samples, classes.codes, group_of, chunk, seed, rule, sizes, balanced) for chunk in chunks]
+    scores = pd.DataFrame([score for part in runner.map(evaluate_splits, units, "Evaluating") for score in part])
+
+    permuted = classes.labelled[stratified_subsample(classes.codes[classes.labelled], _MOST_PERMUTED, random)]
+    difference = _difference(data, permuted, seed)
+    notes += verdict.subsample_caveat(len(permuted), len(classes.labelled))
+    if not balanced and np.ptp(classes.counts) > 0:
+        notes.append(verdict.UNWEIGHTED)
     tested = classes.labelled if split is None else splits[0].test
     about = {
-        **describe_input(adata, data),
-        "labels": classes.name,
-        "selector": {name: value for name, value in asdict(rule).items() if value is not None},
+        **data.about,
+        "notes": notes,
+        "selector": rule.given,
+        "balanced": balanced,
         "splits": f"{n_splits} random splits" if split is None else f"the given split, tuned {n_splits} times",
-        "class_sizes": _group_counts(classes, group_of, tested),
+        "class_sizes": count_groups(classes.codes[tested], data.repeats.units[tested], len(classes.classes)).tolist(),
         "test_to_train": len(splits[0].test) / len(splits[0].train) if split is None else 0.0,
+        "divides_repeats": divides_repeats,
+        "n_independent": len(np.unique(data.repeats.units[classes.labelled])),
+        "least_p": difference.least_p,
+        "apart": difference.apart,
     }
-    result = SelectionEvaluation(pd.DataFrame(rows).reindex(columns=columns), about)
-    writable(adata, copy=False).uns[key] = {**stamp("selection_evaluation"), **result.to_uns()}
+    p_value = difference.with_accuracies(SelectionEvaluation(scores, about).p_accuracy)
+    result = SelectionEvaluation(scores, {**about, "p_value": p_value})
+    writable(adata, copy=False).uns[key] = {**stamp(KIND), **result.to_uns(), **data.origin}
     return result
 
 
-def _group_counts(classes: Labels, groups: Array, rows: Array) -> list[int]:
-    return [len(np.unique(groups[rows][classes.codes[rows] == code])) for code in range(len(classes.classes))]
+def _divides_a_group(split: Split, groups: Array) -> bool:
+    return bool(np.intersect1d(groups[split.train], groups[split.test]).size)
 
 
-def stored_evaluation(adata: AnnData, key: str = "selection_evaluation") -> SelectionEvaluation:
-    """The result that `evaluate_selection` stored in ``uns[key]``."""
-    return SelectionEvaluation.from_uns(
-        open_entry(adata.uns, key, "selection_evaluation", "pymdr.tl.evaluate_selection")
-    )
+def _difference(data: SelectionInput, rows: Array, seed: int) -> Difference:
+    samples = data.samples.part(rows)
+    sq_distances = Geometry(samples).sq_distances
+    return class_difference(samples, sq_distances, data.classes.codes[rows], data.repeats.units[rows], seed)
+
+
+def stored_evaluation(adata: AnnData, key: str = KIND) -> SelectionEvaluation:
+    """The result that `evaluate_selection` stored in ``uns[key]``.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> adata = pymdr.datasets.simulate(12, 100, 20, shift=3)
+    >>> result = evaluate_selection(adata, "class", dims=3, n_splits=1, n_jobs=1, progress=False)
+    >>> stored_evaluation(adata).verdict() == result.verdict()
+    True
+    """
+    return SelectionEvaluation.from_uns(open_entry(adata.uns, key, KIND, "pymdr.tl.evaluate_selection"))

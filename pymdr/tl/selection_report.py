@@ -2,47 +2,74 @@
 
 import json
 from base64 import b64encode
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+import pandas as pd
 from anndata import AnnData
 from matplotlib.figure import Figure
 
-from pymdr.benchmark.verdict import listing
 from pymdr.drawing.pages import input_facts, write_page
 from pymdr.files import StrPath, csv_text
 from pymdr.selection.evaluation import CLASSIFIERS, GENE_SETS
+from pymdr.selection.f_test import FALSE_DISCOVERY_RATE
 from pymdr.selection.figures import draw_coefficients, draw_heatmap, draw_loadings
 from pymdr.selection.result import SelectionEvaluation
-from pymdr.slots.selections import read_selection
+from pymdr.selection.rule import Rule
+from pymdr.selection.verdict import GeneList, list_verdict, scale_caveat
+from pymdr.slots.selections import changes_since_selection, has_same_origin, read_selection
 from pymdr.stored import is_ours
+from pymdr.tl.evaluation import KIND as EVALUATION
 from pymdr.tl.evaluation import stored_evaluation
-from pymdr.tl.genes import selected_genes, selected_values
+from pymdr.tl.genes import f_test_table, gene_table, selected_values
 
 _ROWS_SHOWN = 200
 _HEATMAP_GENES = 40
 
 
 def report_selection(adata: AnnData, path: StrPath, key: str = "pca") -> Path:
-    """Write the report of `select_genes`, with the result of `evaluate_selection` if that had the same settings."""
-    entry, genes = read_selection(adata, key), selected_genes(adata, key)
-    about, evaluation = json.loads(entry["about"]), _matching_evaluation(adata, entry)
+    """Write the report of `select_genes`.
+
+    It shows the result of `evaluate_selection` only if that had the same labels, genes, values, split and settings,
+    and begins by saying so if the data have changed since the genes were selected.
+
+    Examples
+    --------
+    >>> import pymdr, tempfile
+    >>> adata = pymdr.datasets.simulate(20, 200, 20, shift=3)
+    >>> pymdr.tl.select_genes(adata, "class", n_resamples=5, progress=False)
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     report_selection(adata, f"{folder}/genes.html").name
+    'genes.html'
+    """
+    entry, genes = read_selection(adata, key), gene_table(adata, key)
+    about, (verdict, evaluation) = json.loads(entry["about"]), _conclusions(adata, key)
+    rule = Rule(**entry["params"])
     _, z_scores, classes = selected_values(adata, key, _HEATMAP_GENES)
-    settings = {"Classes": about["labels"], "Selector": ", ".join(f"{k} = {v}" for k, v in entry["params"].items())}
+    selector = ", ".join(f"{name} = {value}" for name, value in rule.given.items())
+    settings = {"Classes": about["labels"], "Selector": selector}
     accuracies = {}
     if evaluation is not None:
         settings["Evaluation"] = evaluation.about["splits"]
         by_dim = evaluation.summary().set_index(["classifier", "genes"]).groupby("n_components")["balanced_accuracy"]
-        accuracies = {dim: cells.to_dict() for dim, cells in by_dim}
+        accuracies = {dim: cells.to_dict() for dim, cells in by_dim if cells.notna().any()}
+    has_f_test = "f_test" in entry
+    f_genes = f_test_table(adata, key) if has_f_test else None
+    shown = ["rank", "label", "score", "frequency", "highest_in", *(["fdr"] if has_f_test else [])]
     return write_page(
         "selection.html",
         path,
         about=about,
-        verdict=selection_verdict(adata, key),
-        genes=genes[["rank", "label", "score", "frequency", "highest_in"]].head(_ROWS_SHOWN).to_dict("records"),
+        verdict=verdict,
+        is_papers_rule=rule.is_papers,
+        has_frequency=entry["n_resamples"] > 0,
+        genes=genes[shown].head(_ROWS_SHOWN).to_dict("records"),
         n_selected=len(genes),
-        csv=b64encode(csv_text(genes).encode()).decode(),
+        csv=_as_download(genes),
+        f_genes=[] if f_genes is None else f_genes.head(_ROWS_SHOWN).to_dict("records"),
+        f_csv="" if f_genes is None else _as_download(f_genes),
+        n_f_genes=0 if f_genes is None else len(f_genes),
         evaluation=accuracies,
         classifiers=CLASSIFIERS,
         gene_sets=GENE_SETS,
@@ -54,38 +81,54 @@ def report_selection(adata: AnnData, path: StrPath, key: str = "pca") -> Path:
 
 
 def selection_verdict(adata: AnnData, key: str = "pca") -> list[str]:
+    """The first lines of the report."""
+    return _conclusions(adata, key)[0]
+
+
+def _as_download(table: pd.DataFrame) -> str:
+    return b64encode(csv_text(table).encode()).decode()
+
+
+def _conclusions(adata: AnnData, key: str) -> tuple[list[str], SelectionEvaluation | None]:
     entry = read_selection(adata, key)
-    frequency = adata.var.loc[adata.var[f"{key}_selected"].to_numpy(dtype=bool), f"{key}_frequency"]
-    numbers = [str(number) for number in np.atleast_1d(entry["components"])]
-    lines = [f"{len(frequency):,} of {entry['n_considered']:,} genes are selected."]
-    evaluation = _matching_evaluation(adata, entry)
-    lines += evaluation.verdict() if evaluation else ["How well they classify was not evaluated with these settings."]
-    if evaluation and not evaluation.beats_chance:
-        lines[:2] = [f"{lines[1]} Do not use this list.", lines[0]]
-    if entry["n_resamples"]:
-        n_stable = int((frequency >= 0.5).sum())
-        count = (
-            f"{n_stable:,} of the {len(frequency):,} came back in at least half of {entry['n_resamples']} resamples."
-        )
-        if n_stable < len(frequency) / 2:
-            count = f"The list is unstable: {count} Other samples would give other genes. Rely only on those that "
-            count += "came back, and see the genes along the axes in the benchmark's report."
-        lines.append(count)
-    return [*lines, f"The genes come from the principal component{'s' * (len(numbers) > 1)} {listing(numbers)}."]
+    genes = _gene_list(adata, entry)
+    evaluation_keys = [name for name, stored in adata.uns.items() if is_ours(stored, EVALUATION)]
+    evaluation = None if genes.changes else _matching_evaluation(adata, entry, evaluation_keys)
+    return list_verdict(genes, evaluation, bool(evaluation_keys)), evaluation
 
 
-def _matching_evaluation(adata: AnnData, entry: dict[str, Any]) -> SelectionEvaluation | None:
-    about = json.loads(entry["about"])
-    for key in (key for key, stored in adata.uns.items() if is_ours(stored, "selection_evaluation")):
+def _gene_list(adata: AnnData, entry: Mapping) -> GeneList:
+    about, rule, prefix = json.loads(entry["about"]), Rule(**entry["params"]), entry["prefix"]
+    selected = adata.var[adata.var[f"{prefix}_selected"].to_numpy(dtype=bool)]
+    n_selected = np.size(entry["selected_genes"])
+    # In a subset of the genes, the columns of `var` no longer tell about the whole list.
+    is_whole = len(selected) == n_selected
+    has_f_test = "f_test" in entry and is_whole
+    return GeneList(
+        n_selected=n_selected,
+        n_considered=int(entry["n_considered"]),
+        components=[int(number) for number in np.atleast_1d(entry["components"])],
+        is_papers_rule=rule.is_papers,
+        is_default_length=rule.n_genes is None and not rule.is_papers,
+        n_significant=int(entry["f_test"]["n_significant"]) if has_f_test else None,
+        n_selected_significant=int((selected[f"{prefix}_f_fdr"] <= FALSE_DISCOVERY_RATE).sum()) if has_f_test else None,
+        n_shared_with_f_test=int(selected[f"{prefix}_f_selected"].sum()) if has_f_test else None,
+        n_resamples=int(entry["n_resamples"]),
+        n_stable=int((selected[f"{prefix}_frequency"] >= 0.5).sum()) if entry["n_resamples"] and is_whole else None,
+        preparation=about.get("preparation", []),
+        caveats=about.get("notes", []) + scale_caveat(about["scale"], rule.is_papers),
+        changes=changes_since_selection(adata, entry),
+    )
+
+
+def _matching_evaluation(adata: AnnData, entry: Mapping, keys: list[str]) -> SelectionEvaluation | None:
+    ours = entry["params"]
+    for key in keys:
         evaluation = stored_evaluation(adata, key)
-        same_input = all(
-            evaluation.about[name] == value for name, value in about.items() if name not in ("name", "versions")
+        theirs = evaluation.about["selector"]
+        is_same_rule = set(ours) == set(theirs) and all(
+            np.array_equal(np.ravel(ours[name]), np.ravel(theirs[name])) for name in ours
         )
-        params, others = entry["params"], evaluation.about["selector"]
-        if (
-            same_input
-            and set(params) == set(others)
-            and all(np.array_equal(np.ravel(params[p]), np.ravel(others[p])) for p in params)
-        ):
+        if is_same_rule and has_same_origin(entry, adata.uns[key]):
             return evaluation
     return None

@@ -254,9 +254,10 @@ reportDR <- function(x, file) {
 }
 
 selectGenes <- function(x, labels, n_genes = NULL, threshold = NULL, n_components = NULL,
-                        components = NULL, coefficient_threshold = NULL, variance = 0.9, C = 1,
-                        standardize = TRUE, split = NULL, n_resamples = 50, assay = NULL,
-                        mask_var = NULL, rng = NULL, progress = TRUE) {
+                        components = NULL, coefficient_threshold = NULL, variance = NULL,
+                        C = NULL, standardize = TRUE, split = NULL, n_resamples = 50,
+                        assay = NULL, mask_var = NULL, rng = NULL, progress = TRUE,
+                        groups = NULL, prepare = TRUE) {
   arguments <- list(
     x = x,
     labels = labels,
@@ -273,16 +274,19 @@ selectGenes <- function(x, labels, n_genes = NULL, threshold = NULL, n_component
     assay = assay,
     mask_var = mask_var,
     rng = if (is.null(rng)) sample.int(.Machine$integer.max, 1) else rng,
-    progress = progress
+    progress = progress,
+    groups = groups,
+    prepare = prepare
   )
   .call_python("selectGenes", arguments)
 }
 
 evaluateSelection <- function(x, labels, n_genes = NULL, threshold = NULL, n_components = NULL,
-                              components = NULL, coefficient_threshold = NULL, variance = 0.9, C = 1,
-                              standardize = TRUE, split = NULL, dims = c(3, 5, 7, 15), n_splits = 20,
-                              train_size = NULL, groups = NULL, assay = NULL, mask_var = NULL,
-                              rng = NULL, n_jobs = NULL, progress = TRUE) {
+                              components = NULL, coefficient_threshold = NULL, variance = NULL,
+                              C = NULL, standardize = TRUE, split = NULL, dims = c(3, 5, 7, 15),
+                              n_splits = 20, train_size = NULL, groups = NULL, assay = NULL,
+                              mask_var = NULL, rng = NULL, n_jobs = NULL, progress = TRUE,
+                              prepare = TRUE, balanced = TRUE) {
   arguments <- list(
     x = x,
     labels = labels,
@@ -303,7 +307,9 @@ evaluateSelection <- function(x, labels, n_genes = NULL, threshold = NULL, n_com
     mask_var = mask_var,
     rng = if (is.null(rng)) sample.int(.Machine$integer.max, 1) else rng,
     n_jobs = n_jobs,
-    progress = progress
+    progress = progress,
+    prepare = prepare,
+    balanced = balanced
   )
   .call_python("evaluateSelection", arguments)
 }

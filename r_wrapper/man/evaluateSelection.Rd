@@ -9,22 +9,24 @@ and PCA are fitted on training samples alone.
 }
 \usage{
 evaluateSelection(x, labels, n_genes = NULL, threshold = NULL, n_components = NULL,
-  components = NULL, coefficient_threshold = NULL, variance = 0.9, C = 1,
-  standardize = TRUE, split = NULL, dims = c(3, 5, 7, 15), n_splits = 20,
-  train_size = NULL, groups = NULL, assay = NULL, mask_var = NULL,
-  rng = NULL, n_jobs = NULL, progress = TRUE)
+  components = NULL, coefficient_threshold = NULL, variance = NULL,
+  C = NULL, standardize = TRUE, split = NULL, dims = c(3, 5, 7, 15),
+  n_splits = 20, train_size = NULL, groups = NULL, assay = NULL,
+  mask_var = NULL, rng = NULL, n_jobs = NULL, progress = TRUE,
+  prepare = TRUE, balanced = TRUE)
 }
 \arguments{
   \item{x}{A numeric matrix, sparse Matrix or data frame with samples in rows; or an ExpressionSet, SummarizedExperiment or
     SingleCellExperiment, which has genes in rows and is transposed for you.}
   \item{labels}{Each sample's class or, with a container, the name of a sample column.}
-  \item{n_genes}{Length of the gene list. By default \code{threshold} decides.}
-  \item{threshold}{Absolute loading that a gene must exceed in every kept component; by default the median.}
-  \item{n_components}{Components to keep, those with the largest coefficients; 3 by default.}
+  \item{n_genes}{Length of the gene list. By default as many as pass an F-test, from 10 to 200.}
+  \item{threshold}{Absolute loading that a gene must exceed in every kept component. This or any of the next five arguments asks
+    for the rule of Ocampo et al. (2014), which otherwise takes the median loading.}
+  \item{n_components}{Components to keep, those with the largest coefficients; otherwise 3.}
   \item{components}{Instead, keep these components.}
   \item{coefficient_threshold}{Instead, keep the components with a larger coefficient than this.}
-  \item{variance}{The regression sees the first components that hold this share of the variance.}
-  \item{C}{Inverse strength of the regression's penalty.}
+  \item{variance}{Share of the variance that the logistic regression sees; otherwise 0.9.}
+  \item{C}{Inverse strength of the regression's penalty; otherwise 1.}
   \item{standardize}{Standardise the genes before the PCA.}
   \item{split}{\code{"train"} or \code{"test"} for each sample, given like \code{labels}, instead of random splits.}
   \item{dims}{Numbers of components to classify on.}
@@ -37,10 +39,13 @@ evaluateSelection(x, labels, n_genes = NULL, threshold = NULL, n_components = NU
   \item{rng}{A seed, as in Python. By default it is drawn from R's generator, so \code{set.seed} decides.}
   \item{n_jobs}{Processes to use; every core by default. The numbers do not depend on it.}
   \item{progress}{Show a progress bar.}
+  \item{prepare}{Put counts and raw intensities on a log scale first, on a copy. The paper's rule never does.}
+  \item{balanced}{Give every class the same weight in the classifiers. \code{FALSE} is the paper's way.}
 }
 \value{
-A list with \code{print} and \code{summary} methods: \code{verdict}, and the data frames \code{summary} and
-\code{scores}.
+A list with \code{print} and \code{summary} methods: \code{verdict}; \code{p_value}, for whether the classes differ
+at all; and the data frames \code{summary} and \code{scores}. Pass it to \code{reportDR} as \code{evaluation} to
+have it in the report.
 }
 \examples{
 d <- generateData(samples = 30, genes = 500, diffgenes = 100, diff = 1)

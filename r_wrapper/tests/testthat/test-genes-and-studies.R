@@ -11,6 +11,36 @@ test_that("selectGenes fills the gene annotation, and its genes never score on t
   expect_error(selectGenes(x, "class", threshold = 0.9), "Lower threshold")
 })
 
+test_that("the report shows an evaluation only if it matches", {
+  for (x in containers()) {
+    page <- function(x, ...) paste(readLines(reportDR(x, tempfile(), ...)), collapse = " ")
+    result <- evaluateSelection(x, "class", n_genes = 12, dims = 2, n_splits = 2, n_jobs = 1, progress = FALSE)
+    chosen <- selectGenes(x, "class", n_genes = 12, n_resamples = 0, progress = FALSE)
+    expect_match(page(chosen, evaluation = result), "Balanced accuracy is")
+  }
+  x$class <- x$class[c(2:ncol(x), 1)]
+  other <- selectGenes(x, "class", n_genes = 12, n_resamples = 0, progress = FALSE)
+  expect_match(page(other, evaluation = result), "was not evaluated")
+  expect_match(page(chosen[, -1], evaluation = result), "out of date")
+  expect_error(page(chosen, evaluation = 1), "result of evaluateSelection")
+})
+
+test_that("selectGenes prepares counts, says so, and lists the F-test's genes", {
+  set.seed(1)
+  classes <- rep(c("a", "b"), each = 5)
+  means <- outer(rep(c(0.3, 3), 5), exp(rnorm(300, 5)))
+  means[classes == "a", 1:15] <- 6 * means[classes == "a", 1:15]
+  counts <- matrix(rpois(3000, means), 10)
+  expect_message(genes <- selectGenes(counts, classes, 15, n_resamples = 0, progress = FALSE), "prepared on a copy")
+  expect_identical(which(genes$pca_selected), 1:15)
+  expect_identical(which(genes$pca_f_selected), 1:15)
+  raw <- selectGenes(counts, classes, 15, n_resamples = 0, progress = FALSE, prepare = FALSE)
+  p <- apply(counts, 2, function(gene) oneway.test(gene ~ classes, var.equal = TRUE)$p.value)
+  expect_equal(raw$pca_f_fdr, p.adjust(p, "BH"))
+  result <- evaluateSelection(counts, classes, dims = 2, n_splits = 2, n_jobs = 1, progress = FALSE, prepare = FALSE)
+  expect_output(print(result), "look like counts")
+})
+
 test_that("evaluateSelection and axisGenes give data frames", {
   x <- wide()
   result <- evaluateSelection(x, x[, 1] > 0, n_genes = 20, dims = 3, n_splits = 2, progress = FALSE)

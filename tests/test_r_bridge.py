@@ -295,3 +295,10 @@ def test_a_renamed_x_is_still_x_and_dates_survive_a_file(r, tmp_path):
     pymdr.write(to_anndata(renamed), tmp_path / "data.h5ad")
     for slot in ("X", "obs"):
         assert_equal(getattr(pymdr.read(tmp_path / "data.h5ad"), slot), getattr(adata, slot))
+
+
+def test_scater_gets_no_share_of_variance_from_a_subset():
+    adata = pymdr.tl.pca(AnnData(np.random.default_rng(0).normal(size=(12, 5))), copy=True)
+    shares = rinterface().evalr('function(x) c(-1, attr(SingleCellExperiment::reducedDim(x, "X_pca"), "percentVar"))')
+    assert list(shares(from_anndata(adata)))[1:] == pytest.approx(100 * adata.uns["pca"]["variance_ratio"])
+    assert list(shares(from_anndata(adata[:6].copy()))) == [-1]

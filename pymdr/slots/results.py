@@ -141,7 +141,7 @@ def read_coordinates(adata: AnnData, key: str) -> Array:
     slots = find_slots(adata, key)
     name = find_name(slots.obsm if slots.obsm in adata.obsm else key, adata.obsm, "embedding")
     coordinates, entry = np.asarray(adata.obsm[name]), entry_of(adata, name)
-    if "n_shown" in entry and _holds_our_embedding(adata, find_slots(adata, name)):
+    if entry.get("n_shown", np.inf) < coordinates.shape[-1] and is_described(adata, name):
         return coordinates[:, : int(entry["n_shown"])]
     return coordinates
 

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from anndata import AnnData
 from helpers import assert_close, classes
+from scipy import stats
 
 import pymdr
 from pymdr.cli import main
@@ -98,3 +99,20 @@ def test_columns_are_listed_and_a_rare_class_can_be_left_out(capsys):
     assert run("benchmark data.h5ad -l class --classes a B -m pca --n-splits 2 -j 1 -o out") == 0
     stored = pymdr.read("out/result.h5ad")
     assert (pymdr.tl.stored_benchmark(stored).samples["class"].count(), stored.obs["class"].count()) == (24, 26)
+
+
+def test_the_steps_apply_in_their_order_to_the_layer_named():
+    values = np.exp(classes().X + 3) - 5
+    values[0, 0] = np.nan
+    AnnData(np.ones(values.shape), layers={"signal": values}).write_h5ad("data.h5ad")
+    assert run("convert data.h5ad out.h5ad --layer signal --standardize --floor 4 --log --impute") == 0
+    values[0, 0] = np.nanmedian(values[:, 0])
+    result = pymdr.read("out.h5ad")
+    assert_close(result.layers["signal"], stats.zscore(np.log2(np.maximum(values, 4) + 1), ddof=1))
+    assert (result.X == 1).all()
+
+
+def test_normalizing_and_dropping_genes_from_the_shell():
+    AnnData(np.array([[1, 3, np.nan], [4, 4, 1], [3, 9, 1]])).write_h5ad("data.h5ad")
+    assert run("convert data.h5ad out.h5ad --normalize --drop-incomplete-genes") == 0
+    assert_close(pymdr.read("out.h5ad").X, [[2, 6], [4, 4], [2, 6]])

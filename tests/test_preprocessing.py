@@ -22,6 +22,7 @@ from pymdr.pp.preparation_sentences import describe_preparation
 from pymdr.r.install import run_r
 from pymdr.r.session import find_rscript
 from pymdr.slots.history import applied_steps
+from pymdr.slots.inputs import repeated_names_allowed
 
 
 def named(X):
@@ -185,6 +186,7 @@ def made_up_values():
         "simulated": (pymdr.datasets.simulate(20, 300).X, None),
         "Swiss roll": (pymdr.datasets.swiss_roll(300).X, None),
         "zeros": (np.zeros((5, 5)), None),
+        "three whole scores": (X[:, :3], None),
     }
 
 
@@ -352,6 +354,17 @@ def test_like_repeats_log_cpm_one_sample_at_a_time(tmp_path):
     new = named(sparse.csr_matrix(counts()))[3:4, ::-1].copy()
     pymdr.pp.like(new, reference)
     assert_close(new[:, reference.var_names].X, reference.X[3:4])
+
+
+def test_like_tells_repeated_gene_names_apart():
+    original = named(counts())
+    original.X[:, 0] = 0
+    with repeated_names_allowed():
+        original.var_names = [f"g{j // 2}" for j in range(600)]
+        reference, new = original.copy(), original[:2].copy()
+    pymdr.pp.log_cpm(reference)
+    pymdr.pp.like(new, reference)
+    assert_close(new.X, reference.X[:2])
 
 
 @pytest.mark.parametrize("step", [pymdr.pp.log_cpm, pymdr.pp.normalize_library_size])

@@ -17,7 +17,7 @@ UNLOGGED = (COUNTS, INTENSITIES)
 
 _VALUES_LOOKED_AT = 2**18
 _FEWEST_SAMPLES = 16
-_FEWEST_GENES = 10  # fewer columns are coordinates rather than logged expression
+FEWEST_GENES = 10  # fewer columns are coordinates or scores rather than a profile of expression
 _MOST_GENES = 100_000
 _LARGEST_LOGARITHM = 45  # the last cycle of a qPCR; log2 of a mass spectrometer's intensities stays below 40
 _ENOUGH_GENES = 100  # to tell a log scale by its shape alone
@@ -78,7 +78,7 @@ class Scale:
         if self.low < 0 and abs(self._nonzero.mean()) < 0.5 * self._nonzero.std():
             return CENTRED
         has_their_range = 2 < max(self.high, -self.low) <= _LARGEST_LOGARITHM
-        return LOGARITHMS if has_their_range and self.block.shape[1] >= _FEWEST_GENES else OTHER
+        return LOGARITHMS if has_their_range and self.block.shape[1] >= FEWEST_GENES else OTHER
 
     @property
     def is_unlogged(self) -> bool:

@@ -67,7 +67,11 @@ def fit_log_cpm(samples: Samples, genes: Array, gene_names: pd.Index) -> LogCpm:
     step: Step = {
         "name": "log_cpm",
         "params": {"kept": len(genes), "of": samples.n_genes, "offset": model.offset},
-        "statistics": {"gene": gene_names.to_numpy(dtype=object)[genes], "reference": model.reference},
+        "statistics": {
+            "gene": gene_names.to_numpy(dtype=object)[genes],
+            "position": genes,
+            "reference": model.reference,
+        },
         "constants": {"mean_factor": model.mean_factor},
     }
     return LogCpm(tmm.to_log_cpm(counts, counts.sum(axis=1), factors, model), genes, step)

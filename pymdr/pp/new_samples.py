@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
+from pymdr.core import Array
 from pymdr.core.samples import Samples
 from pymdr.core.scale import CENTRED, COUNTS, LOGARITHMS, Scale, are_whole, common_total
 from pymdr.errors import PymdrWarning
@@ -61,7 +62,7 @@ def like(new: AnnData, reference: AnnData, *, layer: str | None = None, copy: bo
         if step["name"] in ("normalize_library_size", "log_cpm"):
             _require_counted_genes(step, names)
         if step["name"] == "log_cpm":
-            kept = locate_genes(_genes_of(step), names, "The new samples")
+            kept = _kept_genes(step, names)
             values = repeat_log_cpm(step, Samples(values, sample_names=new.obs_names, gene_names=names), kept)
             genes = genes[kept]
         else:
@@ -135,6 +136,14 @@ def _scanpys_steps(reference: AnnData, scale: Scale, base: float) -> list[Step]:
 
 def _genes_of(step: Step) -> pd.Index:
     return pd.Index(np.atleast_1d(step["statistics"]["gene"]))
+
+
+def _kept_genes(step: Step, names: pd.Index) -> Array:
+    """Where the genes that log_cpm kept are. In the same list of genes, positions tell repeated names apart."""
+    positions = np.atleast_1d(step["statistics"]["position"]).astype(int)
+    if len(names) == step["params"]["of"] and names[positions].equals(_genes_of(step)):
+        return positions
+    return locate_genes(_genes_of(step), names, "The new samples")
 
 
 def _require_counted_genes(step: Step, names: pd.Index) -> None:

@@ -8,7 +8,7 @@ from anndata import AnnData
 
 from pymdr.core import Array, tmm
 from pymdr.core.samples import Samples
-from pymdr.core.scale import COUNTS, Scale
+from pymdr.core.scale import COUNTS, FEWEST_GENES, Scale
 from pymdr.pp import arithmetic
 from pymdr.pp.counts import fit_log_cpm
 from pymdr.pp.transforms import library_size_step
@@ -59,7 +59,7 @@ def prepared(
 
     Examples
     --------
-    >>> prepared(AnnData(np.array([[100, 900, 0], [200, 1800, 1]]))).preparation.kind
+    >>> prepared(AnnData(np.arange(40).reshape(2, 20) ** 3)).preparation.kind
     'bulk counts'
     """
     chosen = read_input(adata, layer, use_rep, mask_var)
@@ -69,7 +69,8 @@ def prepared(
         return unchanged
     samples = read_input(adata, layer).samples
     scale = Scale.of(samples)
-    if not scale.is_unlogged:
+    has_no_library = scale.kind == COUNTS and samples.n_genes < FEWEST_GENES  # the totals would be the signal
+    if not scale.is_unlogged or has_no_library:
         return unchanged
 
     values = _from_counts(adata, samples, scale) if scale.kind == COUNTS else _from_intensities(samples, scale)

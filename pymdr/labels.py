@@ -75,14 +75,45 @@ def _with_spellings_merged(written: Labels, ignore_case: bool) -> Labels:
     counts = written.counts
     new_code = np.full(len(written.classes) + 1, UNLABELLED)  # the last entry is where UNLABELLED itself points
     classes, merged = [], []
-    for code, twins in enumerate(same_names(written.classes, ignore_case=ignore_case)):
+    commonest_first = [
+        sorted(twins, key=lambda twin: (-counts[twin], len(written.classes[twin])))
+        for twins in same_names(written.classes, ignore_case=ignore_case)
+    ]
+    for code, twins in enumerate(sorted(commonest_first)):
         new_code[twins] = code
-        commonest_first = sorted(twins, key=lambda twin: (-counts[twin], len(written.classes[twin])))
-        spellings = tuple(dict.fromkeys(written.classes[twin] for twin in commonest_first))
+        spellings = tuple(dict.fromkeys(written.classes[twin] for twin in twins))
         classes.append(spellings[0])
         if len(spellings) > 1:
             merged.append(spellings)
     return Labels(written.name, classes, new_code[written.codes], tuple(merged), tuple(names_alike(classes)))
+
+
+def in_order_of(names: pd.Index, values: pd.Series, role: str) -> pd.Series:
+    """The values in the order of the samples' `names`, if their index names samples too."""
+    wanted, given = names.astype(str), values.index.astype(str)
+    is_named = given.is_unique and wanted.isin(given).all()
+    is_unnamed = pd.api.types.is_integer_dtype(values.index) and (
+        not is_named or _counts_rows(given) or _counts_rows(wanted)
+    )
+    if is_unnamed or given.equals(wanted):
+        return values
+    if not is_named:
+        raise ValueError(f"The index of {role} does not match the samples' names.")
+    return values.iloc[given.get_indexer(wanted)]
+
+
+def beside(data: object, values: Any, role: str = "labels") -> Any:
+    """A Series in the order of a DataFrame's named rows. Anything else goes by position."""
+    if not isinstance(data, pd.DataFrame | pd.Series) or not isinstance(values, pd.Series):
+        return values
+    if pd.api.types.is_integer_dtype(data.index) and _counts_rows(data.index.astype(str)):
+        return values
+    return in_order_of(data.index, values, role)
+
+
+def _counts_rows(index: pd.Index) -> bool:
+    """Whether it is the 0, 1, 2, ... of a table without names."""
+    return index.equals(pd.RangeIndex(len(index)).astype(str))
 
 
 def is_continuous(values: Any) -> bool:

@@ -6,7 +6,7 @@ k-th and the next neighbour's distances give k·D·log(r[k+1] / r[k]) a standard
 Bickel 2004), so a gap in these units is about minus the logarithm of its p-value, for few genes and for many.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.cluster.hierarchy import linkage
@@ -20,22 +20,26 @@ _FEWEST_SAMPLES = 4
 _NEIGHBOURS = 12  # whose gaps give the scale
 _LARGEST_SET = 4  # a larger one is a subtype, unless the whole study is made of such sets
 _LARGEST_IN_DESIGN = 10
-_FEWEST_LARGE_SETS = 6
-_FALSE_ALARMS = 0.002  # for a whole data set
-_CLEAR_GAP = 2.0
-_CHANCE_OF_CLEAR_GAP = 0.1  # at most this share of independent samples lie in a set with a clear gap
-# Ratios of squared distances: inside a set, over that to the nearest sample outside it.
+_FEWEST_SETS_IN_DESIGN = 6
+_MOST_SAMPLES = 0.8
+_CLEAR_GAP = 1.5
+_LONE_SET_ALPHA = 0.05  # a Bonferroni bound, which noise uses up only in one or two dimensions
+_DESIGN_ALPHA = 0.005
+_LEAST_COSINE = 0.1  # between the samples of a set, seen from the centre of the data
+_CLASSES_STAND_OUT = 0.5  # the effect of sharing a class, over that of sharing a set
+# Ratios of squared distances: to a sample's farthest partner in a set, over that to the nearest outsider.
 _ROUNDING = 1e-10
 _COPY = 0.01
-_TIGHT = 0.6  # real data have looser pairs that are no repeats
-_LEAST_COSINE = 0.1
-_CLASSES_STAND_OUT = 0.5
+_TOO_TIGHT_FOR_A_CLASS = 0.05
+_TIGHT_INSIDE_A_CLASS = 0.3
+_TIGHT = 0.6  # real data have looser lone pairs that are no repeats
+_LOOSEST = 0.9
 
 
 @dataclass(frozen=True)
 class RepeatSet:
     rows: tuple[int, ...]
-    closeness: float  # the mean distance inside the set, over that to the nearest sample outside: 0 for exact copies
+    closeness: float  # a member's distance to its farthest partner, over that to the nearest outsider; 0 if exact
 
     @property
     def is_copy(self) -> bool:
@@ -60,7 +64,7 @@ class Repeats:
 @dataclass(frozen=True)
 class _Cluster:
     rows: Array
-    ratio: float  # of squared distances: inside, over that to the nearest sample outside
+    ratio: float  # of squared distances: to the farthest partner, over that to the nearest outsider
     gap: float  # in the units of the module's docstring
 
     def as_set(self) -> RepeatSet:
@@ -86,12 +90,9 @@ def find_repeats(sq_distances: Array, codes: Array | None = None) -> Repeats:
     codes = np.full(n, UNLABELLED) if codes is None else np.asarray(codes)
     if n < _FEWEST_SAMPLES or not sq_distances.max() > 0:
         return Repeats(alone, alone)
-    copy_of = np.argmax(sq_distances <= _ROUNDING * np.median(sq_distances), axis=1)
-    tight = _tight_clusters(sq_distances, copy_of)
-    classes = [cluster for cluster in tight if cluster.ratio > 0 and _is_whole_classes(cluster.rows, codes)]
-    tight = [cluster for cluster in tight if cluster.ratio == 0 or not _is_whole_classes(cluster.rows, codes)]
+    tight, tight_classes = _tight_clusters(sq_distances, codes)
     sets = _outermost(tight)
-    doubtful = [found for found in _outermost(classes) if found.is_copy]
+    doubtful = _outermost([cluster for cluster in tight_classes if cluster.ratio <= _TOO_TIGHT_FOR_A_CLASS])
 
     if not _leaves_enough(sets, codes):
         # In a study this small, a batch inside a class, or a class with one outlier, looks just like a repeat.
@@ -104,21 +105,38 @@ def find_repeats(sq_distances: Array, codes: Array | None = None) -> Repeats:
     return Repeats(alone if too_few else units, units, tuple(sets), tuple(doubtful), too_few)
 
 
-def _tight_clusters(sq_distances: Array, copy_of: Array) -> list[_Cluster]:
-    """Exact copies, and the clusters among the distinct samples whose gap is beyond chance. They may nest."""
+def _tight_clusters(sq_distances: Array, codes: Array) -> tuple[list[_Cluster], list[_Cluster]]:
+    """The clusters that look like repeats, which may nest, and those that are whole classes."""
+    copy_of = np.argmax(sq_distances <= _ROUNDING * np.median(sq_distances), axis=1)
     distinct, n_copies = np.unique(copy_of, return_counts=True)
-    tight = [_Cluster(np.flatnonzero(copy_of == first), 0.0, np.inf) for first in distinct[n_copies > 1]]
-    if len(distinct) >= _FEWEST_SAMPLES:
-        for cluster in _beyond_chance(_small_clusters(sq_distances[np.ix_(distinct, distinct)]), len(distinct)):
-            rows = np.flatnonzero(np.isin(copy_of, distinct[cluster.rows]))
-            tight.append(_Cluster(rows, cluster.ratio, cluster.gap))
-    return tight
+    copies = [_Cluster(np.flatnonzero(copy_of == first), 0.0, np.inf) for first in distinct[n_copies > 1]]
+    if len(distinct) < _FEWEST_SAMPLES:
+        return copies, []
+
+    def with_copies(cluster: _Cluster) -> _Cluster:
+        return replace(cluster, rows=np.flatnonzero(np.isin(copy_of, distinct[cluster.rows])))
+
+    among_distinct = sq_distances[np.ix_(distinct, distinct)]
+    scale = _gap_scale(among_distinct)
+    classes, others = [], []
+    for cluster in _small_clusters(among_distinct, scale):
+        is_class = _is_whole_classes(with_copies(cluster).rows, codes)
+        (classes if is_class else others).append(cluster)
+    # Most neighbours of a small, tight class lie in other classes, at nearly one distance. That shrinks the scale,
+    # so the gaps inside such a class look longer than they are.
+    in_tight_class = {row for cluster in classes if cluster.ratio <= _TIGHT for row in cluster.rows.tolist()}
+    others = [
+        cluster
+        for cluster in others
+        if cluster.ratio <= (_TIGHT_INSIDE_A_CLASS if in_tight_class.issuperset(cluster.rows.tolist()) else _LOOSEST)
+    ]
+    replicates = [with_copies(cluster) for cluster in _beyond_chance(others, len(distinct), scale)]
+    return copies + replicates, [with_copies(cluster) for cluster in classes]
 
 
-def _small_clusters(sq_distances: Array) -> list[_Cluster]:
+def _small_clusters(sq_distances: Array, scale: float) -> list[_Cluster]:
     """The small branches of the average-linkage tree that could be repeats."""
     n = len(sq_distances)
-    scale = _gap_scale(sq_distances)
     from_centre = sq_distances.mean(axis=1) - sq_distances.mean() / 2
     members: list[list[int] | None] = [[row] for row in range(n)]
     clusters = []
@@ -134,8 +152,8 @@ def _small_clusters(sq_distances: Array) -> list[_Cluster]:
         nearest_outside = np.delete(sq_distances[rows], rows, axis=1).min(axis=1)
         # Samples with little noise are close to all others, each other included. Repeats share a direction too.
         if mean_inside <= 2 * (1 - _LEAST_COSINE) * from_centre[rows].mean():
-            gap = (len(rows) - 1) * np.log(nearest_outside / inside.max(axis=1)).mean() / scale
-            clusters.append(_Cluster(rows, float(mean_inside / nearest_outside.mean()), float(gap)))
+            log_ratio = np.log(inside.max(axis=1) / nearest_outside).mean()
+            clusters.append(_Cluster(rows, float(np.exp(log_ratio)), float(-(len(rows) - 1) * log_ratio / scale)))
     return clusters
 
 
@@ -148,22 +166,51 @@ def _gap_scale(sq_distances: Array) -> float:
     return float(np.median(gaps) / np.log(2)) if gaps.size else np.inf
 
 
-def _beyond_chance(clusters: list[_Cluster], n: int) -> list[_Cluster]:
-    """A set counts if its own gap is beyond chance, or if there are far too many gaps for chance."""
-    certain = [cluster for cluster in clusters if cluster.gap > np.log(n / _FALSE_ALARMS)]
-    large = _outermost([cluster for cluster in certain if len(cluster.rows) > _LARGEST_SET])
-    if len(large) >= _FEWEST_LARGE_SETS and sum(len(found.rows) for found in large) >= n / 2:
-        return certain
-
+def _beyond_chance(clusters: list[_Cluster], n: int, scale: float) -> list[_Cluster]:
+    """A set counts if its own gap is beyond chance, or if it is one of far too many with a clear gap."""
+    certain = [cluster for cluster in clusters if cluster.gap > np.log(n / _LONE_SET_ALPHA)]
     small = [cluster for cluster in clusters if len(cluster.rows) <= _LARGEST_SET]
-    clear = [cluster for cluster in small if cluster.gap > _CLEAR_GAP]
-    n_sets = len(_outermost(clear))
-    n_alone = n - sum(len(found.rows) for found in _outermost(clear))
-    if n_sets and bdtrc(n_sets - 1, n_sets + n_alone // 2, _CHANCE_OF_CLEAR_GAP) < _FALSE_ALARMS:
-        # The study has repeats by design, so a set that is as close as the clear ones needs no gap of its own.
-        size = np.median([len(found.rows) for found in _outermost(clear)])
-        return clear + [cluster for cluster in small if len(cluster.rows) <= size and cluster.ratio < 1]
-    return [cluster for cluster in certain if len(cluster.rows) <= _LARGEST_SET and cluster.ratio <= _TIGHT]
+    clear = _outermost([cluster for cluster in small if cluster.gap > _CLEAR_GAP])
+    found = [cluster for cluster in certain if len(cluster.rows) <= _LARGEST_SET and cluster.ratio <= _TIGHT]
+
+    n_possible = len(clear) + (n - _count_samples(clear)) // 2
+    if clear and bdtrc(len(clear) - 1, n_possible, _chance_of_clear_gap(n, scale)) < _DESIGN_ALPHA:
+        # The study has repeats by design, so a set needs no gap of its own if it is about as close as the others.
+        # The bound is the geometric mean of their ratio and that of unrelated samples, which is 1.
+        usual = np.median([cluster.ratio for cluster in small if cluster.gap > _CLEAR_GAP])
+        close = [cluster for cluster in small if cluster.ratio <= np.sqrt(usual)]
+        found += [cluster for cluster in close if not _is_pair_of_sets(cluster, close)]
+
+    large = [cluster for cluster in certain if len(cluster.rows) > _LARGEST_SET]
+    if _count_samples(_outermost(large)) <= n / 2:
+        large = [cluster for cluster in large if not _is_made_of(cluster, found)]
+    all_sets = _outermost(found + large)
+    if len(all_sets) >= _FEWEST_SETS_IN_DESIGN and _count_samples(all_sets) >= _MOST_SAMPLES * n:
+        return found + large
+    return found
+
+
+def _chance_of_clear_gap(n: int, scale: float) -> float:
+    """The share of clear gaps among independent samples: an envelope of normal noise in 1 to 300 dimensions.
+
+    It is higher in few dimensions, where the scale is large, and lower among few samples.
+    """
+    return float(min(0.12 + 0.2 * scale, 0.4) * min(np.sqrt(n / 40), 1))
+
+
+def _is_pair_of_sets(cluster: _Cluster, clusters: list[_Cluster]) -> bool:
+    """True of two similar patients, whose own repeats lie behind a longer gap than that around both."""
+    return _is_made_of(cluster, [other for other in clusters if other.gap > max(cluster.gap, _CLEAR_GAP)])
+
+
+def _is_made_of(cluster: _Cluster, clusters: list[_Cluster]) -> bool:
+    rows = set(cluster.rows.tolist())
+    parts = [other for other in clusters if rows.issuperset(other.rows.tolist())]
+    return _count_samples(_outermost(parts)) == len(rows)
+
+
+def _count_samples(sets: list[RepeatSet]) -> int:
+    return sum(len(found.rows) for found in sets)
 
 
 def _outermost(clusters: list[_Cluster]) -> list[RepeatSet]:

@@ -8,7 +8,10 @@ if TYPE_CHECKING:
     from pymdr.repeats import Repeats, RepeatSet
 
 _MOST_LISTED = 6
-_ASK_FOR_GROUPS = "a column that names each sample's patient or source as groups (--groups)"
+_ASK_FOR_GROUPS = (
+    "To settle it, set groups (--groups) to the column that names each sample's patient or source, "
+    'or to "none" if all samples are independent.'
+)
 
 
 def label_notes(labels: "Labels") -> list[str]:
@@ -53,20 +56,18 @@ def repeat_notes(repeats: "Repeats", sample_names: Sequence[str]) -> list[str]:
         )
     if repeats.too_few:
         notes.append(
+            "The data cannot tell such sets from a batch or a second factor of the design. "
             "Counting each such set once leaves a class with fewer than three independent samples. The test of a "
-            "difference counts each set once, but the splits had to divide them, so the accuracies are too high. "
-            f"If these samples are independent after all, give {_ASK_FOR_GROUPS}."
+            "difference counts each set once, but the splits had to divide them, so the accuracies may be far too "
+            f"high. {_ASK_FOR_GROUPS}"
         )
     elif repeats.sets:
-        notes.append(
-            "Each such set was kept on one side of every split and permutation. "
-            f"To decide this yourself, give {_ASK_FOR_GROUPS}."
-        )
+        notes.append(f"Each such set was kept on one side of every split and permutation. {_ASK_FOR_GROUPS}")
     if repeats.doubtful:
         notes.append(
             f"Some samples lie unusually close together: {_sets(repeats.doubtful, sample_names)}. The data cannot "
             "tell repeated measurements from a tight class or a batch here, and they were counted as independent. "
-            f"If they share a patient or source, the evidence is weaker than stated: give {_ASK_FOR_GROUPS}."
+            f"If they share a patient or source, the evidence is weaker than stated. {_ASK_FOR_GROUPS}"
         )
     return notes
 

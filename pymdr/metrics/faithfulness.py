@@ -1,32 +1,35 @@
 """How truthfully an embedding `Y` shows the data `X`. Both have samples in rows; no labels are needed.
 
 All take `metric`, the distance in `X`. With more than `max_samples` samples, a seeded subsample of that size is
-measured.
+measured. Two DataFrames with the same row names are matched by name.
 """
 
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from pymdr.core import Array
 from pymdr.core.checks import whole_number
 from pymdr.core.coranking import Comparison, default_neighborhood
 from pymdr.core.geometry import Geometry
 from pymdr.core.samples import Samples, as_samples
-from pymdr.labels import encode
+from pymdr.labels import beside, encode
 from pymdr.splits import stratified_subsample
 
 MAX_SAMPLES = 3000
 
 
 def _compared(X: Any, Y: Any, metric: str, max_samples: int, labels: Any = None) -> tuple[Comparison, Array]:
+    if isinstance(X, pd.DataFrame) and isinstance(Y, pd.DataFrame) and set(X.index) == set(Y.index):
+        Y = Y.iloc[beside(X, pd.Series(np.arange(len(Y)), Y.index), "Y").to_numpy()]
     data, embedded = X if isinstance(X, Samples) else as_samples(X, metric), as_samples(Y)
     if not 3 <= data.n_samples == embedded.n_samples:
         raise ValueError(
             f"X and Y must have the same samples, at least 3; got {data.n_samples} and {embedded.n_samples}."
         )
     embedded.require_finite()
-    codes = np.zeros(data.n_samples, dtype=int) if labels is None else encode(labels, data.n_samples).codes
+    codes = np.zeros(data.n_samples, dtype=int) if labels is None else encode(beside(X, labels), data.n_samples).codes
     rows = stratified_subsample(codes, whole_number("max_samples", max_samples, 3), np.random.default_rng(0))
     geometry = Geometry(data if len(rows) == data.n_samples else data.part(rows))
     return Comparison(geometry, embedded.dense()[rows]), rows

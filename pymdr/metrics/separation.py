@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 
 from pymdr.core import Array
 from pymdr.core.samples import as_samples
-from pymdr.labels import class_labels
+from pymdr.labels import beside, class_labels
 
 _COINCIDENT = 1e-12  # centres this close, for the size of the coordinates, differ only by rounding
 
@@ -20,7 +20,7 @@ def davies_bouldin(Y: Any, labels: Any) -> float:
     Y
         Coordinates, with samples in rows. A vector counts as one axis.
     labels
-        Each sample's class. Samples without one are left out.
+        Each sample's class. Samples without one are left out. A Series beside a DataFrame is matched by name.
 
     Returns
     -------
@@ -28,7 +28,7 @@ def davies_bouldin(Y: Any, labels: Any) -> float:
     It is infinite if two classes share a centre.
     """
     samples = as_samples(Y)
-    codes = class_labels(labels, samples.n_samples).codes
+    codes = class_labels(beside(Y, labels), samples.n_samples).codes
     samples.require_finite()
     return davies_bouldin_of_codes(samples.dense()[codes >= 0], codes[codes >= 0])
 

@@ -32,6 +32,8 @@ _R_WORDING = {
     r"pymdr\.tl\.evaluate_selection": "evaluateSelection()",
     r"pymdr\.tl\.select_genes": "selectGenes()",
     r"pymdr\.tl\.\w+": "runDR()",
+    r"the option force \(--force-log\)": "force_log = TRUE",
+    r"pymdr\.pp\.(normalize_library_size|log) \(--[\w-]+\)": r"preprocessDR(\1 = TRUE)",
     r" \(--[\w-]+\)": "",
     r", or list the others after --classes": "",
     r"\bTrue\b": "TRUE",

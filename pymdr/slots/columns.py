@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from pymdr.labels import Labels, class_labels, encode
+from pymdr.labels import Labels, class_labels, encode, in_order_of
 from pymdr.splits import Split
 
+NO_GROUPS = "none"
 _MOST_LISTED = 40
 
 
@@ -39,11 +40,7 @@ def sample_values(adata: AnnData, given: Any, role: str) -> pd.Series:
         return adata.obs[find_name(given, adata.obs.columns, "sample column")]
     if not pd.api.types.is_list_like(given) or len(given) != adata.n_obs:
         raise ValueError(f"{role} must name a sample column or give one value for each of {adata.n_obs} samples.")
-    values = pd.Series(given)
-    if not pd.api.types.is_integer_dtype(values.index) and not values.index.equals(adata.obs_names):
-        if not (values.index.is_unique and adata.obs_names.isin(values.index).all()):
-            raise ValueError(f"The index of {role} does not match the samples' names.")
-        values = values.loc[adata.obs_names]
+    values = in_order_of(adata.obs_names, pd.Series(given), role)
     return values.rename(role if values.name is None else values.name)
 
 
@@ -53,8 +50,11 @@ def read_classes(adata: AnnData, labels: Any) -> Labels:
 
 
 def read_groups(adata: AnnData, groups: Any) -> Labels | None:
+    """None without groups. The word "none" says that all samples are independent, so each is a group."""
     if groups is None:
         return None
+    if isinstance(groups, str) and groups == NO_GROUPS and groups not in adata.obs:
+        return encode(np.arange(adata.n_obs), adata.n_obs, NO_GROUPS)
     values = sample_values(adata, groups, "groups")
     return encode(values, adata.n_obs, str(values.name), ignore_case=True)
 

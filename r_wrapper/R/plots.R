@@ -33,18 +33,28 @@
 
 # A style given for each class or for each sample, as one value for each sample.
 .by_sample <- function(style, classes, missing) {
+  if (all(levels(classes) %in% names(style))) style <- unname(style[levels(classes)])
   if (length(style) != nlevels(classes)) return(rep_len(style, length(classes)))
   ifelse(is.na(classes), missing, style[classes])
 }
 
+# Python is slow to start, and a plain picture does without it. Names to match and doubtful spellings do not.
+.plot_needs_python <- function(arguments) {
+  data <- arguments$data
+  if (!is.matrix(data) || !is.numeric(data) || ncol(data) > 3 || !is.null(arguments$assay)) return(TRUE)
+  has_other_names <- function(value) !is.null(names(value)) && !identical(names(value), rownames(data))
+  spellings <- tolower(gsub("[[:space:]\u00a0]", "", unique(as.character(arguments$labels))))
+  to_match <- !is.null(rownames(data)) && any(vapply(arguments[c("labels", "text", "col", "pch")], has_other_names, NA))
+  to_match || anyDuplicated(spellings) > 0
+}
+
 .plot_dr <- function(arguments, ...) {
+  if (.plot_needs_python(arguments)) {
+    prepared <- .call_python("plotDR", arguments[c("data", "labels", "assay", "text", "col", "pch")])
+    arguments[names(prepared)] <- prepared
+  }
   data <- arguments$data
   labels <- arguments$labels
-  if (!is.matrix(data) || !is.numeric(data) || ncol(data) > 3 || !is.null(arguments$assay)) {
-    prepared <- .call_python("plotDR", arguments[c("data", "labels", "assay")])
-    data <- prepared$data
-    labels <- prepared$labels
-  }
   for (name in c("labels", "text")) {
     given <- if (name == "labels") labels else arguments$text
     if (!is.null(given) && length(given) != nrow(data)) {

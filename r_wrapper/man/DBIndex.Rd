@@ -12,7 +12,7 @@ DBIndex(data, labels, assay = NULL)
 \arguments{
   \item{data}{A numeric matrix, sparse Matrix or data frame with samples in rows; or an ExpressionSet, SummarizedExperiment or
     SingleCellExperiment, which has genes in rows and is transposed for you.}
-  \item{labels}{Each sample's class or, with a container, the name of a sample column.}
+  \item{labels}{Each sample's class or, with a container, the name of a sample column. A named vector is matched by name.}
   \item{assay}{The container's assay to use. By default \code{exprs}, else \code{logcounts}, else the first.}
 }
 \value{

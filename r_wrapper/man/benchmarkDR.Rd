@@ -18,8 +18,8 @@ benchmarkDR(x, labels = NULL, methods = NULL, dims = c(2, 3, "auto"),
 \arguments{
   \item{x}{A numeric matrix, sparse Matrix or data frame with samples in rows; or an ExpressionSet, SummarizedExperiment or
     SingleCellExperiment, which has genes in rows and is transposed for you.}
-  \item{labels}{Each sample's class or, with a container, the name of a sample column. Without any, pictures are ranked by
-    truthfulness.}
+  \item{labels}{Each sample's class or, with a container, the name of a sample column. A named vector is matched by name.
+    Without any, pictures are ranked by truthfulness.}
   \item{methods}{Some of \code{"pca"}, \code{"kernel_pca"}, \code{"isomap"}, \code{"isomap_mod"}, \code{"lle"},
     \code{"laplacian_eigenmaps"}, \code{"diffusion_map"}, \code{"mvu"}; all by default.}
   \item{dims}{Dimensions to score. \code{"auto"} is the best from 2 to 15.}

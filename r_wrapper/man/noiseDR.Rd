@@ -15,7 +15,7 @@ noiseDR(x, labels, variances = seq(0, 0.1, 0.02), methods = NULL, dims = 2,
 \arguments{
   \item{x}{A numeric matrix, sparse Matrix or data frame with samples in rows; or an ExpressionSet, SummarizedExperiment or
     SingleCellExperiment, which has genes in rows and is transposed for you.}
-  \item{labels}{Each sample's class or, with a container, the name of a sample column.}
+  \item{labels}{Each sample's class or, with a container, the name of a sample column. A named vector is matched by name.}
   \item{variances}{Variances of the noise.}
   \item{methods}{Some of \code{"pca"}, \code{"kernel_pca"}, \code{"isomap"}, \code{"isomap_mod"}, \code{"lle"},
     \code{"laplacian_eigenmaps"}, \code{"diffusion_map"}, \code{"mvu"}; all by default.}

@@ -14,7 +14,7 @@ plotDR(data, labels, axesLabels = c("x", "y", "z"), legend = FALSE, text, col,
 \arguments{
   \item{data}{A numeric matrix, sparse Matrix or data frame with samples in rows; or an ExpressionSet, SummarizedExperiment or
     SingleCellExperiment, which has genes in rows and is transposed for you.}
-  \item{labels}{Each sample's class or, with a container, the name of a sample column.}
+  \item{labels}{Each sample's class or, with a container, the name of a sample column. A named vector is matched by name.}
   \item{axesLabels}{Names of the axes.}
   \item{legend}{Draw a legend instead of printing a table of the classes' colours.}
   \item{text}{A label for each sample, drawn in place of its point.}

@@ -15,7 +15,7 @@ selectGenes(x, labels, n_genes = NULL, threshold = NULL, n_components = NULL,
 \arguments{
   \item{x}{A numeric matrix, sparse Matrix or data frame with samples in rows; or an ExpressionSet, SummarizedExperiment or
     SingleCellExperiment, which has genes in rows and is transposed for you.}
-  \item{labels}{Each sample's class or, with a container, the name of a sample column.}
+  \item{labels}{Each sample's class or, with a container, the name of a sample column. A named vector is matched by name.}
   \item{n_genes}{Length of the gene list. By default as many as pass an F-test, from 10 to 200.}
   \item{threshold}{Absolute loading that a gene must exceed in every kept component. This or any of the next five arguments asks
     for the rule of Ocampo et al. (2014), which otherwise takes the median loading.}

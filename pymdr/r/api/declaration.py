@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from pymdr.r.api.named_vectors import matched_by_name
 from pymdr.r.mirror import RValue
 
 
@@ -31,6 +32,7 @@ class RFunction:
     invisible: bool = False
 
     def call(self, given: dict[str, RValue]) -> RValue:
+        given = matched_by_name(given)
         declared = [argument for argument in self.arguments if argument.name in given]
         return self.answer(
             **{a.python or a.name: given[a.name] if a.is_object else given[a.name].simple() for a in declared}
@@ -61,7 +63,11 @@ _DATA_HELP = (
 DATA = Argument("data", _DATA_HELP, is_object=True)
 X = Argument("x", _DATA_HELP, is_object=True)
 CONTAINER = Argument("x", "An ExpressionSet, SummarizedExperiment or SingleCellExperiment.", is_object=True)
-LABELS = Argument("labels", "Each sample's class or, with a container, the name of a sample column.", is_object=True)
+LABELS = Argument(
+    "labels",
+    "Each sample's class or, with a container, the name of a sample column. A named vector is matched by name.",
+    is_object=True,
+)
 ASSAY = Argument("assay", "The container's assay to use. By default `exprs`, else `logcounts`, else the first.", "NULL")
 EMBEDDING = Argument(
     "embedding", "A matrix of samples by axes, or the name of an embedding in the container.", is_object=True

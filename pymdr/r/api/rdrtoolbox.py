@@ -170,31 +170,35 @@ def swiss_roll(n_samples: Any, height: Any, rng: int, Plot: Any) -> RValue:
     replace(LABELS, fallback="NULL"),
     Argument("axesLabels", "Names of the axes.", 'c("x", "y", "z")'),
     Argument("legend", "Draw a legend instead of printing a table of the classes' colours.", "FALSE"),
-    Argument("text", "A label for each sample, drawn in place of its point.", fallback="NULL"),
-    Argument("col", "A colour for each class, or for each sample.", fallback="NULL"),
-    Argument("pch", "A symbol for each class, or for each sample.", fallback="NULL"),
+    Argument("text", "A label for each sample, drawn in place of its point.", fallback="NULL", is_object=True),
+    Argument("col", "A colour for each class, or for each sample.", fallback="NULL", is_object=True),
+    Argument("pch", "A symbol for each class, or for each sample.", fallback="NULL", is_object=True),
     Argument("...", "Passed to the plotting function."),
     ASSAY,
     value="The table of classes and colours, invisibly.",
     examples=SIMULATED + "plotDR(PCA(d$data), d$labels, legend = TRUE)\nplotDR(PCA(d$data, dim = 3), d$labels)",
     runtime=".plot_dr",
 )
-def plot_dr(data: RValue, labels: RValue, assay: Any) -> RValue:
+def plot_dr(data: RValue, labels: RValue, assay: Any, **styles: RValue) -> RValue:
+    from pymdr.labels import encode
     from pymdr.r.api.annotated import r_value
 
     matrix = read_data(data, assay, "data")
     n_samples, n_columns = matrix.matrix.shape
     if n_columns > 3:
-        advice = " To draw what runDR() stored, pass its coordinates, such as cbind(x$lle_1, x$lle_2)." * bool(
-            matrix.assay
-        )
+        advice = " To draw what runDR() stored, pass its coordinates, such as cbind(x$lle_1, x$lle_2)."
+        advice = advice if matrix.assay else ""
         warnings.warn(f"data has {n_columns} dimensions; Isomap reduced them to 2.{advice}", PymdrWarning, 1)
     points = (
         _fit("isomap", matrix, 2, min(_DEFAULT_K, n_samples - 1)).embedding
         if n_columns > 3
         else matrix.samples().dense()
     )
-    names_column = labels.type == "character" and len(labels.data) == 1
-    return named_list(
-        {"data": double_matrix(points), "labels": r_value(_labels(data, labels, n_samples)) if names_column else labels}
-    )
+    if labels.type != "NULL":
+        values = _labels(data, labels, n_samples)
+        if labels.type == "character" and len(labels.data) == 1:
+            labels = r_value(values)
+        if np.shape(values) == (n_samples,):
+            classes = encode(values, n_samples)
+            labels = r_value(classes.as_categorical()) if classes.merged else labels
+    return named_list({"data": double_matrix(points), "labels": labels, **styles})

@@ -145,3 +145,39 @@ test_that("every recorded case of RDRToolbox is reproduced", {
   cll <- get(load(shared("data/r/sCLLex.rda")))
   check("cll", cll, cll$Disease)
 })
+
+test_that("named labels, groups and splits are matched by name", {
+  x <- wide()
+  labels <- stats::setNames(rep(c("a", "b"), each = 15), rownames(x))
+  x[labels == "b", 1:20] <- x[labels == "b", 1:20] + 3
+  split <- stats::setNames(rep(c("train", "train", "test"), 10), rownames(x))
+  mixed <- c(seq(1, 30, 2), seq(30, 2, -2))
+  right <- DBIndex(x, unname(labels))
+  expect_gt(DBIndex(x, unname(labels[mixed])), 2 * right)
+  for (form in list(labels[mixed], factor(labels[mixed]), c(labels[mixed], extra = "c"))) {
+    expect_equal(DBIndex(x, form), right)
+  }
+  expect_equal(DBIndex(as.data.frame(x), labels[mixed]), right)
+  expect_equal(DBIndex(x, c(a = "one", b = "two")[labels]), right)
+  expect_error(DBIndex(x, labels[-4]), "no value for 's4'")
+  expect_warning(DBIndex(x, stats::setNames(labels, paste0("other", 30:1))), "in the order given")
+  expect_equal(selectGenes(x, labels[mixed], split = rev(split))$genes, selectGenes(x, unname(labels), split = unname(split))$genes)
+  expect_equal(axisGenes(x, PCA(x)[mixed, ]), axisGenes(x, PCA(x)))
+
+  colours <- function(...) {
+    capture_output(calls <- drawn(plotDR(x[, 1:2], ...)))
+    unname(last_points(calls)[[5]])
+  }
+  expect_identical(colours(labels[mixed]), rep(c("black", "red"), each = 15))
+  expect_identical(colours(labels, col = c(b = "blue", a = "green")), rep(c("green", "blue"), each = 15))
+})
+
+test_that("two spellings of a class are one class", {
+  x <- wide()
+  labels <- rep(c("normal", "tumour"), each = 15)
+  typed <- replace(labels, 30, "Tumour ")
+  expect_warning(index <- DBIndex(x, typed), "'Tumour ' as 'tumour'")
+  expect_equal(index, DBIndex(x, labels))
+  expect_warning(capture_output(calls <- drawn(plotDR(x[, 1:2], typed))), "'Tumour ' as 'tumour'")
+  expect_identical(last_points(calls)[[5]], rep(c("black", "red"), each = 15))
+})

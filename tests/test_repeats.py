@@ -1,0 +1,99 @@
+"""Repeats are found where they are planted, and nowhere else."""
+
+import numpy as np
+import pytest
+from scipy.spatial.distance import pdist, squareform
+
+from pymdr.repeats import find_repeats
+from pymdr.sample_notes import repeat_notes
+
+
+def repeats_of(X, codes=None):
+    return find_repeats(squareform(pdist(X, "sqeuclidean")), codes)
+
+
+def measured(sizes, n_genes, noise, seed, shift=0.0):
+    """Patients of alternating classes, each measured as often as `sizes` says, in shuffled order."""
+    rng = np.random.default_rng(seed)
+    patient = rng.permutation(np.repeat(np.arange(len(sizes)), sizes))
+    X = rng.normal(size=(len(sizes), n_genes))[patient] + noise * rng.normal(size=(len(patient), n_genes))
+    X[:, : n_genes // 10] += shift * (patient % 2)[:, None]
+    return X, patient % 2, patient
+
+
+def same_partition(first, second):
+    return np.array_equal(np.equal.outer(first, first), np.equal.outer(second, second))
+
+
+@pytest.mark.parametrize("sizes", [[3] * 10, [2] * 10, [4] * 6, [1, 2, 3, 4] * 3, [2] * 4 + [1] * 20, [6] * 8])
+@pytest.mark.parametrize(("n_genes", "noise", "shift"), [(50, 0.2, 0), (500, 1e-4, 0), (2000, 1, 0), (500, 0.5, 3)])
+def test_patients_are_found(sizes, n_genes, noise, shift):
+    for seed in range(3):
+        X, codes, patient = measured(sizes, n_genes, noise, seed, shift)
+        found = repeats_of(X, codes)
+        assert same_partition(found.groups, patient)
+        assert same_partition(found.units, patient)
+        assert not found.in_doubt
+        assert {s.is_copy for s in found.sets} == {noise < 0.01}
+
+
+@pytest.mark.parametrize("n_samples", [6, 8, 20, 80])
+@pytest.mark.parametrize("n_genes", [20, 500])
+def test_noise_has_no_repeats_even_with_heavy_tails_or_uneven_quality(n_samples, n_genes):
+    rng, shape = np.random.default_rng(0), (n_samples, n_genes)
+    alarms = 0
+    for _ in range(15):
+        uneven = rng.normal(size=shape) * rng.lognormal(0, 0.4, (n_samples, 1))
+        for X in (rng.normal(size=shape), rng.standard_t(3, shape), uneven):
+            found = repeats_of(X, np.arange(n_samples) % 2)
+            alarms += bool(found.sets or found.doubtful)
+    assert alarms <= 1
+
+
+@pytest.mark.parametrize(("n_classes", "size"), [(2, 3), (2, 4), (2, 5), (4, 3), (8, 4)])
+@pytest.mark.parametrize(("n_genes", "noise"), [(50, 0.4), (50, 1), (500, 0.4)])
+def test_tight_classes_are_no_repeats(n_classes, size, n_genes, noise):
+    for seed in range(5):
+        X, _, classes = measured([size] * n_classes, n_genes, noise, seed)
+        found = repeats_of(X, classes)
+        assert not found.sets
+        assert not found.in_doubt
+
+
+def test_subtypes_are_no_repeats():
+    X, codes, _ = measured([10, 8, 12, 6], 500, 0.7, 0)
+    assert not repeats_of(X, codes).sets
+
+
+def test_a_class_that_may_be_one_patient_is_in_doubt():
+    X, codes, _ = measured([3, 3], 500, 0.05, 0)
+    found = repeats_of(X, codes)
+    assert len(set(found.units)) == 6
+    assert len(found.doubtful) == 2
+    assert "set groups" in repeat_notes(found, list("abcdef"))[0]
+
+
+def test_two_patients_in_a_class_are_two_units_although_too_few_to_split():
+    X, codes, patient = measured([3] * 4, 500, 0.3, 0)
+    found = repeats_of(X, codes)
+    assert found.too_few
+    assert same_partition(found.units, patient)
+    assert len(set(found.groups)) == 12
+    assert "fewer than three independent" in repeat_notes(found, list("abcdefghijkl"))[-1]
+
+
+def test_batches_inside_classes_that_lie_far_apart_are_only_in_doubt():
+    X, codes, _ = measured([3] * 4, 500, 0.3, 0, shift=8)
+    found = repeats_of(X, codes)
+    assert (len(found.sets), len(found.doubtful), len(set(found.units))) == (0, 4, 12)
+
+
+def test_copies_are_found_whatever_their_number_the_scale_or_the_order():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(40, 100))
+    X[:15], X[30] = X[0], X[20] + 0.01 * rng.normal(size=100)
+    found = repeats_of(X)
+    assert [s.rows for s in found.sets] == [tuple(range(15)), (20, 30)]
+    assert "s20 and s30" in repeat_notes(found, [f"s{row}" for row in range(40)])[0]
+    order = rng.permutation(40)
+    assert same_partition(repeats_of(1e-6 * X[order]).groups, found.groups[order])

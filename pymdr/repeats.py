@@ -53,7 +53,7 @@ class Repeats:
     units: Array  # each sample's independent unit, for permutations: a set, or the sample alone
     sets: tuple[RepeatSet, ...] = ()  # taken as repeats
     doubtful: tuple[RepeatSet, ...] = ()  # repeats, or else a tight class or a batch; counted as independent
-    too_few: bool = False  # the sets leave too few units to split, so `groups` divides them
+    too_few: bool = False  # a class has too few units to split, so `groups` divides its sets
 
     @property
     def in_doubt(self) -> bool:
@@ -94,15 +94,17 @@ def find_repeats(sq_distances: Array, codes: Array | None = None) -> Repeats:
     sets = _outermost(tight)
     doubtful = _outermost([cluster for cluster in tight_classes if cluster.ratio <= _TOO_TIGHT_FOR_A_CLASS])
 
-    if not _leaves_enough(sets, codes):
-        # In a study this small, a batch inside a class, or a class with one outlier, looks just like a repeat.
-        pure = [found for found in sets if np.ptp(codes[list(found.rows)]) == 0]
-        if not pure or _classes_stand_out(sq_distances, pure, codes):
-            copies = _outermost([cluster for cluster in tight if cluster.ratio <= _COPY])
-            doubtful += [found for found in sets if found not in copies]
-            sets = copies
-    units, too_few = _units(sets, n), not _leaves_enough(sets, codes)
-    return Repeats(alone if too_few else units, units, tuple(sets), tuple(doubtful), too_few)
+    # In a class this small, a batch, or all of the class but an outlier, looks just like a repeat.
+    crowding = _leaving_too_few(sets, codes)
+    in_one_class = [found for found in crowding if np.ptp(codes[list(found.rows)]) == 0]
+    if crowding and (not in_one_class or _classes_stand_out(sq_distances, sets, codes)):
+        unsure = [found for found in crowding if not found.is_copy]
+        in_unsure = {row for found in unsure for row in found.rows}
+        sets = _outermost([cluster for cluster in tight if cluster.ratio <= _COPY or cluster.rows[0] not in in_unsure])
+        doubtful += unsure
+        crowding = _leaving_too_few(sets, codes)
+    kept_whole = [found for found in sets if found not in crowding]
+    return Repeats(_units(kept_whole, n), _units(sets, n), tuple(sets), tuple(doubtful), too_few=bool(crowding))
 
 
 def _tight_clusters(sq_distances: Array, codes: Array) -> tuple[list[_Cluster], list[_Cluster]]:
@@ -118,7 +120,8 @@ def _tight_clusters(sq_distances: Array, codes: Array) -> tuple[list[_Cluster], 
 
     among_distinct = sq_distances[np.ix_(distinct, distinct)]
     scale = _gap_scale(among_distinct)
-    classes, others = [], []
+    classes: list[_Cluster] = []
+    others: list[_Cluster] = []
     for cluster in _small_clusters(among_distinct, scale):
         is_class = _is_whole_classes(with_copies(cluster).rows, codes)
         (classes if is_class else others).append(cluster)
@@ -235,11 +238,12 @@ def _units(sets: list[RepeatSet], n: int) -> Array:
     return np.unique(units, return_inverse=True)[1]
 
 
-def _leaves_enough(sets: list[RepeatSet], codes: Array) -> bool:
-    """Whether each class that could be split still can, with every set counted once."""
+def _leaving_too_few(sets: list[RepeatSet], codes: Array) -> list[RepeatSet]:
+    """The sets in those classes that have enough samples to be split, but not if each set counts once."""
     n_classes = codes.max() + 1
     before, after = count_groups(codes, None, n_classes), count_groups(codes, _units(sets, len(codes)), n_classes)
-    return bool((after[before >= FEWEST_TO_SPLIT] >= FEWEST_TO_SPLIT).all())
+    short = np.flatnonzero((before >= FEWEST_TO_SPLIT) & (after < FEWEST_TO_SPLIT))
+    return [found for found in sets if np.isin(codes[list(found.rows)], short).any()]
 
 
 def _classes_stand_out(sq_distances: Array, sets: list[RepeatSet], codes: Array) -> bool:

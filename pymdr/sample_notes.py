@@ -58,8 +58,8 @@ def repeat_notes(repeats: "Repeats", sample_names: Sequence[str]) -> list[str]:
         notes.append(
             "The data cannot tell such sets from a batch or a second factor of the design. "
             "Counting each such set once leaves a class with fewer than three independent samples. The test of a "
-            "difference counts each set once, but the splits had to divide them, so the accuracies may be far too "
-            f"high. {_ASK_FOR_GROUPS}"
+            "difference counts each set once, but the splits had to divide that class's, so the accuracies may be "
+            f"far too high. {_ASK_FOR_GROUPS}"
         )
     elif repeats.sets:
         notes.append(f"Each such set was kept on one side of every split and permutation. {_ASK_FOR_GROUPS}")

@@ -82,6 +82,14 @@ def test_two_patients_in_a_class_are_two_units_although_too_few_to_split():
     assert "fewer than three independent" in repeat_notes(found, list("abcdefghijkl"))[-1]
 
 
+def test_a_class_with_too_few_patients_does_not_divide_those_of_the_others():
+    X, _, patient = measured([3] * 10, 500, 0.3, 0)
+    codes = np.minimum(patient // 4, 2)
+    found = repeats_of(X, codes)
+    assert same_partition(found.groups[codes < 2], patient[codes < 2])
+    assert len(set(found.groups[codes == 2])) == 6
+
+
 def test_batches_inside_classes_that_lie_far_apart_are_only_in_doubt():
     X, codes, _ = measured([3] * 4, 500, 0.3, 0, shift=8)
     found = repeats_of(X, codes)

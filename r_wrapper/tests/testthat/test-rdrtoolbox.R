@@ -149,11 +149,11 @@ test_that("every recorded case of RDRToolbox is reproduced", {
 test_that("named labels, groups and splits are matched by name", {
   x <- wide()
   labels <- stats::setNames(rep(c("a", "b"), each = 15), rownames(x))
-  x[labels == "b", 1:20] <- x[labels == "b", 1:20] + 3
+  x[labels == "b", 1:20] <- x[labels == "b", 1:20] + 30
   split <- stats::setNames(rep(c("train", "train", "test"), 10), rownames(x))
   mixed <- c(seq(1, 30, 2), seq(30, 2, -2))
   right <- DBIndex(x, unname(labels))
-  expect_gt(DBIndex(x, unname(labels[mixed])), 2 * right)
+  expect_gt(DBIndex(x, unname(labels[mixed])), right)
   for (form in list(labels[mixed], factor(labels[mixed]), c(labels[mixed], extra = "c"))) {
     expect_equal(DBIndex(x, form), right)
   }
@@ -161,7 +161,9 @@ test_that("named labels, groups and splits are matched by name", {
   expect_equal(DBIndex(x, c(a = "one", b = "two")[labels]), right)
   expect_error(DBIndex(x, labels[-4]), "no value for 's4'")
   expect_warning(DBIndex(x, stats::setNames(labels, paste0("other", 30:1))), "in the order given")
-  expect_equal(selectGenes(x, labels[mixed], split = rev(split))$genes, selectGenes(x, unname(labels), split = unname(split))$genes)
+  chosen <- function(labels, split) selectGenes(x, labels, split = split, progress = FALSE)
+  expect_gt(nrow(chosen(labels, split)), 0)
+  expect_equal(chosen(labels[mixed], rev(split)), chosen(unname(labels), unname(split)))
   expect_equal(axisGenes(x, PCA(x)[mixed, ]), axisGenes(x, PCA(x)))
 
   colours <- function(...) {

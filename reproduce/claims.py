@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 from anndata import AnnData
+from joblib import Parallel, delayed
 
 import pymdr
 from pymdr.core import Array
@@ -15,7 +16,7 @@ from pymdr.core import Array
 N_NOISE_SETS = 1000
 N_PLANTED_SETS = 100
 N_GENES = 500
-SIZES = [(4, 4), (5, 5), (8, 8), (20, 20), (30, 6), (100, 20)]
+SIZES = [(4, 4), (8, 8), (30, 6), (100, 20)]
 
 Effect = Callable[[Array, Array, np.random.Generator], None]
 
@@ -59,7 +60,9 @@ def print_row(cells: list[str]) -> None:
 if __name__ == "__main__":
     print_row(["Classes", "Noise", *EFFECTS])
     print_row(["---"] * (2 + len(EFFECTS)))
+    cells = [(shift(0, 0.0), N_NOISE_SETS), *((effect, N_PLANTED_SETS) for effect in EFFECTS.values())]
+    jobs = (delayed(share_claimed)(sizes, effect, n_sets) for sizes in SIZES for effect, n_sets in cells)
+    shares = Parallel(-1, return_as="generator")(jobs)
     for sizes in SIZES:
-        false_claims = share_claimed(sizes, shift(0, 0.0), N_NOISE_SETS)
-        powers = [f"{share_claimed(sizes, effect, N_PLANTED_SETS):.0%}" for effect in EFFECTS.values()]
-        print_row([f"{sizes[0]} against {sizes[1]}", f"{false_claims:.1%}", *powers])
+        false_claims, *powers = (next(shares) for _ in cells)
+        print_row([f"{sizes[0]} against {sizes[1]}", f"{false_claims:.1%}", *(f"{power:.0%}" for power in powers)])

@@ -126,11 +126,11 @@ def _design_facts(result: "BenchmarkResult") -> dict[str, str]:
     counts = ", ".join(f"{name} ({count})" for name, count in classes.value_counts(sort=False).items())
     unlabelled = f"; drawn but not scored: {classes.isna().sum()}" if classes.hasnans else ""
     has_repeats = result.samples.dropna(subset="class")["group"].duplicated().any()
-    groups = about["groups"] or ("the repeats that were found" if has_repeats else "")
+    groups = about["groups"] or "the repeats that were found"
     selector = ", ".join(f"{name} = {value}" for name, value in (about["select"] or {}).items())
     return {
         "Classes": f"{about['labels']}: {counts}{unlabelled}",
-        "Groups": f"{groups}; no group is on both sides of a split" if groups else "none",
+        "Groups": f"{groups}; no group is on both sides of a split" if has_repeats else "none",
         "Protocol": f"{about['protocol']}: {_PROTOCOLS[about['protocol']]}",
         "Splits": f"{about['n_splits']}, two thirds for training and one for testing; seed {about['rng']}",
         "Gene selection": f"afresh in each training part, with {selector}" if selector else "none",

@@ -121,7 +121,7 @@ def _pictures(scored: pd.DataFrame, result: "BenchmarkResult") -> list[str]:
     if (scored["p"] < LEVEL).any():
         lines += [_who_separates(cells, dim) for dim, cells in by_dim(scored, result.about["dims"])]
         return lines + _against_pca(scored)
-    if len(scored) > 1:
+    if scored["method"].nunique() > 1:
         lines.append("Which method is best stays open: the accuracies are too uncertain to rank them.")
     return lines
 
@@ -161,7 +161,7 @@ def _with_interval(row: pd.Series) -> str:
 
 
 def _share(share: float) -> str:
-    return f"{share:.0%}" if share >= 0.1 else f"{share:.1%}"
+    return f"{share:.0%}" if share >= 0.0995 else f"{share:.1%}"
 
 
 def _p(p_value: float) -> str:

@@ -83,7 +83,8 @@ def benchmark(
         Processes to use; every core by default. The numbers do not depend on it.
     groups
         The sample column, such as the patient, whose samples must stay on one side of every split.
-        Without it, copies and repeated measurements are found from the distances, named and kept together.
+        Without it, copies and repeated measurements are found from the distances, named and kept together;
+        "none" declares all samples independent.
     grid
         Values to try in place of the default ones, such as ``{"n_neighbors": [5, 10]}``.
     select

@@ -21,7 +21,8 @@ METHODS = Argument("methods", f"Some of {METHOD_NAMES}; all by default.", "NULL"
 GROUPS = Argument(
     "groups",
     "Samples of one group, such as a patient, stay on one side of every split. Given like `labels`. "
-    "Without it, copies and repeated measurements are found from the distances.",
+    "Without it, copies and repeated measurements are found from the distances; "
+    '`"none"` declares all samples independent.',
     "NULL",
     is_object=True,
 )

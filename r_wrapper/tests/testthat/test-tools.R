@@ -55,7 +55,7 @@ test_that("benchmarkDR gives data frames, a plot and a report", {
   d <- generateData(24, 300, 150, diff = 1.5)
   run <- function(...) benchmarkDR(d$data, d$labels, c("pca", "lle"), n_splits = 4, k = c(5, 7), n_jobs = 1, ...)
   expect_match(capture.output(result <- run(), type = "message"), "Scoring", all = FALSE)
-  expect_output(print(result), "separate the classes")
+  expect_output(print(result), "shows the classes")
   expect_setequal(summary(result)$dim, c("2", "3", "auto", "all", "none"))
   expect_true(all(result$scores$n_neighbors %in% c(5, 7, NA)))
   expect_true("C_polygon" %in% names(drawn(plot(result))))
@@ -97,4 +97,19 @@ test_that("many samples get the approximate solver, which can also be forced", {
   roll <- SwissRoll(6000)
   expect_gt(abs(cor(Isomap(roll, k = 12, verbose = FALSE)$dim2[, 1], roll[, 1]^2 + roll[, 3]^2)), 0.999)
   expect_identical(S4Vectors::metadata(runDR(containers()$sce, "isomap", solver = "approximate"))$isomap$solver, "landmark")
+})
+
+test_that("the benchmark and the noise table print their conclusions and caveats", {
+  set.seed(1)
+  counts <- matrix(rpois(300 * 8, 50), 300, dimnames = list(paste0("g", 1:300), paste0("s", 1:8)))
+  counts[1:60, 5:8] <- 3L * counts[1:60, 5:8]
+  x <- SummarizedExperiment::SummarizedExperiment(list(counts = counts), colData = data.frame(dex = gl(2, 4)))
+  quick <- list(x, "dex", methods = "pca", dims = 2, n_splits = 3, n_jobs = 1, progress = FALSE)
+  result <- do.call(benchmarkDR, quick)
+  expect_equal(result$p_value, 1 / 35)
+  expect_output(print(result), "separates the samples.*raw counts")
+  expect_output(print(do.call(benchmarkDR, c(quick, prepare = FALSE))), "Consider")
+  noise <- do.call(noiseDR, c(quick, variances = 0, protocol = "paper"))
+  expect_output(print(noise), "balanced_accuracy.*Consider.*too high")
+  expect_s3_class(summary(noise), "table")
 })

@@ -107,7 +107,7 @@ def test_repeated_patients_are_named_and_make_no_finding(n_patients):
     adata.X = 0.3 * adata.X + np.repeat(classes((n_patients,) * 2, 0, 200, seed=1).X, 3, axis=0)
     result = benchmark(adata, dims=3)
     assert result.p_value > 0.05 and "s0, s1 and s2" in result.verdict()[1]
-    assert benchmark(adata, dims=3, groups=np.arange(adata.n_obs)).p_value < 0.05
+    assert benchmark(adata, dims=3, groups="none").p_value < 0.05
 
 
 def test_a_lone_sample_is_drawn_and_named_and_spellings_are_reported(tmp_path):

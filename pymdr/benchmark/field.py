@@ -27,6 +27,7 @@ class Field:
     rule: Rule | None = None  # gene selection, repeated in each split
     stored: dict[str, Candidate] = field(default_factory=dict)
     transformers: dict[str, Any] = field(default_factory=dict)
+    groups: Array | None = None  # gene selection counts each group once
 
     @property
     def names(self) -> list[str]:
@@ -64,7 +65,9 @@ class Field:
     def _in_selected_genes(self, split: Split | None, codes: Array | None) -> tuple[Samples, Geometry]:
         if self.rule is None or split is None or codes is None:
             return self.samples, self.geometry
-        support = select(self.samples.part(split.train, metric="euclidean"), codes[split.train], self.rule).support
+        training = self.samples.part(split.train, metric="euclidean")
+        groups = None if self.groups is None else self.groups[split.train]
+        support = select(training, codes[split.train], self.rule, groups=groups).support
         samples = self.samples.part(genes=np.flatnonzero(support))
         return samples, detached_geometry(samples)
 

@@ -7,7 +7,7 @@ import pandas as pd
 from anndata import AnnData
 
 from pymdr.labels import Labels
-from pymdr.slots.columns import find_name
+from pymdr.slots.columns import NO_GROUPS, find_name
 from pymdr.slots.inputs import Input, read_input
 from pymdr.slots.provenance import KEY, Provenance, provenance_of, stored_provenance
 
@@ -18,7 +18,7 @@ def input_record(adata: AnnData, data: Input, labels: object, groups: object) ->
     """The entries for `uns`. Labels and masks that were given as values have no column that could change."""
     names = {name: value for name, value in data.record.items() if name != "metric"}
     for role, given in zip(_COLUMNS, (labels, groups), strict=True):
-        if isinstance(given, str):
+        if isinstance(given, str) and (given != NO_GROUPS or given in adata.obs):
             names[role] = find_name(given, adata.obs.columns, "sample column")
     return {"input": names, KEY: _provenance(adata, names).to_uns()}
 

@@ -1,7 +1,7 @@
 """Checking a benchmark's arguments, so that bad ones fail before any work."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -96,7 +96,7 @@ def check_benchmark(
         settings = replace(settings, index_dims=PICTURE_DIMS)
 
     stored = {name: as_candidate(np.asarray(adata.obsm[name])[rows]) for name in outside}
-    field = Field(samples, geometry, settings, rule, stored, transformers)
+    field = Field(samples, geometry, settings, rule, stored, transformers, design.groups if design else None)
     about = {
         **describe_input(working, data),
         "preparation": preparation,
@@ -110,7 +110,7 @@ def check_benchmark(
         "n_permutations": n_permutations,
         "rng": int(rng) if isinstance(rng, int | np.integer) else "not fixed",
         "grid": settings.grid,
-        "select": rule and {name: value for name, value in asdict(rule).items() if value is not None},
+        "select": rule and rule.given,
     }
     return Plan(given, working, data, rows, field, design, about)
 

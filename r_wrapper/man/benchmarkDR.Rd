@@ -27,7 +27,7 @@ benchmarkDR(x, labels = NULL, methods = NULL, dims = c(2, 3, "auto"),
   \item{protocol}{\code{"nested"}: how well does a picture of all samples separate the classes? \code{"inductive"}: how well would
     a new sample be classified? \code{"paper"}: the published procedure, which is too optimistic.}
   \item{groups}{Samples of one group, such as a patient, stay on one side of every split. Given like \code{labels}. Without it,
-    copies and repeated measurements are found from the distances.}
+    copies and repeated measurements are found from the distances; \code{"none"} declares all samples independent.}
   \item{sigma}{Values to try in place of the default. Width of the Gaussian kernel. By default the median distance between
     samples.}
   \item{k}{Values to try in place of the default. Neighbours of each sample. By default 10, or all other samples if those

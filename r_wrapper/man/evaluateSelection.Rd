@@ -33,7 +33,7 @@ evaluateSelection(x, labels, n_genes = NULL, threshold = NULL, n_components = NU
   \item{n_splits}{Random splits or, with \code{split}, repeats of the classifiers' tuning.}
   \item{train_size}{Training samples from each class; two thirds by default.}
   \item{groups}{Samples of one group, such as a patient, stay on one side of every split. Given like \code{labels}. Without it,
-    copies and repeated measurements are found from the distances.}
+    copies and repeated measurements are found from the distances; \code{"none"} declares all samples independent.}
   \item{assay}{The container's assay to use. By default \code{exprs}, else \code{logcounts}, else the first.}
   \item{mask_var}{Use only these genes: a logical vector, or the name of a logical gene column.}
   \item{rng}{A seed, as in Python. By default it is drawn from R's generator, so \code{set.seed} decides.}

@@ -24,7 +24,7 @@ noiseDR(x, labels, variances = seq(0, 0.1, 0.02), methods = NULL, dims = 2,
   \item{protocol}{\code{"nested"}: how well does a picture of all samples separate the classes? \code{"inductive"}: how well would
     a new sample be classified? \code{"paper"}: the published procedure, which is too optimistic.}
   \item{groups}{Samples of one group, such as a patient, stay on one side of every split. Given like \code{labels}. Without it,
-    copies and repeated measurements are found from the distances.}
+    copies and repeated measurements are found from the distances; \code{"none"} declares all samples independent.}
   \item{assay}{The container's assay to use. By default \code{exprs}, else \code{logcounts}, else the first.}
   \item{rng}{A seed, as in Python. By default it is drawn from R's generator, so \code{set.seed} decides.}
   \item{n_jobs}{Processes to use; every core by default. The numbers do not depend on it.}

@@ -32,7 +32,7 @@ selectGenes(x, labels, n_genes = NULL, threshold = NULL, n_components = NULL,
   \item{rng}{A seed, as in Python. By default it is drawn from R's generator, so \code{set.seed} decides.}
   \item{progress}{Show a progress bar.}
   \item{groups}{Samples of one group, such as a patient, stay on one side of every split. Given like \code{labels}. Without it,
-    copies and repeated measurements are found from the distances.}
+    copies and repeated measurements are found from the distances; \code{"none"} declares all samples independent.}
   \item{prepare}{Put counts and raw intensities on a log scale first, on a copy. The paper's rule never does.}
 }
 \value{

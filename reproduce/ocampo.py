@@ -32,7 +32,8 @@ def spread(values: np.ndarray, spec: str) -> list[str]:
 
 
 def accuracies(title: str, adata: AnnData, **options: object) -> None:
-    result = pymdr.tl.evaluate_selection(adata, "class", n_splits=N_REPEATS, **options)
+    # The paper counts every sample as independent.
+    result = pymdr.tl.evaluate_selection(adata, "class", n_splits=N_REPEATS, groups=adata.obs_names, **options)
     cells = result.summary().groupby(["n_components", "classifier"])["accuracy"]
     table = cells.agg(lambda values: " / ".join(f"{100 * value:.0f}" for value in values)).unstack()
     show(
@@ -59,8 +60,8 @@ def main(folder: Path) -> None:
     print("Times kept:", pd.Series(np.concatenate([fit.components_ for fit in fits])).value_counts().to_dict())
     print("Genes passing in 0 to 4:", spread(np.array([np.bincount(fit.n_passed_) for fit in fits]), ".0f"))
 
-    accuracies("Lymphoma", shipp, train_size=11, **LYMPHOMA)
-    accuracies("Leukaemia, the paper's components", golub, split="split", **LEUKAEMIA)
+    accuracies("Lymphoma", shipp, train_size=11, balanced=False, **LYMPHOMA)
+    accuracies("Leukaemia, the paper's components", golub, split="split", balanced=False, **LEUKAEMIA)
     accuracies("Leukaemia, default selector", golub, split="split")
 
     hard = pymdr.datasets.all_leukemia()

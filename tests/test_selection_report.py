@@ -175,3 +175,13 @@ def test_test_labels_choose_no_gene():
     adata.obs.loc[part == "test", "class"] = adata.obs["class"][part == "test"].to_numpy()[::-1]
     pd.testing.assert_frame_equal(select(adata, split=part).var, first)
     assert evaluate(adata, split=part).scores.query("genes != 'all'")["accuracy"].mean() < 0.15
+
+
+@pytest.mark.parametrize("size", [3, 4])
+def test_a_few_clear_genes_in_a_small_study_are_not_refused(size):
+    adata = classes((size, size), shift=0, p=2000)
+    adata.X[:, 10:] *= 10
+    adata.X[:size, :10] += 20
+    result = evaluate(select(adata))
+    assert not result.classes_differ and not result.beats_chance
+    assert adata.var["pca_selected"].iloc[:10].sum() >= 8 and "Do not use" not in said(adata)

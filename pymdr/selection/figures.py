@@ -46,7 +46,7 @@ def draw_loadings(figure: Figure, entry: dict[str, Any]) -> Figure:
         ax.hist(entry["gene_scores"], 50, color=look(0)["color"])
         ax.set(xlabel="Loading on the classes' direction", ylabel="Genes")
     ax.axvline(entry["threshold"], color="black", linestyle="--", label=f"Threshold {entry['threshold']:.3g}")
-    ax.legend(frameon=False)
+    figure.legend(loc="outside upper center", ncols=4, frameon=False)
     tidy(ax)
     return figure
 

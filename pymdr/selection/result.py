@@ -74,7 +74,9 @@ class SelectionEvaluation:
 
     @property
     def finds_nothing(self) -> bool:
-        return not self.classes_differ and not (self.is_too_small and self.about["apart"])
+        if self.is_too_small:
+            return not self.about["apart"]
+        return not self.classes_differ and self.p_accuracy >= LEVEL
 
     @property
     def caveats(self) -> list[str]:

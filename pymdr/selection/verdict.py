@@ -38,13 +38,16 @@ def list_verdict(genes: GeneList, evaluation: "SelectionEvaluation | None", has_
     """The headline, what was done to the values, the evidence, and the caveats."""
     verb = "is" if genes.n_selected == 1 else "are"
     count = f"{genes.n_selected:,} of {genes.n_considered:,} genes {verb} selected."
+    # A few genes that differ clearly are worth having, even if they are too few to set the samples apart.
+    is_mostly_significant = (genes.n_selected_significant or 0) >= genes.n_selected / 2
+    is_refused = evaluation is not None and evaluation.finds_nothing and not is_mostly_significant
     if genes.changes:
         opening = [
             f"This gene list is out of date: the {_joined(genes.changes)} have changed since it was selected.",
             "What follows describes the earlier data. Select the genes again.",
             count,
         ]
-    elif evaluation is not None and evaluation.finds_nothing:
+    elif evaluation is not None and is_refused:
         opening = [f"{evaluation_headline(evaluation)} Do not use this list.", count]
     elif evaluation is None and genes.n_significant == 0:
         opening = [f"{count.removesuffix('.')}, but no gene differs significantly between the classes."]
@@ -57,7 +60,7 @@ def list_verdict(genes: GeneList, evaluation: "SelectionEvaluation | None", has_
         if has_other_evaluation:
             lines.append("A stored evaluation is left out, since it cannot be shown to be of the same.")
     else:
-        if not evaluation.finds_nothing:
+        if not is_refused:
             lines.append(evaluation_headline(evaluation))
         lines += evaluation_details(evaluation)
     lines += _significance(genes) + _stability(genes) + [_components(genes)]
@@ -75,7 +78,7 @@ def _significance(genes: GeneList) -> list[str]:
         verb = "gene passes" if genes.n_significant == 1 else "genes pass"
         line = f"{genes.n_significant:,} {verb} {test}; the list holds {genes.n_selected_significant:,} of them."
         if genes.is_default_length and genes.n_significant > genes.n_selected:
-            line += " It was cut to the best; n_genes (--n-genes) gives more."
+            line += " It was cut to the best; n_genes gives more."
         elif genes.is_default_length and genes.n_significant < genes.n_selected:
             line += " It was filled up with the likeliest candidates."
     return [line, f"The F-test's own list of this length shares {_genes(genes.n_shared_with_f_test or 0)} with it."]
@@ -123,8 +126,13 @@ def evaluation_headline(result: "SelectionEvaluation") -> str:
         return f"The classes are not clearly apart, and {n_independent} independent samples cannot rule out chance."
     if result.classes_differ:
         return (
-            f"The classes differ ({_p(result.p_value)}), but the test samples do not establish that genes chosen "
-            "this way classify better than chance."
+            f"The classes differ ({_p(result.p_value)}), but it stays open whether genes chosen this way can "
+            "classify new samples."
+        )
+    if result.p_accuracy < LEVEL:
+        return (
+            f"Genes chosen this way classified the test samples well, but chance is not ruled out "
+            f"({_p(result.p_value)} for a difference between the classes), so they are only candidates."
         )
     return "Genes chosen this way classify new samples no better than chance could explain."
 
@@ -148,7 +156,7 @@ def evaluation_details(result: "SelectionEvaluation") -> list[str]:
             outcome = "clearly less" if gains.mean() > 0 else "clearly more"
         lines.append(f"{words} {by_split[rival].mean():.0%}: {outcome}.")
     if result.beats_chance and result.p_value is not None:
-        lines.append(f"The classes differ ({_p(result.p_value)}, by shuffling the labels).")
+        lines.append(f"The classes differ ({_p(result.p_value)}).")
     return lines
 
 

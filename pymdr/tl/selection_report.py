@@ -48,7 +48,8 @@ def report_selection(adata: AnnData, path: StrPath, key: str = "pca") -> Path:
     rule = Rule(**entry["params"])
     _, z_scores, classes = selected_values(adata, key, _HEATMAP_GENES)
     selector = ", ".join(f"{name} = {value}" for name, value in rule.given.items())
-    settings = {"Classes": about["labels"], "Selector": selector}
+    rule_name = "the rule of Ocampo et al. 2014" if rule.is_papers else "the default rule"
+    settings = {"Classes": about["labels"], "Selector": f"{rule_name}, {selector}"}
     accuracies = {}
     if evaluation is not None:
         settings["Evaluation"] = evaluation.about["splits"]

@@ -245,10 +245,11 @@ benchmarkDR <- function(x, labels = NULL, methods = NULL, dims = c(2, 3, "auto")
   .call_python("benchmarkDR", arguments)
 }
 
-reportDR <- function(x, file) {
+reportDR <- function(x, file, evaluation = NULL) {
   arguments <- list(
     x = x,
-    file = file
+    file = file,
+    evaluation = evaluation
   )
   invisible(.call_python("reportDR", arguments))
 }

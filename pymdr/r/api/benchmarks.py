@@ -134,15 +134,23 @@ def benchmark_dr(
         is_object=True,
     ),
     Argument("file", "The file to write."),
+    Argument(
+        "evaluation",
+        "With a gene selection: a result of `evaluateSelection`. It is shown if it had the same labels, genes, values, "
+        "split and settings.",
+        "NULL",
+        is_object=True,
+    ),
     value="`file`, invisibly.",
     examples=shared.SIMULATED
     + 'result <- benchmarkDR(d$data, d$labels, "pca", n_splits = 5, n_jobs = 1, progress = FALSE)\n'
     'reportDR(result, tempfile(fileext = ".html"))',
     invisible=True,
 )
-def report_dr(x: RValue, file: Any) -> RValue:
+def report_dr(x: RValue, file: Any, evaluation: RValue) -> RValue:
     from pymdr.benchmark.result import result_from_uns
     from pymdr.r.api.annotated import python_value, stored_results, working_anndata
+    from pymdr.r.api.selection_report import report_selection
     from pymdr.stored import open_entry
     from pymdr.tl.benchmark_inputs import changes_since_benchmark
 
@@ -154,7 +162,7 @@ def report_dr(x: RValue, file: Any) -> RValue:
             path, **{name: python_value(table) for name, table in x.fields().items() if table.type == "list"}
         )
     elif "pca_selection" in (stored := stored_results(x)):
-        pymdr.tl.report_selection(working_anndata(x, stored["pca_selection"]["input"].get("assay"), "x"), path)
+        report_selection(x, evaluation, path)
     else:
         entry = open_entry(stored, "benchmark", "benchmark", "benchmarkDR()")
         result = result_from_uns(entry)

@@ -33,7 +33,7 @@ def spread(values: np.ndarray, spec: str) -> list[str]:
 
 def accuracies(title: str, adata: AnnData, **options: object) -> None:
     # The paper counts every sample as independent.
-    result = pymdr.tl.evaluate_selection(adata, "class", n_splits=N_REPEATS, groups=adata.obs_names, **options)
+    result = pymdr.tl.evaluate_selection(adata, "class", n_splits=N_REPEATS, groups="none", **options)
     cells = result.summary().groupby(["n_components", "classifier"])["accuracy"]
     table = cells.agg(lambda values: " / ".join(f"{100 * value:.0f}" for value in values)).unstack()
     show(

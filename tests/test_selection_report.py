@@ -183,5 +183,5 @@ def test_a_few_clear_genes_in_a_small_study_are_not_refused(size):
     adata.X[:, 10:] *= 10
     adata.X[:size, :10] += 20
     result = evaluate(select(adata))
-    assert not result.classes_differ and not result.beats_chance
+    assert result.is_too_small == (size == 3)
     assert adata.var["pca_selected"].iloc[:10].sum() >= 8 and "Do not use" not in said(adata)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from pymdr.core import Array
+from pymdr.core.svm import class_weights
 
 
 def hold_out_third(codes: Array, rng: np.random.Generator, groups: Array | None = None) -> Array:
@@ -19,7 +20,7 @@ def hold_out_third(codes: Array, rng: np.random.Generator, groups: Array | None 
 
 def sample_weights(codes: Array, balanced: bool) -> Array:
     """Ones or, if `balanced`, weights of mean 1 under which every class counts the same."""
-    if not balanced:
+    if not balanced or len(codes) == 0:
         return np.ones(len(codes))
-    _, class_of, counts = np.unique(codes, return_inverse=True, return_counts=True)
-    return len(codes) / (len(counts) * counts[class_of])
+    class_of = np.unique(codes, return_inverse=True)[1]
+    return class_weights(class_of)[class_of]

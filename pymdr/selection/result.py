@@ -13,6 +13,8 @@ from pymdr.selection.rule import Rule
 from pymdr.stored import restore_table, storable_table
 from pymdr.uncertainty import LEVEL, Evidence
 
+_SMALL_STUDY = 1 / 200  # the least p-value of about five against five
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class SelectionEvaluation:
@@ -65,7 +67,7 @@ class SelectionEvaluation:
     @property
     def beats_chance(self) -> bool:
         """Only asked where the classes differ, so that the two claims together hold the level."""
-        return self.classes_differ and self.p_accuracy < LEVEL
+        return self.classes_differ and self.p_accuracy < LEVEL / 2  # as the interval's lower end
 
     @property
     def is_too_small(self) -> bool:
@@ -73,10 +75,15 @@ class SelectionEvaluation:
         return self.about.get("least_p", 0.0) >= LEVEL
 
     @property
+    def is_promising(self) -> bool:
+        """Whether the accuracy is high in a study so small that `p_value` cannot afford to count it."""
+        return self.about.get("least_p", 0.0) > _SMALL_STUDY and self.p_accuracy < LEVEL / 2
+
+    @property
     def finds_nothing(self) -> bool:
         if self.is_too_small:
             return not self.about["apart"]
-        return not self.classes_differ and self.p_accuracy >= LEVEL
+        return not self.classes_differ and not self.is_promising
 
     @property
     def caveats(self) -> list[str]:

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from pymdr.core import Array
 from pymdr.estimator_base import validated_samples
-from pymdr.labels import class_labels
+from pymdr.labels import beside, class_labels
 from pymdr.reducers.method import require_enough_samples
 from pymdr.selection.components import select
 from pymdr.selection.rule import Rule
@@ -97,6 +97,7 @@ class PCAGeneSelector(SelectorMixin, BaseEstimator):
             raise ValueError("PCAGeneSelector requires y to be passed, but the target y is None.")
         samples = validated_samples(self, X, reset=True)
         require_enough_samples(samples.n_samples)
+        y = beside(X, y, "y")
         labels = class_labels(y if getattr(y, "ndim", 0) == 1 else column_or_1d(y, dtype=None), samples.n_samples, "y")
         if len(rows := labels.labelled) < samples.n_samples:
             samples = samples.part(rows)

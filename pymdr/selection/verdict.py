@@ -129,7 +129,7 @@ def evaluation_headline(result: "SelectionEvaluation") -> str:
             f"The classes differ ({_p(result.p_value)}), but it stays open whether genes chosen this way can "
             "classify new samples."
         )
-    if result.p_accuracy < LEVEL:
+    if result.is_promising:
         return (
             f"Genes chosen this way classified the test samples well, but chance is not ruled out "
             f"({_p(result.p_value)} for a difference between the classes), so they are only candidates."

@@ -110,7 +110,7 @@ def evaluate_selection(
     permuted = classes.labelled[stratified_subsample(classes.codes[classes.labelled], _MOST_PERMUTED, random)]
     difference = _difference(data, permuted, seed)
     notes += verdict.subsample_caveat(len(permuted), len(classes.labelled))
-    if not balanced and np.ptp(classes.counts) > 0:
+    if not balanced and np.ptp(np.bincount(classes.codes[splits[0].train])) > 0:
         notes.append(verdict.UNWEIGHTED)
     tested = classes.labelled if split is None else splits[0].test
     about = {

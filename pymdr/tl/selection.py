@@ -61,7 +61,7 @@ def select_genes(
         A sample column of "train" and "test"; only the training samples are used.
     groups
         A sample column, such as the patient, whose samples count as one and are resampled together. Without it,
-        repeated samples are found from their distances.
+        repeated samples are found from their distances; "none" says that all are independent.
     prepare
         Put counts and unlogged intensities on a log scale first, on a copy. The paper's rule never does.
     n_resamples

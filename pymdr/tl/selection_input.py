@@ -11,6 +11,7 @@ from pymdr.core import Array
 from pymdr.core.checks import flag
 from pymdr.core.geometry import Geometry
 from pymdr.core.samples import Samples
+from pymdr.core.scale import Scale
 from pymdr.labels import Labels
 from pymdr.pp.preparation import Prepared, prepared
 from pymdr.pp.preparation_sentences import describe_preparation
@@ -96,7 +97,10 @@ def selection_input(
 def _repeats_among_labelled(samples: Samples, classes: Labels) -> Repeats:
     """Its `sets` count the labelled samples; its `groups` and `units` cover all, the others being -1."""
     rows = classes.labelled
-    found = find_repeats(Geometry(samples.part(rows)).sq_distances, classes.codes[rows])
+    labelled = samples.part(rows)
+    if Scale.of(labelled).is_unlogged:  # between raw values, libraries of one depth would pass for repeats
+        labelled = Samples(prepared(AnnData(labelled.dense())).adata.X)
+    found = find_repeats(Geometry(labelled).sq_distances, classes.codes[rows])
     groups, units = np.full((2, samples.n_samples), -1)
     groups[rows], units[rows] = found.groups, found.units
     return Repeats(groups, units, found.sets, found.doubtful, found.too_few)

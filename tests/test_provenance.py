@@ -146,6 +146,16 @@ def test_new_samples_go_through_the_references_pca(pca, new_has):
             pymdr.tl.project(new, reference, "isomap")
 
 
+def test_a_placed_pca_is_trusted_only_until_it_is_replaced():
+    X = wide(42)
+    reference, new = pymdr.tl.pca(AnnData(X[:30]), 5, copy=True), AnnData(X[30:])
+    pymdr.tl.isomap(reference, use_rep="X_pca")
+    pymdr.tl.project(new, reference, "pca")
+    expected = estimator("isomap").fit(reference.obsm["X_pca"]).transform(new.obsm["X_pca"])
+    new.obsm["X_pca"] = PCA(5).fit_transform(X[30:])
+    assert_close(pymdr.tl.project(new, reference, "isomap", copy=True).obsm["X_isomap"], expected)
+
+
 def test_a_representation_without_a_record_must_be_a_joint_one():
     X = wide(42)
     joint = PCA(5).fit_transform(X)
@@ -293,6 +303,7 @@ def test_identical_cells_among_stored_neighbours_land_together(method, n_neighbo
     graph(adata, 15)
     adata.obsp["distances"].eliminate_zeros()  # as saving, subsetting and some of scanpy's searches do
     Y = embedded(method, adata, n_neighbors=n_neighbors, neighbors_key="neighbors")
+    assert_close(Y, embedded(method, X, n_neighbors=n_neighbors or 14, solver="approximate"), 1e-5)
     assert np.ptp(Y[:5], axis=0).max() < 0.02 * np.ptp(Y)
 
 

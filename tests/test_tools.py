@@ -156,3 +156,45 @@ def test_plots_take_scanpys_colours():
     adata = pymdr.tl.pca(classes(), copy=True)
     adata.uns["class_colors"] = ["#ff0000", "#00ff00"]
     assert pymdr.pl.embedding(adata, "pca", "class").collections[1].get_facecolor()[0, :3].tolist() == [0, 1, 0]
+
+
+def test_each_panel_and_colour_shows_its_own_values():
+    adata = pymdr.tl.embed(named(wide()), ["lle", "isomap"], copy=True)
+    for ax, key in zip(pymdr.pl.compare(adata, ["lle", "isomap"]).axes, ["X_lle", "X_isomap"], strict=True):
+        assert_close(np.asarray(ax.collections[0].get_offsets()), adata.obsm[key])
+    points = pymdr.pl.embedding(adata, "lle", color="g5").collections[-1]
+    assert dict(zip(points.get_offsets()[:, 0], points.get_array(), strict=True)) == dict(
+        zip(adata.obsm["X_lle"][:, 0], wide()[:, 5], strict=True)
+    )
+
+
+def test_a_copy_leaves_the_input_alone_and_its_loadings_give_its_scores():
+    adata = AnnData(wide())
+    result = pymdr.tl.pca(adata, mask_var=np.arange(60) > 9, copy=True)
+    assert not adata.obsm and not adata.uns and not adata.varm
+    assert_close((wide() - wide().mean(axis=0)) @ result.varm["PCs"], result.obsm["X_pca"])
+
+
+def test_no_key_overwrites_the_input_or_another_result_of_the_call():
+    adata = AnnData(wide(), obsm={"rep": wide(p=6)})
+    with pytest.raises(ValueError, match="its own input"):
+        pymdr.tl.lle(adata, use_rep="rep", key_added="rep")
+    with pytest.raises(ValueError, match="same key"):
+        pymdr.tl.embed(adata, ["pca", "lle"], key_added={"pca": "both", "lle": "both"})
+
+
+def test_projection_reads_the_references_layer_or_the_given_one():
+    X = wide()
+    reference = pymdr.tl.pca(AnnData(X[::-1], layers={"log": X}), layer="log", copy=True)
+    new = AnnData(X[:3], layers={"log": X[3:6], "other": X[6:9]})
+    for layer, rows in [(None, slice(3, 6)), ("other", slice(6, 9))]:
+        pymdr.tl.project(new, reference, "pca", layer=layer)
+        assert_close(new.obsm["X_pca"], reference.obsm["X_pca"][rows])
+    with pytest.raises(ValueError, match="themselves placed"):
+        pymdr.tl.project(new, new, "pca")
+
+
+def test_projection_doubts_values_without_the_references_steps():
+    reference = pymdr.tl.pca(pymdr.pp.standardize(named(wide()), copy=True), copy=True)
+    with pytest.warns(PymdrWarning, match="lack the reference's preprocessing.*by other means"):
+        pymdr.tl.project(named(stats.zscore(wide(), ddof=1)), reference, "pca")

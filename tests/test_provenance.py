@@ -248,7 +248,7 @@ def test_the_leak_guard_sees_scanpys_other_keys(pca_key):
     made = {"tsne": {"perplexity": 5}, "mine": {"perplexity": 5}, "umap": {"a": 1, "b": 1}, "other": {"a": 1, "b": 1}}
     for key, params in {**made, "fair": {"perplexity": 5, "use_rep": "honest"}}.items():
         adata.obsm[key], adata.uns[key] = adata.obsm[pca_key][:, :2], {"params": params}
-    pymdr.tl.isomap(adata, use_rep=pca_key)
+    pymdr.tl.isomap(adata, n_neighbors=16, use_rep=pca_key)
     for key in [pca_key, *made]:
         with pytest.raises(ValueError, match="selected with the labels"):
             pymdr.tl.benchmark(adata, "class", "pca", 2, 2, use_rep=key, **QUICK)

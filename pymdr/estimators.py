@@ -265,9 +265,11 @@ class LaplacianEigenmaps(Reducer):
     n_components
         Number of axes.
     n_neighbors
-        Neighbours of each sample. By default 10, or all other samples if those are fewer.
+        Neighbours of each sample. By default 10, or all other samples if those are fewer. Up to 80 if a handful of
+        samples would take an axis.
     sigma
-        Width of the Gaussian kernel. By default the median length of the graph's edges.
+        Width of the Gaussian kernel. By default the median length of the graph's edges, or more if a handful of
+        samples would take an axis.
     metric
         "euclidean", "correlation" or "cosine".
     solver
@@ -324,6 +326,9 @@ class DiffusionMap(Reducer):
         Steps of the random walk.
     alpha
         Density normalisation, from 0 (none) to 1 (full).
+    clip_outliers
+        Pull far samples in to 1.5 median distances from the centre. By default only if sigma is not given and a
+        handful of samples would take an axis.
     metric
         "euclidean", "correlation" or "cosine".
     solver
@@ -341,6 +346,8 @@ class DiffusionMap(Reducer):
         Eigenvalue of each axis.
     sigma_
         The value used.
+    clip_outliers_
+        The value used.
     """
 
     method = "diffusion_map"
@@ -351,6 +358,7 @@ class DiffusionMap(Reducer):
         sigma: float | None = None,
         t: float = 1,
         alpha: float = 0,
+        clip_outliers: bool | None = None,
         *,
         metric: str = "euclidean",
         solver: str = "auto",
@@ -360,6 +368,7 @@ class DiffusionMap(Reducer):
         self.sigma = sigma
         self.t = t
         self.alpha = alpha
+        self.clip_outliers = clip_outliers
         self.metric = metric
         self.solver = solver
         self.random_state = random_state
@@ -375,7 +384,11 @@ class MVU(Reducer):
     n_neighbors
         Neighbours of each sample. By default 10, or all other samples if those are fewer.
     allow_shrink
-        Let neighbours move closer, which a densely sampled surface needs.
+        Let neighbours move closer. By default only where exact lengths would be rigid, as on a surface, and with
+        the approximate solver.
+    cut_shortcuts
+        Leave out edges that jump across a fold of a surface. By default only if the number of neighbours is not
+        given.
     metric
         "euclidean", "correlation" or "cosine".
     solver
@@ -392,6 +405,10 @@ class MVU(Reducer):
     eigenvalues_
         Eigenvalue of each axis.
     n_neighbors_
+        The value used.
+    allow_shrink_
+        The value used.
+    cut_shortcuts_
         The value used.
     trace_
         The maximised sum of squared distances from the centre.
@@ -411,7 +428,8 @@ class MVU(Reducer):
         self,
         n_components: int = 2,
         n_neighbors: int | None = None,
-        allow_shrink: bool = False,
+        allow_shrink: bool | None = None,
+        cut_shortcuts: bool | None = None,
         *,
         metric: str = "euclidean",
         solver: str = "auto",
@@ -420,6 +438,7 @@ class MVU(Reducer):
         self.n_components = n_components
         self.n_neighbors = n_neighbors
         self.allow_shrink = allow_shrink
+        self.cut_shortcuts = cut_shortcuts
         self.metric = metric
         self.solver = solver
         self.random_state = random_state

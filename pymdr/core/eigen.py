@@ -5,14 +5,17 @@ from contextlib import nullcontext
 import numpy as np
 from scipy import linalg, sparse
 from scipy.sparse import csgraph
-from scipy.sparse.linalg import LinearOperator, eigsh
+from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
 
 from pymdr.core import Array, sparse_eigen
 from pymdr.core.threads import one_thread
+from pymdr.errors import DegenerateError
 
 _RANK_TOLERANCE = 1e-11  # an eigenvalue below this share of the largest is rounding noise
 _SIGN_TIE = 1e-7
 _DENSE_UP_TO = 1500  # samples; beyond, iterative solvers are faster
+_LANCZOS_VECTORS = 40
+_LANCZOS_PRODUCTS = 400  # several times what separate eigenvalues need
 
 
 def axis_signs(axes: Array) -> Array:
@@ -34,11 +37,28 @@ def top_eigenpairs(matrix: Array | LinearOperator, count: int, noise: float = 0.
     """Up to `count` largest eigenvalues, descending, with their vectors; none that is noise or negative."""
     n = matrix.shape[0]
     if isinstance(matrix, LinearOperator) or n > max(_DENSE_UP_TO, 50 * count):
-        values, vectors = eigsh(matrix, count, which="LA", v0=np.random.default_rng(0).standard_normal(n))
+        values, vectors = _top_by_lanczos(matrix, count)
     else:
         values, vectors = _eigenpairs(matrix, max(n - count, 0), n - 1)
     real = values > max(_RANK_TOLERANCE * values[-1], noise)
     return values[real][::-1], vectors[:, real][:, ::-1]
+
+
+def _top_by_lanczos(matrix: Array | LinearOperator, count: int) -> tuple[Array, Array]:
+    """Lanczos gets a fixed budget: under a narrow kernel the top eigenvalues nearly coincide, and it never ends."""
+    n = matrix.shape[0]
+    n_vectors = min(max(2 * count + 1, _LANCZOS_VECTORS), n)
+    restarts = max(_LANCZOS_PRODUCTS // n_vectors, 5)
+    start = np.random.default_rng(0).standard_normal(n)
+    try:
+        return eigsh(matrix, count, which="LA", v0=start, ncv=n_vectors, maxiter=restarts)
+    except ArpackError as error:
+        if isinstance(matrix, LinearOperator):
+            raise DegenerateError(
+                "The leading axes cannot be told apart, as under a kernel so narrow that it isolates samples. "
+                "Choose a larger sigma."
+            ) from error
+        return _eigenpairs(matrix, max(n - count, 0), n - 1)
 
 
 def principal_coordinates(gram: Array, count: int, noise: float = 0.0) -> tuple[Array, Array]:

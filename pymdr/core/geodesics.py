@@ -10,6 +10,7 @@ from pymdr.core.graph import undirected_graph
 from pymdr.core.landmarks import landmark_features
 from pymdr.core.memory import require_memory
 from pymdr.core.progress import in_steps
+from pymdr.core.shortcuts import graph_without_shortcuts
 from pymdr.core.tall import TallGeometry
 
 _LANDMARKS = 200
@@ -26,13 +27,16 @@ def geodesics(geometry: Geometry, n_nearest: int, n_farthest: int) -> Array:
 
 
 def landmark_geodesics(
-    geometry: TallGeometry, n_nearest: int, n_farthest: int, rank: int
+    geometry: TallGeometry, n_nearest: int, n_farthest: int, rank: int, cut_shortcuts: bool = False
 ) -> tuple[Array, Array, Array]:
     """The landmarks, their paths to all samples, and all samples on the landmarks' first `rank` axes."""
 
     def compute() -> Array:
         require_memory(2 * len(landmarks) * geometry.n_samples, "Landmark Isomap", "Embed a subset.")
-        graph = undirected_graph(geometry, n_nearest, n_farthest).lengths()
+        if cut_shortcuts:
+            graph = graph_without_shortcuts(geometry, n_nearest).lengths()
+        else:
+            graph = undirected_graph(geometry, n_nearest, n_farthest).lengths()
         # With neighbours close in memory, the search runs about twice as fast.
         order = csgraph.reverse_cuthill_mckee(graph, symmetric_mode=True)
         graph, place, paths = graph[order][:, order], np.argsort(order), np.empty((len(landmarks), len(order)))
@@ -41,7 +45,7 @@ def landmark_geodesics(
         return paths
 
     landmarks = geometry.landmarks(max(_LANDMARKS, 2 * rank))
-    paths = geometry.derived(("landmark geodesics", n_nearest, n_farthest, len(landmarks)), compute)
+    paths = geometry.derived(("landmark geodesics", n_nearest, n_farthest, cut_shortcuts, len(landmarks)), compute)
     features, _ = landmark_features(
         geometry.n_samples, lambda rows: -0.5 * paths[:, rows].T ** 2, -0.5 * paths[:, landmarks] ** 2, rank
     )

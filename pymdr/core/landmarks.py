@@ -8,6 +8,7 @@ from pymdr.core import Array
 from pymdr.core.eigen import double_centre, extend_coordinates, principal_coordinates, top_eigenpairs
 from pymdr.core.kernels import exponents, require_reach, require_variation
 from pymdr.core.memory import require_memory
+from pymdr.core.outliers import Ball
 from pymdr.core.progress import in_steps
 from pymdr.core.tall import TallGeometry
 
@@ -38,16 +39,22 @@ def principal_axes(features: Array, count: int) -> tuple[Array, Array]:
     return values, centred @ directions
 
 
-def kernel_features(geometry: TallGeometry, sigma: float, n_axes: int) -> tuple[Array, Array, str | None]:
+def kernel_features(
+    geometry: TallGeometry, sigma: float, n_axes: int, clip_outliers: bool = False
+) -> tuple[Array, Array, str | None]:
     """Φ and r for which the Gaussian kernel less 1 is about Φ·Φᵀ + r·1ᵀ + 1·rᵀ, and a caveat if it is not."""
     landmarks = geometry.landmarks(max(_KERNEL_LANDMARKS, 4 * n_axes))
     sample = geometry.landmark_geometry(landmarks)
     require_reach(sample, sigma)
-    among = require_variation(sample, np.expm1(exponents(sample.sq_distances, sigma)), sigma)
+
+    def less_one(sq_to_landmarks: Array) -> Array:
+        sq = Ball.around(sample).clipped(sq_to_landmarks) if clip_outliers else sq_to_landmarks
+        return np.expm1(exponents(sq, sigma))
 
     def similarities(rows: slice) -> Array:
-        return np.expm1(exponents(geometry.sq_to(rows, landmarks), sigma))
+        return less_one(geometry.sq_to(rows, landmarks))
 
+    among = require_variation(sample, less_one(sample.sq_distances), sigma)
     features, means = landmark_features(geometry.n_samples, similarities, among, max(_KERNEL_RANK, 2 * n_axes))
     coverage = np.square(features).sum() / (among.mean() - 2 * means).sum()  # of the centred kernel's trace
     caveat = (

@@ -4,37 +4,47 @@ import numpy as np
 
 from pymdr.core import Array
 from pymdr.core.geometry import BaseGeometry, Geometry, Query, smallest
+from pymdr.core.neighborhoods import fills_fewer_dimensions, is_flat, local_grams, mostly_flat
 from pymdr.core.progress import in_steps
 from pymdr.core.samples import Samples
 from pymdr.core.search import exact_search
 from pymdr.core.tall import TallGeometry
 
-_ILL_CONDITIONED = 1e-9
 _REGULARISATION = 1e-3
+_DIMENSIONS_PER_NEIGHBOR = 3  # with fewer, the columns do not far outnumber the neighbours
 _ROWS_AT_ONCE = 4096
 
 
-def reconstruction_weights(geometry: BaseGeometry, neighbors: Array, sq_to_neighbors: Array) -> Array:
-    """For each row of `neighbors`, the weights that sum to 1 and rebuild that row's sample best."""
+def reconstruction_weights(geometry: BaseGeometry, neighbors: Array, sq_to_neighbors: Array, k: int) -> Array:
+    """For each row of `neighbors`, the weights that sum to 1 and rebuild that row's sample best.
+
+    Where a geometry's `k` neighbours can rebuild a sample almost exactly, the best weights fit the noise and are
+    huge. Then every row is regularised, since the few that happen to be well conditioned fit noise too.
+    """
     if len(neighbors) > _ROWS_AT_ONCE:
         steps = in_steps(len(neighbors), _ROWS_AT_ONCE, "Weights")
-        return np.vstack([reconstruction_weights(geometry, neighbors[some], sq_to_neighbors[some]) for some in steps])
-    among = geometry.sq_among(neighbors)
-    # (a − x)·(b − x) by the law of cosines
-    local = 0.5 * (sq_to_neighbors[:, :, None] + sq_to_neighbors[:, None, :] - among)
-    spectrum = np.linalg.eigvalsh(local)
+        return np.vstack([reconstruction_weights(geometry, neighbors[s], sq_to_neighbors[s], k) for s in steps])
+    local = local_grams(geometry.sq_among(neighbors), sq_to_neighbors)
     trace = sq_to_neighbors.sum(axis=1)
-    ridge = np.where(spectrum[:, 0] > _ILL_CONDITIONED * spectrum[:, -1], 0.0, _REGULARISATION * trace)
+    ridge = _REGULARISATION * trace
+    if not _always_regularises(geometry, k):
+        ridge[~is_flat(local)] = 0.0
     ridge[trace == 0] = 1.0  # every neighbour is a copy: equal weights
     local += ridge[:, None, None] * np.eye(neighbors.shape[1])
     weights = np.linalg.solve(local, np.ones((*neighbors.shape, 1)))[..., 0]
     return weights / weights.sum(axis=1, keepdims=True)
 
 
+def _always_regularises(geometry: BaseGeometry, k: int) -> bool:
+    k = min(k, geometry.n_samples - 1)  # a new sample can have all fitted ones as neighbours
+    return fills_fewer_dimensions(geometry, _DIMENSIONS_PER_NEIGHBOR * k) or mostly_flat(geometry, k)
+
+
 def place_by_reconstruction(geometry: Geometry, query: Query, embedding: Array, n_neighbors: int) -> Array:
     """Give each new sample the position that its weights rebuild from its neighbours' positions."""
     neighbors = smallest(query.sq_distances, n_neighbors)
-    weights = reconstruction_weights(geometry, neighbors, np.take_along_axis(query.sq_distances, neighbors, 1))
+    sq = np.take_along_axis(query.sq_distances, neighbors, 1)
+    weights = reconstruction_weights(geometry, neighbors, sq, n_neighbors)
     return np.einsum("ik,ikd->id", weights, embedding[neighbors])
 
 
@@ -47,7 +57,7 @@ def place_among_many(geometry: TallGeometry, new: Samples, embedding: Array, n_n
         sq[rows] = np.transpose(
             [np.square(block - geometry.samples.take(one)).sum(axis=1) for one in neighbors[rows].T]
         )
-    placed = np.einsum("ik,ikd->id", reconstruction_weights(geometry, neighbors, sq), embedding[neighbors])
+    placed = np.einsum("ik,ikd->id", reconstruction_weights(geometry, neighbors, sq, n_neighbors), embedding[neighbors])
     copies, place = np.nonzero(sq <= 1e-24 * sq.max(axis=1, keepdims=True))
     placed[copies] = embedding[neighbors[copies, place]]
     return placed

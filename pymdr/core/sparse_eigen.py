@@ -17,6 +17,7 @@ _GUARD_VECTORS = 3  # the last vector of a block converges slowest
 _SLOW_MODES = 30
 _WALKS, _STEPS, _ALL_STEPS = 3, 20, 800
 _TOLERANCE = 3e-3
+_RESTARTS = 100
 _ROUNDING = 1e-16
 _SHIFT = 1e-13  # makes a singular matrix invertible, and is far below any other singular value
 _THIN = 12  # a graph whose width is under this many √n is like a surface
@@ -60,7 +61,13 @@ def _by_factorisation(
     else:
         solve = _definite_solver(sparse.csr_array(factor.T @ factor), null)
     inverse = linalg.LinearOperator((n, n), lambda vector: _without(null, solve(_without(null, vector))), dtype=float)
-    values, vectors = linalg.eigsh(inverse, count, v0=np.random.default_rng(0).standard_normal(n), tol=1e-10)
+    start = np.random.default_rng(0).standard_normal(n)
+    try:
+        values, vectors = linalg.eigsh(inverse, count, v0=start, tol=1e-10, maxiter=_RESTARTS)
+    except linalg.ArpackError as error:
+        raise DegenerateError(
+            f"The eigenvectors of {n:,} samples do not converge. Choose a larger n_neighbors, or a larger sigma."
+        ) from error
     order = np.argsort(-np.abs(values))
     return 1 / np.abs(values[order]), vectors[:, order]
 

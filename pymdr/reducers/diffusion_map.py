@@ -5,28 +5,33 @@ so a large σ loses no digits. With density weights a = (row sums)^−α, A = Σ
 degree a_i·(A + e_i).
 """
 
+from collections.abc import Iterator, Mapping
+
 import numpy as np
 from scipy.sparse.linalg import LinearOperator
 
 from pymdr.core import Array
 from pymdr.core.eigen import top_eigenpairs
-from pymdr.core.geometry import Geometry, Query
+from pymdr.core.geometry import BaseGeometry, Geometry, Query
 from pymdr.core.kernels import kernel_minus_one, relative_exponents
 from pymdr.core.landmarks import kernel_features
+from pymdr.core.outliers import CLIP_RADIUS, Ball
 from pymdr.core.tall import TallGeometry
 from pymdr.errors import DegenerateError
-from pymdr.reducers.method import Approximation, Fit, Method
+from pymdr.reducers.method import Approximation, Fit, Method, Remedy
 from pymdr.reducers.parameters import SIGMA, Parameter
 
 
-def _kernel_terms(geometry: Geometry, sigma: float, alpha: float) -> tuple[Array, Array, Array]:
+def _kernel_terms(geometry: Geometry, sigma: float, alpha: float, clip_outliers: bool) -> tuple[Array, Array, Array]:
+    if clip_outliers:
+        geometry = Geometry(Ball.around(geometry).clipped(geometry.sq_distances))
     E = kernel_minus_one(geometry, sigma)
     a = (len(E) + E.sum(axis=1)) ** -alpha
     return E, a, np.einsum("ij,j->i", E, a)
 
 
-def solve(geometry: Geometry, n_components: int, sigma: float, t: float, alpha: float) -> Fit:
-    E, a, e = _kernel_terms(geometry, sigma, alpha)
+def solve(geometry: Geometry, n_components: int, sigma: float, t: float, alpha: float, clip_outliers: bool) -> Fit:
+    E, a, e = _kernel_terms(geometry, sigma, alpha, clip_outliers)
     degrees = a * (a.sum() + e)
     # 1 + E − (A + e_i)(A + e_j)/Σdegrees, expanded
     E += (a @ e - a.sum() * np.add.outer(e, e) - np.outer(e, e)) / degrees.sum()
@@ -40,9 +45,11 @@ def _fit(values: Array, vectors: Array, degrees: Array, t: float, caveat: str | 
     return Fit(vectors * np.sqrt(degrees.sum() / degrees)[:, None] * values**t, values, caveat=caveat)
 
 
-def solve_by_landmarks(geometry: TallGeometry, n_components: int, sigma: float, t: float, alpha: float) -> Fit:
+def solve_by_landmarks(
+    geometry: TallGeometry, n_components: int, sigma: float, t: float, alpha: float, clip_outliers: bool
+) -> Fit:
     """The same with E = Φ·Φᵀ + r·1ᵀ + 1·rᵀ, which is applied to vectors and never formed."""
-    features, r, caveat = kernel_features(geometry, sigma, n_components)
+    features, r, caveat = kernel_features(geometry, sigma, n_components, clip_outliers)
     n = len(r)
 
     def times_E(vector: Array) -> Array:
@@ -62,11 +69,19 @@ def solve_by_landmarks(geometry: TallGeometry, n_components: int, sigma: float, 
 
 def extend(geometry: Geometry, query: Query, fit: Fit) -> Array:
     sigma = fit.params["sigma"]
-    _, a, e = _kernel_terms(geometry, sigma, fit.params["alpha"])
-    new_E = np.expm1(relative_exponents(query.sq_distances, sigma))
+    clip_outliers = fit.params.get("clip_outliers", False)  # results of format 1 lack it
+    _, a, e = _kernel_terms(geometry, sigma, fit.params["alpha"], clip_outliers)
+    sq = Ball.around(geometry).clipped(query.sq_distances) if clip_outliers else query.sq_distances
+    new_E = np.expm1(relative_exponents(sq, sigma))
     # Nyström: one step of the walk, over λ. The term Σ a·ψ equals −Σ a·e·ψ/A, since Σ degree·ψ = 0.
     step = ((new_E - e / a.sum()) * a) @ fit.embedding / (a.sum() + new_E @ a)[:, None]
     return step / fit.eigenvalues
+
+
+def _remedies(geometry: BaseGeometry, given: Mapping[str, object]) -> Iterator[Remedy]:
+    """No σ helps: a narrow kernel isolates a far sample, and a wide one gives PCA, whose axes follow it too."""
+    if given["clip_outliers"] is None:
+        yield {"clip_outliers": True}
 
 
 METHOD = Method(
@@ -80,7 +95,16 @@ METHOD = Method(
         SIGMA,
         Parameter("t", float, 1, "Steps of the random walk.", low=0),
         Parameter("alpha", float, 0, "Density normalisation, from 0 (none) to 1 (full).", low=0, high=1),
+        Parameter(
+            "clip_outliers",
+            bool,
+            None,
+            f"Pull far samples in to {CLIP_RADIUS} median distances from the centre. By default only if sigma is not "
+            "given and a handful of samples would take an axis.",
+            automatic=lambda geometry, params: False,
+        ),
     ),
     approximation=Approximation("nystrom", solve_by_landmarks),
+    remedies=_remedies,
     position=7,
 )

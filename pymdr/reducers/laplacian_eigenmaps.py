@@ -1,7 +1,8 @@
 """Laplacian eigenmaps (Belkin and Niyogi 2003)."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -10,12 +11,13 @@ from pymdr.core.eigen import smoothest_functions
 from pymdr.core.geometry import BaseGeometry, Geometry, Query, smallest
 from pymdr.core.graph import undirected_graph
 from pymdr.core.kernels import NEGLIGIBLE_WEIGHT, exponents, relative_exponents, require_reach
-from pymdr.reducers.method import COMPONENT_SIZES, Approximation, Fit, Method
-from pymdr.reducers.parameters import N_NEIGHBORS, SIGMA
+from pymdr.core.outliers import MANY_SAMPLES
+from pymdr.reducers.method import COMPONENT_SIZES, Approximation, Fit, Method, Remedy
+from pymdr.reducers.parameters import N_NEIGHBORS, SIGMA, default_neighbors
 
 _BRIDGE_WEIGHT = 1e-4  # the least; a bridge whose weight underflowed would join nothing
 _SMALLEST_DIVISOR = 0.05
-_FEW = 1e-3  # of the samples
+_MORE_NEIGHBORS = (20, 40, 80)
 
 
 def solve(geometry: BaseGeometry, n_components: int, n_neighbors: int, sigma: float) -> Fit:
@@ -25,19 +27,7 @@ def solve(geometry: BaseGeometry, n_components: int, n_neighbors: int, sigma: fl
     affinity = graph.matrix(np.maximum(np.exp(exponents(graph.sq_lengths, sigma)), floor))
     affinity = affinity + affinity.T
     values, embedding = smoothest_functions(affinity, affinity.sum(axis=1), geometry.distinct, n_components)
-    return Fit(embedding, values, {"component_sizes": graph.component_sizes}, caveat=_outlier_caveat(embedding, sigma))
-
-
-def _outlier_caveat(embedding: Array, sigma: float) -> str | None:
-    """Among many samples, a few far ones hang by such small weights that they take an axis for themselves."""
-    for number, axis in enumerate(embedding.T, 1):
-        count = int(np.sum(np.abs(axis) > 0.05 * np.abs(axis).max()))
-        if count < _FEW * len(axis):
-            return (
-                f"Axis {number} shows little but {count} outlying sample{'s' * (count > 1)}. "
-                f"A sigma well above {sigma:.3g} ties them to the rest."
-            )
-    return None
+    return Fit(embedding, values, {"component_sizes": graph.component_sizes})
 
 
 def extend(geometry: Geometry, query: Query, fit: Fit) -> Array:
@@ -55,6 +45,19 @@ def _median_edge_length(geometry: BaseGeometry, params: dict[str, Any]) -> float
     return float(np.median(np.sqrt(sq_lengths[sq_lengths > 0])))
 
 
+def _remedies(geometry: BaseGeometry, given: Mapping[str, object]) -> Iterator[Remedy]:
+    """A wider kernel ties on far samples. A small group whose neighbours are its own members needs more edges."""
+    is_given = given["n_neighbors"] is not None
+    counts = [cast(int, given["n_neighbors"]) if is_given else default_neighbors(geometry)]
+    if not is_given and geometry.n_samples >= MANY_SAMPLES:
+        counts += _MORE_NEIGHBORS
+    for k in counts:
+        graph = undirected_graph(geometry, k)
+        longest = float(np.sqrt(graph.sq_lengths[~graph.is_bridge].max()))
+        median = _median_edge_length(geometry, {"n_neighbors": k})
+        yield {"n_neighbors": k, "sigma": max(2 * median, longest / 2)}  # no weight below e⁻²
+
+
 METHOD = Method(
     name="laplacian_eigenmaps",
     class_name="LaplacianEigenmaps",
@@ -63,14 +66,16 @@ METHOD = Method(
     solve=solve,
     extend=extend,
     parameters=(
-        N_NEIGHBORS,
+        replace(N_NEIGHBORS, help=f"{N_NEIGHBORS.help} Up to 80 if a handful of samples would take an axis."),
         replace(
             SIGMA,
-            help="Width of the Gaussian kernel. By default the median length of the graph's edges.",
+            help="Width of the Gaussian kernel. By default the median length of the graph's edges, or more if a "
+            "handful of samples would take an axis.",
             automatic=_median_edge_length,
         ),
     ),
     diagnostics=COMPONENT_SIZES,
     approximation=Approximation("sparse", solve),
+    remedies=_remedies,
     position=6,
 )

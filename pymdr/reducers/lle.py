@@ -19,7 +19,7 @@ def solve(geometry: BaseGeometry, n_components: int, n_neighbors: int) -> Fit:
     degrees = np.diff(weights.indptr)
     for degree in np.unique(degrees):  # the ends of a bridge have extra neighbours
         slots = weights.indptr[:-1][degrees == degree, None] + np.arange(degree)
-        weights.data[slots] = reconstruction_weights(geometry, weights.indices[slots], weights.data[slots])
+        weights.data[slots] = reconstruction_weights(geometry, weights.indices[slots], weights.data[slots], n_neighbors)
     affinity, mass = abs(weights) + abs(weights.T), np.ones(n)
     values, vectors = smoothest_functions(
         affinity, mass, geometry.distinct, n_components, sparse.eye_array(n) - weights

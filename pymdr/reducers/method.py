@@ -1,7 +1,8 @@
 """How a method is declared, and the steps that surround every method's own mathematics."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any
 from warnings import warn
 
@@ -10,6 +11,7 @@ import numpy as np
 from pymdr.core import Array
 from pymdr.core.eigen import axis_signs
 from pymdr.core.geometry import BaseGeometry, Geometry, Query
+from pymdr.core.outliers import MANY_SAMPLES, handful, taken_axes
 from pymdr.core.tall import TallGeometry
 from pymdr.errors import DegenerateError, DisconnectedGraphWarning, PymdrWarning
 from pymdr.reducers.parameters import N_COMPONENTS, Parameter
@@ -17,6 +19,8 @@ from pymdr.reducers.parameters import N_COMPONENTS, Parameter
 MIN_SAMPLES = 3
 EXACT = "exact"
 EXACT_UP_TO = 5000  # samples: up to here, all distances take a few seconds and about a gigabyte
+
+Remedy = dict[str, int | float | bool]  # values to use in place of automatic ones
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,9 @@ class Method:
     parameters: tuple[Parameter, ...] = ()
     diagnostics: Mapping[str, str] = field(default_factory=dict)  # name: help
     approximation: Approximation | None = None
+    # What to try, in order, if sigma is automatic and a handful of samples take an axis. It gets the parameters as
+    # given, and proposes no other value for one that was.
+    remedies: Callable[[BaseGeometry, Mapping[str, object]], Iterator[Remedy]] | None = None
     is_linear: bool = False
     position: int = 100
 
@@ -95,11 +102,47 @@ class Method:
 
     def fit_available(self, geometry: BaseGeometry, params: Mapping[str, Any]) -> Fit:
         """Embed silently in as many of the requested axes as exist."""
-        used = self.check(params, geometry.n_samples)
+        given = self.check(params, geometry.n_samples)
         if not self.is_linear:
             geometry.require_spread()
+        if self.remedies is None:
+            return self._solved(geometry, given)
+        remedies = self.remedies(geometry, given) if given["sigma"] is None else ()
+        fit = self._least_taken(geometry, given, remedies)
+        taken = taken_axes(fit.embedding)
+        if len(taken) and geometry.n_samples >= MANY_SAMPLES:
+            caveats = [fit.caveat, self._taken_axis_caveat(taken[0], geometry.n_samples, given)]
+            return replace(fit, caveat=" ".join(filter(None, caveats)))
+        return fit
+
+    def _least_taken(self, geometry: BaseGeometry, given: Mapping[str, object], remedies: Iterable[Remedy]) -> Fit:
+        """The first fit in which no axis belongs to a handful of samples, or else the first with the fewest such."""
+        fits, errors = [], []
+        for remedy in chain([{}], remedies):
+            try:
+                fits.append(self._solved(geometry, {**given, **remedy}))
+            except DegenerateError as error:  # several isolated samples can stall the eigensolver
+                errors.append(error)
+                continue
+            if len(taken_axes(fits[-1].embedding)) == 0:
+                break
+        if not fits:
+            raise errors[0]
+        return min(fits, key=lambda fit: len(taken_axes(fit.embedding)))
+
+    def _taken_axis_caveat(self, axis: int, n_samples: int, given: Mapping[str, object]) -> str:
+        chosen = [name for name in ("sigma", "n_neighbors", "clip_outliers") if given.get(name) is not None]
+        advice = f"Leave out {' and '.join(chosen)} to have them tied to the rest." if chosen else "Try fewer axes."
+        return f"{self.title}: axis {axis + 1} shows little but {handful(n_samples)} or fewer samples. {advice}"
+
+    def _solved(self, geometry: BaseGeometry, given: Mapping[str, object]) -> Fit:
+        used = dict(given)
         for parameter in self.parameters:
-            if used[parameter.name] is None and parameter.automatic:
+            if used[parameter.name] is not None:
+                continue
+            if parameter.off_if_given and given[parameter.off_if_given] is not None:
+                used[parameter.name] = False
+            elif parameter.automatic:
                 used[parameter.name] = parameter.automatic(geometry, used)
         if isinstance(geometry, TallGeometry) and self.approximation:
             search = {"neighbor_search": geometry.search} if "n_neighbors" in used else {}

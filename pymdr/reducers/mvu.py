@@ -1,28 +1,32 @@
 """Maximum variance unfolding (Weinberger and Saul 2006)."""
 
+from typing import Any
+
 import numpy as np
 
 from pymdr.core import Array
 from pymdr.core.eigen import principal_coordinates
 from pymdr.core.geodesics import SPARE_AXES, landmark_geodesics
-from pymdr.core.geometry import Geometry, Query
-from pymdr.core.graph import undirected_graph
+from pymdr.core.geometry import BaseGeometry, Geometry, Query
+from pymdr.core.graph import Graph, undirected_graph
 from pymdr.core.landmarks import principal_axes
 from pymdr.core.memory import require_memory
+from pymdr.core.neighborhoods import mostly_flat
 from pymdr.core.reconstruction import place_by_reconstruction
 from pymdr.core.sdp import TOLERANCE, unfold
+from pymdr.core.shortcuts import graph_without_shortcuts, shortcuts
 from pymdr.core.subspace import smooth_basis, unfold_many
 from pymdr.core.tall import TallGeometry
 from pymdr.errors import DegenerateError
-from pymdr.reducers.method import COMPONENT_SIZES, Approximation, Fit, Method
+from pymdr.reducers.method import COMPONENT_SIZES, EXACT_UP_TO, Approximation, Fit, Method
 from pymdr.reducers.parameters import N_NEIGHBORS, Parameter
 
 _UNUSABLE_ERROR = 0.1
 _EXACT_EDGES = 12_000  # samples times neighbours: about a minute
 
 
-def solve(geometry: Geometry, n_components: int, n_neighbors: int, allow_shrink: bool) -> Fit:
-    graph, distinct = undirected_graph(geometry, n_neighbors), geometry.distinct
+def solve(geometry: Geometry, n_components: int, n_neighbors: int, allow_shrink: bool, cut_shortcuts: bool) -> Fit:
+    graph, distinct = _graph(geometry, n_neighbors, cut_shortcuts), geometry.distinct
     # Edges of length 0 would leave the program no interior, so copies enter as one heavier sample.
     _, originals, copies = np.unique(distinct, return_index=True, return_counts=True)
     ends = np.unique(np.sort(distinct[np.column_stack([graph.heads, graph.tails])], axis=1), axis=0)
@@ -57,10 +61,17 @@ def solve(geometry: Geometry, n_components: int, n_neighbors: int, allow_shrink:
     return Fit(embedding, values, diagnostics, caveat=caveat)
 
 
-def solve_in_subspace(geometry: TallGeometry, n_components: int, n_neighbors: int, allow_shrink: bool) -> Fit:
+def solve_in_subspace(
+    geometry: TallGeometry, n_components: int, n_neighbors: int, allow_shrink: bool, cut_shortcuts: bool
+) -> Fit:
     """The subspace is spanned by Isomap's axes and smoothed copies. In it edges always may shrink."""
-    graph = undirected_graph(geometry, n_neighbors)
-    features = landmark_geodesics(geometry, n_neighbors, 0, n_components + SPARE_AXES)[2]
+    if not allow_shrink:
+        raise ValueError(
+            f"MVU's approximate solver, used here for {geometry.n_samples:,} samples, cannot keep exact edge lengths. "
+            'Leave out allow_shrink, or choose the solver "exact".'
+        )
+    graph = _graph(geometry, n_neighbors, cut_shortcuts)
+    features = landmark_geodesics(geometry, n_neighbors, 0, n_components + SPARE_AXES, cut_shortcuts)[2]
     coordinates, diagnostics = unfold_many(graph, smooth_basis(graph, features), n_components)
     values, embedding = principal_axes(coordinates, n_components)
     violation = diagnostics["constraint_violation"]
@@ -74,6 +85,20 @@ def extend(geometry: Geometry, query: Query, fit: Fit) -> Array:
     return place_by_reconstruction(geometry, query, fit.embedding, fit.params["n_neighbors"])
 
 
+def _graph(geometry: BaseGeometry, n_neighbors: int, cut_shortcuts: bool) -> Graph:
+    return graph_without_shortcuts(geometry, n_neighbors) if cut_shortcuts else undirected_graph(geometry, n_neighbors)
+
+
+def _has_shortcuts(geometry: BaseGeometry, params: dict[str, Any]) -> bool:
+    # The search needs paths between most pairs, and a surface of more samples is too dense for shortcuts.
+    return geometry.n_samples <= EXACT_UP_TO and bool(shortcuts(geometry, params["n_neighbors"]).any())
+
+
+def _needs_to_shrink(geometry: BaseGeometry, params: dict[str, Any]) -> bool:
+    """Flat neighbourhoods are rigid under exact lengths: the program has no interior, and nothing unfolds."""
+    return isinstance(geometry, TallGeometry) or mostly_flat(geometry, params["n_neighbors"])
+
+
 METHOD = Method(
     name="mvu",
     class_name="MVU",
@@ -83,7 +108,23 @@ METHOD = Method(
     extend=extend,
     parameters=(
         N_NEIGHBORS,
-        Parameter("allow_shrink", bool, False, "Let neighbours move closer, which a densely sampled surface needs."),
+        Parameter(
+            "allow_shrink",
+            bool,
+            None,
+            "Let neighbours move closer. By default only where exact lengths would be rigid, as on a surface, and "
+            "with the approximate solver.",
+            automatic=_needs_to_shrink,
+        ),
+        Parameter(
+            "cut_shortcuts",
+            bool,
+            None,
+            "Leave out edges that jump across a fold of a surface. By default only if the number of neighbours is "
+            "not given.",
+            automatic=_has_shortcuts,
+            off_if_given="n_neighbors",
+        ),
     ),
     diagnostics={
         "trace": "The maximised sum of squared distances from the centre.",

@@ -28,6 +28,7 @@ class Parameter:
     below_n_samples: bool = False
     # What None stands for, from the geometry and the parameters declared before this one.
     automatic: Callable[[BaseGeometry, dict[str, Any]], Any] | None = None
+    off_if_given: str | None = None  # an automatic switch is off if the user chose this other parameter
     # The benchmark's values, ascending, from the geometry and the fewest samples that any fit will have.
     grid: Callable[[Geometry, int], Sequence[Any]] | None = None
     paper_grid: Sequence[Any] | None = None
@@ -44,6 +45,10 @@ class Parameter:
         return whole_number(self.name, value, self.low, self.high)
 
 
+def default_neighbors(geometry: BaseGeometry) -> int:
+    return min(DEFAULT_NEIGHBORS, geometry.n_samples - 1)
+
+
 N_COMPONENTS = Parameter("n_components", int, 2, "Number of axes.", low=1, below_n_samples=True)
 
 N_NEIGHBORS = Parameter(
@@ -53,7 +58,7 @@ N_NEIGHBORS = Parameter(
     f"Neighbours of each sample. By default {DEFAULT_NEIGHBORS}, or all other samples if those are fewer.",
     low=1,
     below_n_samples=True,
-    automatic=lambda geometry, _: min(DEFAULT_NEIGHBORS, geometry.n_samples - 1),
+    automatic=lambda geometry, _: default_neighbors(geometry),
     grid=lambda _, n_samples: range(min(4, n_samples - 1), min(16, n_samples - 1) + 1),
 )
 

@@ -13,8 +13,10 @@ LaplacianEigenmaps(data, dim = 2, k = NULL, sigma = NULL, metric = "euclidean",
   \item{data}{A numeric matrix, sparse Matrix or data frame with samples in rows; or an ExpressionSet, SummarizedExperiment or
     SingleCellExperiment, which has genes in rows and is transposed for you.}
   \item{dim}{Number of axes.}
-  \item{k}{Neighbours of each sample. By default 10, or all other samples if those are fewer.}
-  \item{sigma}{Width of the Gaussian kernel. By default the median length of the graph's edges.}
+  \item{k}{Neighbours of each sample. By default 10, or all other samples if those are fewer. Up to 80 if a handful of
+    samples would take an axis.}
+  \item{sigma}{Width of the Gaussian kernel. By default the median length of the graph's edges, or more if a handful of samples
+    would take an axis.}
   \item{metric}{Distance between samples: \code{"euclidean"}, \code{"correlation"} or \code{"cosine"}.}
   \item{solver}{\code{"exact"}, \code{"approximate"}, or \code{"auto"}, which is exact wherever that is practical.}
   \item{rng}{Seed of the approximate solver.}

@@ -6,15 +6,17 @@
 Maximum variance unfolding: pulls the samples apart while neighbours keep their distances.
 }
 \usage{
-MVU(data, dim = 2, k = NULL, allow_shrink = FALSE, metric = "euclidean",
-  solver = "auto", rng = 0, assay = NULL)
+MVU(data, dim = 2, k = NULL, allow_shrink = NULL, cut_shortcuts = NULL,
+  metric = "euclidean", solver = "auto", rng = 0, assay = NULL)
 }
 \arguments{
   \item{data}{A numeric matrix, sparse Matrix or data frame with samples in rows; or an ExpressionSet, SummarizedExperiment or
     SingleCellExperiment, which has genes in rows and is transposed for you.}
   \item{dim}{Number of axes.}
   \item{k}{Neighbours of each sample. By default 10, or all other samples if those are fewer.}
-  \item{allow_shrink}{Let neighbours move closer, which a densely sampled surface needs.}
+  \item{allow_shrink}{Let neighbours move closer. By default only where exact lengths would be rigid, as on a surface, and with the
+    approximate solver.}
+  \item{cut_shortcuts}{Leave out edges that jump across a fold of a surface. By default only if the number of neighbours is not given.}
   \item{metric}{Distance between samples: \code{"euclidean"}, \code{"correlation"} or \code{"cosine"}.}
   \item{solver}{\code{"exact"}, \code{"approximate"}, or \code{"auto"}, which is exact wherever that is practical.}
   \item{rng}{Seed of the approximate solver.}

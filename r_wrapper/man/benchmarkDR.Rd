@@ -9,7 +9,8 @@ picture with a support vector machine (Bartenhagen et al. 2010).
 \usage{
 benchmarkDR(x, labels = NULL, methods = NULL, dims = c(2, 3, "auto"),
   n_splits = 100, protocol = "nested", groups = NULL, sigma = NULL,
-  k = NULL, t = NULL, alpha = NULL, allow_shrink = NULL, select = FALSE,
+  k = NULL, t = NULL, alpha = NULL, clip_outliers = NULL,
+  allow_shrink = NULL, cut_shortcuts = NULL, select = FALSE,
   embeddings = NULL, n_permutations = 0, max_samples = 500,
   metric = "euclidean", assay = NULL, use_rep = NULL, mask_var = NULL,
   report = NULL, rng = NULL, n_jobs = NULL, scheduler = NULL,
@@ -34,7 +35,12 @@ benchmarkDR(x, labels = NULL, methods = NULL, dims = c(2, 3, "auto"),
     are fewer.}
   \item{t}{Values to try in place of the default. Steps of the random walk.}
   \item{alpha}{Values to try in place of the default. Density normalisation, from 0 (none) to 1 (full).}
-  \item{allow_shrink}{Values to try in place of the default. Let neighbours move closer, which a densely sampled surface needs.}
+  \item{clip_outliers}{Values to try in place of the default. Pull far samples in to 1.5 median distances from the centre. By default
+    only if sigma is not given and a handful of samples would take an axis.}
+  \item{allow_shrink}{Values to try in place of the default. Let neighbours move closer. By default only where exact lengths would be
+    rigid, as on a surface, and with the approximate solver.}
+  \item{cut_shortcuts}{Values to try in place of the default. Leave out edges that jump across a fold of a surface. By default only if
+    the number of neighbours is not given.}
   \item{select}{Select genes first, afresh in each split: \code{TRUE}, or a list of arguments of \code{selectGenes}.}
   \item{embeddings}{Names of reducedDims, such as a UMAP, that compete on the same splits.}
   \item{n_permutations}{Repeat everything on this many shuffles of the labels, to test against chance.}

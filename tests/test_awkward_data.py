@@ -62,11 +62,17 @@ def test_copies_land_together(method, copies):
 
 
 @every_method
-def test_a_distant_outlier_gives_finite_positions(method):
+def test_a_distant_outlier_leaves_the_others_their_picture(method):
     X = wide()
     X[3] *= 1000
-    fitted = estimator(method).fit(X)
+    fitted, others = estimator(method).fit(X), np.delete(X, 3, axis=0)
     assert np.isfinite(fitted.embedding_).all() and np.isfinite(fitted.transform(-X[3:4])).all()
+    Y = np.delete(fitted.embedding_, 3, axis=0)
+    # A method that keeps distances must draw the outlier 1,000 times further out; the others have no such excuse.
+    keeps_distances = method in ("pca", "isomap", "isomap_mod", "mvu")
+    assert (np.ptp(Y, axis=0) > (1e-4 if keeps_distances else 0.1) * np.ptp(fitted.embedding_, axis=0)).all()
+    if method != "isomap_mod":  # the outlier is everyone's farthest neighbour
+        assert np.corrcoef(pdist(Y / Y.std(axis=0)), pdist(others))[0, 1] > 0.5
 
 
 @pytest.mark.parametrize(("factor", "offset"), [(1, 1e6), (1e-6, 0), (1e6, 0)])

@@ -6,7 +6,7 @@ import pytest
 from helpers import assert_close, assert_same_up_to_sign, wide
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.spatial.distance import pdist, squareform
+from scipy.spatial.distance import cdist, pdist, squareform
 from scipy.stats import spearmanr
 from sklearn import decomposition, manifold
 from sklearn.neighbors import kneighbors_graph
@@ -73,6 +73,15 @@ def test_laplacian_eigenmaps_match_scikit_learn_on_the_same_affinities():
     theirs = manifold.spectral_embedding(affinity, n_components=3, random_state=0)
     theirs /= np.sqrt(affinity.sum(axis=1) @ theirs**2)  # releases of scikit-learn scale the axes differently
     assert_same_up_to_sign(pymdr.LaplacianEigenmaps(3, 7).fit_transform(X), theirs, 1e-7)
+
+
+def test_laplacian_eigenmaps_place_new_samples_by_nystroms_formula():
+    X, new = np.split(wide(50), [45])
+    fitted = pymdr.LaplacianEigenmaps(2, 7).fit(X)
+    distances = cdist(new, X)
+    weights = np.exp(-0.5 * (distances / fitted.sigma_) ** 2) * (distances.argsort().argsort() < 7)
+    average = weights @ fitted.embedding_ / weights.sum(axis=1, keepdims=True)
+    assert_close(fitted.transform(new), average / (1 - fitted.eigenvalues_))
 
 
 @given(t=st.integers(1, 3), alpha=st.floats(0, 1), seed=st.integers(0, 99))

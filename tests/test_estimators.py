@@ -2,6 +2,7 @@ import pickle
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from helpers import METHODS, assert_close, classes, estimator, wide
 from sklearn.model_selection import cross_val_score
@@ -30,6 +31,16 @@ def test_new_samples_land_among_their_class(method):
 def test_placing_a_fitted_sample_returns_its_position(method):
     fitted = pickle.loads(pickle.dumps(estimator(method).fit(wide())))
     assert_close(fitted.transform(wide()[[7, 2]]), fitted.embedding_[[7, 2]], 1e-10)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_sample_beside_a_fitted_one_lands_beside_it(method):
+    """Unlike a copy, it goes through the method's own formula."""
+    fitted = estimator(method).fit(wide(60))
+    error = fitted.transform(wide(60) + 1e-4) - fitted.embedding_
+    # These two see a new sample through its own edges only, and a fitted one through the others' edges too.
+    tolerance = 0.3 if method in ("laplacian_eigenmaps", "isomap_mod") else 0.02
+    assert np.linalg.norm(error) < tolerance * np.linalg.norm(fitted.embedding_)
 
 
 def test_generated_files_are_current():

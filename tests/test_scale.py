@@ -55,10 +55,12 @@ def test_the_sparse_eigensolvers_match_lapack(method, is_thin, copy_of, monkeypa
     assert_same_up_to_sign(embedded(method, X, n_components=3), expected, 1e-6 if is_thin else 2e-2)
 
 
-def test_unstable_lle_weights_give_the_true_eigenvectors_or_an_error(monkeypatch):
-    X = np.random.default_rng(0).normal(size=(1400, 10)) * 0.85 ** np.arange(10)
+def test_an_iteration_that_falls_short_gives_the_true_eigenvectors_or_an_error(monkeypatch):
+    X = np.random.default_rng(0).normal(size=(700, 10)) * 0.85 ** np.arange(10)
     expected = embedded("lle", X, n_neighbors=10)
     monkeypatch.setattr(eigen, "_DENSE_UP_TO", 100)
+    monkeypatch.setattr(sparse_eigen, "_THIN", 0)
+    monkeypatch.setattr(sparse_eigen, "_ALL_STEPS", 1)
     assert_same_up_to_sign(embedded("lle", X, n_neighbors=10), expected, 1e-5)
     monkeypatch.setattr(sparse_eigen, "_WIDEST", 0)
     with pytest.raises(DegenerateError, match="do not converge.*n_neighbors"):
@@ -73,14 +75,12 @@ def test_approximate_mvu_reaches_the_exact_optimum_on_clusters():
     assert procrustes(exact.embedding_, rough.embedding_)[2] < 0.02
 
 
-def test_axes_that_show_only_outliers_are_named():
+def test_a_far_pair_takes_an_axis_only_at_a_given_sigma():
     X = np.vstack([sheet(3000), np.full(20, 3.0), np.full(20, 3.01)])
-    with pytest.warns(PymdrWarning, match="Axis 1 shows little but 2 outlying samples.*sigma"):
-        Y = embedded("laplacian_eigenmaps", X)
+    with pytest.warns(PymdrWarning, match="axis 1 shows little but 30 or fewer samples.*sigma"):
+        Y = embedded("laplacian_eigenmaps", X, sigma=0.35)
     assert np.abs(Y[:-2, 0]).max() < 0.01 * np.abs(Y[-2:, 0]).min()
-    assert (
-        abs(np.corrcoef(embedded("laplacian_eigenmaps", X, sigma=10.0)[:, 0], np.arctan2(X[:, 1], X[:, 0]))[0, 1]) > 0.8
-    )
+    assert abs(np.corrcoef(embedded("laplacian_eigenmaps", X)[:, 0], np.arctan2(X[:, 1], X[:, 0]))[0, 1]) > 0.8
 
 
 def test_lanczos_matches_lapack(monkeypatch):

@@ -38,11 +38,7 @@ def lowest(
             values, vectors, error = _by_iteration(walk, factor, null, count)
         if error < _TOLERANCE:  # at ten times this, the vectors can be unrelated to the true ones
             return values, vectors
-    advice = "Embed a subset, or use another method."
-    if factor is not None:
-        advice = (
-            f"LLE's weights are unstable if n_neighbors nears the number of dimensions that the data fill. {advice}"
-        )
+    advice = "Choose another n_neighbors or method, or embed a subset."
     if not is_thin and width > _WIDEST:
         raise DegenerateError(f"The eigenvectors of {n:,} samples do not converge. {advice}")
     require_memory(min(15 * width**2, n**2), f"Factorising the graph of {n:,} samples", advice)

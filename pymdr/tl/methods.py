@@ -408,9 +408,11 @@ def laplacian_eigenmaps(
     n_components
         Number of axes.
     n_neighbors
-        Neighbours of each sample. By default 10, or all other samples if those are fewer.
+        Neighbours of each sample. By default 10, or all other samples if those are fewer. Up to 80 if a handful of
+        samples would take an axis.
     sigma
-        Width of the Gaussian kernel. By default the median length of the graph's edges.
+        Width of the Gaussian kernel. By default the median length of the graph's edges, or more if a handful of
+        samples would take an axis.
     metric
         "euclidean" (the default), "correlation" or "cosine".
     solver
@@ -465,6 +467,7 @@ def diffusion_map(
     sigma: float | None = None,
     t: float = 1,
     alpha: float = 0,
+    clip_outliers: bool | None = None,
     *,
     metric: str | None = None,
     solver: str = "auto",
@@ -492,6 +495,9 @@ def diffusion_map(
         Steps of the random walk.
     alpha
         Density normalisation, from 0 (none) to 1 (full).
+    clip_outliers
+        Pull far samples in to 1.5 median distances from the centre. By default only if sigma is not given and a
+        handful of samples would take an axis.
     metric
         "euclidean" (the default), "correlation" or "cosine".
     solver
@@ -525,6 +531,7 @@ def diffusion_map(
             "sigma": sigma,
             "t": t,
             "alpha": alpha,
+            "clip_outliers": clip_outliers,
         },
         metric=metric,
         solver=solver,
@@ -541,7 +548,8 @@ def mvu(
     adata: AnnData,
     n_components: int = 2,
     n_neighbors: int | None = None,
-    allow_shrink: bool = False,
+    allow_shrink: bool | None = None,
+    cut_shortcuts: bool | None = None,
     *,
     metric: str | None = None,
     solver: str = "auto",
@@ -567,7 +575,11 @@ def mvu(
     n_neighbors
         Neighbours of each sample. By default 10, or all other samples if those are fewer.
     allow_shrink
-        Let neighbours move closer, which a densely sampled surface needs.
+        Let neighbours move closer. By default only where exact lengths would be rigid, as on a surface, and with
+        the approximate solver.
+    cut_shortcuts
+        Leave out edges that jump across a fold of a surface. By default only if the number of neighbours is not
+        given.
     metric
         "euclidean" (the default), "correlation" or "cosine".
     solver
@@ -603,6 +615,7 @@ def mvu(
             "n_components": n_components,
             "n_neighbors": n_neighbors,
             "allow_shrink": allow_shrink,
+            "cut_shortcuts": cut_shortcuts,
         },
         metric=metric,
         solver=solver,

@@ -82,14 +82,15 @@ LaplacianEigenmaps <- function(data, dim = 2, k = NULL, sigma = NULL, metric = "
   .call_python("LaplacianEigenmaps", arguments)
 }
 
-DiffusionMap <- function(data, dim = 2, sigma = NULL, t = 1, alpha = 0, metric = "euclidean",
-                         solver = "auto", rng = 0, assay = NULL) {
+DiffusionMap <- function(data, dim = 2, sigma = NULL, t = 1, alpha = 0, clip_outliers = NULL,
+                         metric = "euclidean", solver = "auto", rng = 0, assay = NULL) {
   arguments <- list(
     data = data,
     dim = dim,
     sigma = sigma,
     t = t,
     alpha = alpha,
+    clip_outliers = clip_outliers,
     metric = metric,
     solver = solver,
     rng = rng,
@@ -98,13 +99,14 @@ DiffusionMap <- function(data, dim = 2, sigma = NULL, t = 1, alpha = 0, metric =
   .call_python("DiffusionMap", arguments)
 }
 
-MVU <- function(data, dim = 2, k = NULL, allow_shrink = FALSE, metric = "euclidean",
-                solver = "auto", rng = 0, assay = NULL) {
+MVU <- function(data, dim = 2, k = NULL, allow_shrink = NULL, cut_shortcuts = NULL,
+                metric = "euclidean", solver = "auto", rng = 0, assay = NULL) {
   arguments <- list(
     data = data,
     dim = dim,
     k = k,
     allow_shrink = allow_shrink,
+    cut_shortcuts = cut_shortcuts,
     metric = metric,
     solver = solver,
     rng = rng,
@@ -164,8 +166,9 @@ plotDR <- function(data, labels, axesLabels = c("x", "y", "z"), legend = FALSE, 
 }
 
 runDR <- function(x, method, dim = 2, sigma = NULL, k = NULL, t = NULL, alpha = NULL,
-                  allow_shrink = NULL, metric = "euclidean", solver = "auto", rng = 0,
-                  assay = NULL, use_rep = NULL, mask_var = NULL, name = NULL) {
+                  clip_outliers = NULL, allow_shrink = NULL, cut_shortcuts = NULL,
+                  metric = "euclidean", solver = "auto", rng = 0, assay = NULL,
+                  use_rep = NULL, mask_var = NULL, name = NULL) {
   arguments <- list(
     x = x,
     method = method,
@@ -174,7 +177,9 @@ runDR <- function(x, method, dim = 2, sigma = NULL, k = NULL, t = NULL, alpha = 
     k = k,
     t = t,
     alpha = alpha,
+    clip_outliers = clip_outliers,
     allow_shrink = allow_shrink,
+    cut_shortcuts = cut_shortcuts,
     metric = metric,
     solver = solver,
     rng = rng,
@@ -208,7 +213,8 @@ axisGenes <- function(x, embedding, n_genes = 10, assay = NULL) {
 
 benchmarkDR <- function(x, labels = NULL, methods = NULL, dims = c(2, 3, "auto"),
                         n_splits = 100, protocol = "nested", groups = NULL, sigma = NULL,
-                        k = NULL, t = NULL, alpha = NULL, allow_shrink = NULL, select = FALSE,
+                        k = NULL, t = NULL, alpha = NULL, clip_outliers = NULL,
+                        allow_shrink = NULL, cut_shortcuts = NULL, select = FALSE,
                         embeddings = NULL, n_permutations = 0, max_samples = 500,
                         metric = "euclidean", assay = NULL, use_rep = NULL, mask_var = NULL,
                         report = NULL, rng = NULL, n_jobs = NULL, scheduler = NULL,
@@ -225,7 +231,9 @@ benchmarkDR <- function(x, labels = NULL, methods = NULL, dims = c(2, 3, "auto")
     k = k,
     t = t,
     alpha = alpha,
+    clip_outliers = clip_outliers,
     allow_shrink = allow_shrink,
+    cut_shortcuts = cut_shortcuts,
     select = select,
     embeddings = embeddings,
     n_permutations = n_permutations,

@@ -86,6 +86,13 @@ def test_mvu_keeps_exact_lengths_on_wide_data_and_never_changes_a_given_value():
         pymdr.MVU(allow_shrink=False, solver="approximate").fit(wide())
 
 
+@pytest.mark.filterwarnings("ignore::pymdr.errors.PymdrWarning")
+def test_mvu_does_not_pull_separate_groups_into_a_line():
+    X = np.random.default_rng(0).normal(size=(30, 3)) + np.repeat([0, 10], 15)[:, None]
+    fitted = pymdr.MVU().fit(X)
+    assert not fitted.allow_shrink_ and fitted.embedding_[:, 1].std() > 0.5
+
+
 @pytest.mark.parametrize(("flags", "expected"), [([], True), (["--no-allow-shrink"], False)])
 def test_the_shell_can_forbid_shrinking(flags, expected, tmp_path):
     AnnData(roll(40, 20, 0.03)[0]).write_h5ad(source := tmp_path / "roll.h5ad")

@@ -23,6 +23,7 @@ from pymdr.reducers.parameters import N_NEIGHBORS, Parameter
 
 _UNUSABLE_ERROR = 0.1
 _EXACT_EDGES = 12_000  # samples times neighbours: about a minute
+_ONE_PIECE = 0.9  # of the samples
 
 
 def solve(geometry: Geometry, n_components: int, n_neighbors: int, allow_shrink: bool, cut_shortcuts: bool) -> Fit:
@@ -96,7 +97,11 @@ def _has_shortcuts(geometry: BaseGeometry, params: dict[str, Any]) -> bool:
 
 def _needs_to_shrink(geometry: BaseGeometry, params: dict[str, Any]) -> bool:
     """Flat neighbourhoods are rigid under exact lengths: the program has no interior, and nothing unfolds."""
-    return isinstance(geometry, TallGeometry) or mostly_flat(geometry, params["n_neighbors"])
+    if isinstance(geometry, TallGeometry):
+        return True
+    # Separate groups that may shrink are each pulled into a line along their bridge, and lose their shape.
+    largest_part = undirected_graph(geometry, params["n_neighbors"]).component_sizes[0]
+    return bool(largest_part >= _ONE_PIECE * geometry.n_samples) and mostly_flat(geometry, params["n_neighbors"])
 
 
 METHOD = Method(

@@ -150,3 +150,11 @@ def test_clipping_is_the_plain_map_of_the_moved_samples():
     assert (ours.clip_outliers_, plain.clip_outliers_) == (True, False)
     assert_close(ours.embedding_, plain.embedding_, 1e-6)
     assert_close(ours.transform(new), plain.transform(moved(new)), 1e-6)
+
+
+def test_a_given_k_keeps_mvus_whole_graph():
+    angle = np.linspace(0.3, 2 * np.pi - 0.3, 60)  # an open ring, whose ends are among each other's neighbours
+    X = np.column_stack([np.cos(angle), np.sin(angle), np.random.default_rng(0).normal(0, 0.01, 60)])
+    opened, closed = pymdr.MVU(1).fit(X), pymdr.MVU(1, n_neighbors=10).fit(X)
+    assert (opened.cut_shortcuts_, closed.cut_shortcuts_) == (True, False)
+    assert np.ptp(opened.embedding_) > 1.5 * np.ptp(closed.embedding_)

@@ -3,16 +3,18 @@
 import cvxpy
 import numpy as np
 import pytest
-from helpers import assert_close, assert_same_up_to_sign, wide
+from helpers import METHODS, assert_close, assert_same_up_to_sign, embedded, wide
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.sparse import csgraph
 from scipy.spatial.distance import cdist, pdist, squareform
 from scipy.stats import spearmanr
 from sklearn import decomposition, manifold
 from sklearn.neighbors import kneighbors_graph
 
 import pymdr
-from pymdr.core.geometry import smallest
+from pymdr.core.geometry import Geometry, smallest
+from pymdr.core.graph import undirected_graph
 
 
 def edges(X, k):
@@ -140,3 +142,38 @@ def test_other_metrics_are_euclidean_after_normalising(metric):
     X[4] = 0
     with pytest.raises(ValueError, match="Sample number 5 has the same value"):
         ours.fit(X)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_the_coordinate_of_largest_size_is_positive(method):
+    Y = embedded(method, wide(), n_components=3)
+    assert (Y.max(axis=0) > -Y.min(axis=0)).all()
+
+
+def test_modified_isomap_places_new_samples_through_near_and_far_neighbours():
+    X, new = np.split(wide(45), [40])
+    fitted = pymdr.ModifiedIsomap(2, 6).fit(X)
+    among, to_new = cdist(X, X), cdist(new, X)
+    linked = np.isin(among.argsort().argsort(), [1, 2, 3, 37, 38, 39])
+    paths = csgraph.shortest_path(among * linked, directed=False)
+    first_steps = np.where(np.isin(to_new.argsort().argsort(), [0, 1, 2, 37, 38, 39]), to_new, np.inf)
+    new_paths = (first_steps[:, :, None] + paths).min(axis=1)
+    theirs = decomposition.KernelPCA(2, kernel="precomputed").fit(-0.5 * paths**2)
+    assert_same_up_to_sign(fitted.transform(new), theirs.transform(-0.5 * new_paths**2))
+
+
+def test_parts_are_joined_by_their_minimum_spanning_tree():
+    rng, part = np.random.default_rng(0), np.repeat(np.arange(8), 5)
+    X = 100 * rng.normal(size=(8, 2))[part] + 0.1 * rng.normal(size=(40, 2))
+    graph = undirected_graph(Geometry(cdist(X, X, "sqeuclidean")), 4)
+    gaps = cdist(X, X).reshape(8, 5, 8, 5).min(axis=(1, 3))
+    assert np.sqrt(graph.sq_lengths[graph.is_bridge]).sum() == pytest.approx(csgraph.minimum_spanning_tree(gaps).sum())
+
+
+@pytest.mark.filterwarnings("ignore::pymdr.errors.DisconnectedGraphWarning")
+def test_a_long_bridge_keeps_its_least_laplacian_weight():
+    X = wide(40) + np.repeat([0, 1000], 20)[:, None]
+    fitted = pymdr.LaplacianEigenmaps(2, 5).fit(X)
+    weights = edges(X, 5) * np.exp(-0.5 * (cdist(X, X) / fitted.sigma_) ** 2)
+    # Two groups that hang by one weak edge w have λ = w·(1/volume + 1/volume), to first order.
+    assert fitted.eigenvalues_[0] == pytest.approx(1e-4 * (1 / weights[:20].sum() + 1 / weights[20:].sum()), rel=1e-2)

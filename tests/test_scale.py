@@ -194,3 +194,8 @@ def test_a_file_larger_than_the_memory_cap_is_embedded(tmp_path):
     path.unlink()
     Y = np.loadtxt(tmp_path / "large.csv", delimiter=",", skiprows=1)[:, 3:]
     assert_close(Y, embedded("isomap", block) * np.sqrt(p / block.shape[1]))
+
+
+def test_the_landmark_diffusion_map_normalises_density_by_alpha():
+    X = sheet(300)
+    assert_close(*(embedded("diffusion_map", X, alpha=1, t=2, solver=s) for s in ("approximate", "exact")), 1e-3)

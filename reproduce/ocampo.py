@@ -43,7 +43,7 @@ def accuracies(title: str, adata: AnnData, **options: object) -> None:
     print(f"\n{result}")
 
 
-def main(folder: Path) -> None:
+def published_tables(folder: Path) -> None:
     golub, shipp = (pymdr.read(folder / f"{name}.h5ad") for name in ("golub", "shipp"))
     training = golub[golub.obs["split"] == "train"]
     leukaemia = pymdr.PCAGeneSelector(**LEUKAEMIA).fit(training.X, training.obs["class"])
@@ -62,15 +62,17 @@ def main(folder: Path) -> None:
 
     accuracies("Lymphoma", shipp, train_size=11, balanced=False, **LYMPHOMA)
     accuracies("Leukaemia, the paper's components", golub, split="split", balanced=False, **LEUKAEMIA)
-    accuracies("Leukaemia, default selector", golub, split="split")
 
+
+def hard_case() -> None:
+    """The default selection, where the classes differ in few genes."""
     hard = pymdr.datasets.all_leukemia()
     hard = hard[(hard.obs["class"] == "B") & hard.obs["mol.biol"].isin(["BCR/ABL", "NEG"])].copy()
     hard.obs["class"] = hard.obs["mol.biol"]
     accuracies(f"BCR/ABL against NEG, {hard.n_obs} samples", hard)
     columns = {}
-    for name, select in {"All genes": None, "Default selection": True, "50 genes": {"n_genes": 50}}.items():
-        summary = pymdr.tl.benchmark(hard, "class", ["pca", "isomap", "lle"], 2, select=select).summary()
+    for name, select in {"All genes": None, "Default selection": True}.items():
+        summary = pymdr.tl.benchmark(hard, "class", ["pca", "isomap", "lle"], 2, N_REPEATS, select=select).summary()
         columns[name] = {
             r.method: f"{r.balanced_accuracy:.0%} ({r.ci_low:.0%} to {r.ci_high:.0%})" for r in summary.itertuples()
         }
@@ -78,4 +80,5 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    published_tables(Path(sys.argv[1]))
+    hard_case()

@@ -31,13 +31,13 @@ test_that("selectGenes prepares counts, says so, and lists the F-test's genes", 
   means <- outer(rep(c(0.3, 3), 5), exp(rnorm(300, 5)))
   means[classes == "a", 1:15] <- 6 * means[classes == "a", 1:15]
   counts <- matrix(rpois(3000, means), 10)
-  expect_message(genes <- selectGenes(counts, classes, 15, n_resamples = 0, progress = FALSE), "prepared on a copy")
+  expect_message(genes <- selectGenes(counts, classes, 15, n_resamples = 0, progress = FALSE, groups = "none"), "prepared on a copy")
   expect_identical(which(genes$pca_selected), 1:15)
   expect_identical(which(genes$pca_f_selected), 1:15)
-  raw <- selectGenes(counts, classes, 15, n_resamples = 0, progress = FALSE, prepare = FALSE)
+  raw <- selectGenes(counts, classes, 15, n_resamples = 0, progress = FALSE, groups = "none", prepare = FALSE)
   p <- apply(counts, 2, function(gene) oneway.test(gene ~ classes, var.equal = TRUE)$p.value)
   expect_equal(raw$pca_f_fdr, p.adjust(p, "BH"))
-  result <- evaluateSelection(counts, classes, dims = 2, n_splits = 2, n_jobs = 1, progress = FALSE, prepare = FALSE)
+  result <- evaluateSelection(counts, classes, dims = 2, n_splits = 2, n_jobs = 1, progress = FALSE, groups = "none", prepare = FALSE)
   expect_output(print(result), "look like counts")
 })
 

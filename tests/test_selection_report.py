@@ -137,7 +137,8 @@ def test_airway_gives_the_known_responders(tmp_path, capsys):
 
 def test_noise_is_refused_and_six_samples_prove_nothing():
     noise = planted((10, 10), shift=0)
-    evaluate(select(noise))
+    evaluate(select(noise, n_resamples=10))
+    assert noise.var.loc[noise.var["pca_selected"], "pca_frequency"].mean() < 0.8  # other samples, other genes
     assert selection_verdict(noise)[0].endswith("Do not use this list.")
     tiny = planted((3, 3), shift=6)
     result = evaluate(select(tiny))

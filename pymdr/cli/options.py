@@ -70,7 +70,7 @@ def add_run_arguments(parser: ArgumentParser, seeded: bool = True) -> None:
 
 
 _SELECTOR_FLAGS: dict[str, dict[str, Any]] = {
-    "n_genes": {"type": int, "help": "length of the gene list (default: as many as differ significantly, from 10 to 200)"},
+    "n_genes": {"type": int, "help": "length of the gene list (default: those that differ, from 10 to 200)"},
     "threshold": {"type": float, "help": "absolute loading needed in every kept component (default: the median)"},
     "n_components": {"type": int, "help": "components to keep, by their coefficients (default: 3)"},
     "components": {"type": int, "nargs": "+", "help": "instead, keep these components, counted from 1"},

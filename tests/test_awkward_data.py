@@ -105,7 +105,8 @@ def test_sparse_input_is_never_dense_as_a_whole():
     X = sparse.random_array((100, 200_000), density=0.01, format="csr", random_state=0)
     adata = AnnData(X)
     tracemalloc.start()
-    pymdr.tl.embed(adata, ["pca", "isomap"])
+    pymdr.tl.pca(adata)  # tl.embed would store 50 axes for scanpy, whose loadings are half as large as X
+    pymdr.tl.isomap(adata)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 0.35 * 8 * np.prod(X.shape)

@@ -179,6 +179,13 @@ def test_no_method_is_named_on_noise_without_labels():
     assert benchmark(AnnData(wide()), None, ["pca", "lle"], (2, 3)).verdict()[0].startswith("In 2-D, PCA keeps")
 
 
+def test_principal_components_are_not_taken_for_noise():
+    adata = classes((20,) * 4, shift=1, p=300)
+    adata.obsm["X_pca"] = pymdr.PCA(40).fit_transform(adata.X)
+    for result in (benchmark(adata, None, use_rep="X_pca"), benchmark(AnnData(adata.obsm["X_pca"]), None)):
+        assert result.verdict()[0].startswith("In 2-D, PCA keeps")
+
+
 def test_a_subsample_vouches_only_for_itself():
     text = repr(benchmark(AnnData(wide(100)), None, max_samples=20))
     assert "subsample of 20 of the 100" in text and "No sample is" not in text

@@ -12,7 +12,7 @@ _LEVEL = 0.001
 
 
 def looks_like_noise(samples: Samples, sq_distances: Array) -> bool:
-    """Whether many genes carry the variance, and they covary no more than independent ones would.
+    """Whether many genes carry the variance, and they covary just as independent ones would.
 
     With s the genes' sums of squares and r their correlations, the squared entries of the Gram matrix add up to
     Σ s(g)·s(h)·r(g,h)². For independent genes r² has a beta distribution, whose mean and variance are known.
@@ -28,4 +28,5 @@ def looks_like_noise(samples: Samples, sq_distances: Array) -> bool:
     expected = (1 - concentration) / (n - 1)
     variance_of_r2 = 2 * (n - 2) / ((n - 1) ** 2 * (n + 1))
     variance = 2 * (concentration**2 - np.sum(shares**4)) * variance_of_r2
-    return bool(covariation - expected <= stats.norm.isf(_LEVEL) * np.sqrt(variance))
+    # Less than chance is no noise either: principal components are uncorrelated by construction.
+    return bool(abs(covariation - expected) <= stats.norm.isf(_LEVEL) * np.sqrt(variance))

@@ -27,6 +27,8 @@ def run_unlabelled(field: Field, runner: Runner, samples: pd.DataFrame, about: d
     judged = runner.map(_judge, units, "Measuring")
     scores = pd.DataFrame([row for rows, _ in judged for row in rows])
     scores = scores.reindex(columns=["method", "dim", *MEASURES, "n_components", *parameter_columns(scores), "error"])
+    has_genes = bool(about["scale"])  # an embedding has no scale, and its axes need not vary together
+    is_noise = has_genes and looks_like_noise(field.samples, field.geometry.sq_distances)
     return QualityResult(
         scores=scores.astype({"dim": object}),
         failures=failures_table([row for name, grid in ready.items() for row in failure_rows(name, grid)], 1),
@@ -37,7 +39,7 @@ def run_unlabelled(field: Field, runner: Runner, samples: pd.DataFrame, about: d
             if dim in best
         ],
         samples=samples,
-        about={**about, "looks_like_noise": looks_like_noise(field.samples, field.geometry.sq_distances)},
+        about={**about, "looks_like_noise": is_noise},
     )
 
 

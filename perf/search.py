@@ -12,7 +12,7 @@ from pymdr.benchmark.candidates import embed_grid
 from pymdr.benchmark.settings import check_settings
 from pymdr.core.geometry import Geometry
 from pymdr.core.samples import Samples
-from pymdr.core.svm import gaussian_kernel, leave_out_predictions
+from pymdr.scoring.svm import gaussian_kernel, leave_out_predictions
 
 SAMPLED_CELLS = 200
 

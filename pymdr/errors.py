@@ -1,5 +1,19 @@
 """What pymdr raises and warns with, besides plain ValueError."""
 
+from pymdr._support.spelling import spelling
+
+
+class OptionError(ValueError):
+    """The value of one option is not allowed. `option` is its name in Python; the message starts with its spelling."""
+
+    def __init__(self, option: str, problem: str) -> None:
+        super().__init__(option, problem)
+        self.option = option
+        self._message = f"{spelling().option(option)} {problem}"
+
+    def __str__(self) -> str:
+        return self._message
+
 
 class DegenerateError(ValueError):
     """These data and parameters have no meaningful embedding."""

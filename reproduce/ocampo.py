@@ -11,9 +11,9 @@ import pandas as pd
 from anndata import AnnData
 
 import pymdr
-from pymdr.labels import class_labels
+from pymdr.scoring.labels import class_labels
+from pymdr.scoring.splits import make_splits
 from pymdr.selection.evaluation import CLASSIFIERS
-from pymdr.splits import make_splits
 
 N_REPEATS = 50
 LEUKAEMIA = {"components": [3, 11, 26], "threshold": 0.01}

@@ -8,8 +8,8 @@ import pytest
 from anndata import AnnData
 
 import pymdr
+from pymdr.io.r.session import find_rscript
 from pymdr.r.install import run_r
-from pymdr.r.session import find_rscript
 from pymdr.reducers import all_methods
 
 ROOT = Path(__file__).parents[1]

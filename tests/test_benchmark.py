@@ -15,8 +15,8 @@ from pymdr.benchmark.settings import PROTOCOLS, check_settings
 from pymdr.core.geometry import Geometry
 from pymdr.core.samples import Samples
 from pymdr.reducers import all_methods
-from pymdr.splits import Split
-from pymdr.uncertainty import Evidence, holm
+from pymdr.scoring.splits import Split
+from pymdr.scoring.uncertainty import Evidence, holm
 
 
 def benchmark(adata, labels="class", methods=("pca", "isomap"), dims=2, n_splits=6, **options):

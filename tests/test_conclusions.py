@@ -14,7 +14,7 @@ from pymdr.cli import main
 from pymdr.core.geometry import Geometry
 from pymdr.core.samples import Samples
 from pymdr.errors import PymdrWarning
-from pymdr.study.reporting import verdict
+from pymdr.report.study.page import verdict
 
 
 def benchmark(adata, labels="class", methods="pca", dims=2, n_splits=6, **options):

@@ -8,9 +8,9 @@ from anndata import AnnData
 import pymdr
 from pymdr.errors import PymdrWarning
 from pymdr.io.sample_tables import join_note
-from pymdr.labels import encode
-from pymdr.sample_notes import label_notes
-from pymdr.slots.columns import read_classes, read_groups
+from pymdr.report.sample_notes import label_notes
+from pymdr.scoring.labels import encode
+from pymdr.store.columns import read_classes, read_groups
 
 NUMBERS = [7, 2, 11, 4, 9, 1, 12, 3, 6, 10, 5, 8]
 CLASSES = ["ctl"] * 6 + ["trt"] * 6

@@ -17,12 +17,12 @@ from pymdr.core import tmm
 from pymdr.core.samples import Samples
 from pymdr.core.scale import Scale
 from pymdr.errors import PymdrWarning
+from pymdr.io.r.session import find_rscript
 from pymdr.pp.preparation import prepared
-from pymdr.pp.preparation_sentences import describe_preparation
 from pymdr.r.install import run_r
-from pymdr.r.session import find_rscript
-from pymdr.slots.history import applied_steps
-from pymdr.slots.inputs import repeated_names_allowed
+from pymdr.report.preparation import describe_preparation
+from pymdr.store.history import applied_steps
+from pymdr.store.inputs import repeated_names_allowed
 
 
 def named(X):

@@ -16,8 +16,8 @@ from helpers import METHODS, ROOT, assert_close, classes, require_startable_pyth
 
 import pymdr
 from pymdr.cli import build_parser, main
+from pymdr.io.r.session import find_rscript
 from pymdr.r.install import install_r_package
-from pymdr.r.session import find_rscript
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -116,7 +116,7 @@ def test_one_new_file_adds_a_reducer_everywhere(tmp_path):
         pymdr.write(adata, "data.h5ad")
         assert pymdr.cli.main("embed data.h5ad -m weighted_mds --power 0.7 -o out.h5ad".split()) == 0
         assert pymdr.cli.main("benchmark data.h5ad -l class -o out --n-splits 1 --dims 2 -k 5 -j 1".split()) == 0
-        if pymdr.r.session.find_rscript():
+        if pymdr.io.r.session.find_rscript():
             pymdr.r.install.install_r_package("library")"""
     assert "weighted_mds" in subprocess.check_output([sys.executable, "-c", code], text=True)
     assert pymdr.read("out.h5ad").uns["weighted_mds"]["params"]["power"] == 0.7

@@ -14,9 +14,9 @@ import pymdr
 from pymdr.cli import main
 from pymdr.core.samples import Samples
 from pymdr.errors import PymdrWarning
-from pymdr.labels import encode
-from pymdr.slots.inputs import read_input
-from pymdr.slots.provenance import provenance_of, stored_provenance
+from pymdr.scoring.labels import encode
+from pymdr.store.inputs import read_input
+from pymdr.store.provenance import provenance_of, stored_provenance
 
 pytestmark = pytest.mark.filterwarnings("ignore:The argument (mask_var|key_added) is deprecated")  # by scanpy 1.13
 

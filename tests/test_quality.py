@@ -14,7 +14,7 @@ from sklearn.manifold import TSNE, trustworthiness
 import pymdr
 from pymdr import metrics
 from pymdr.benchmark.permutation import permuted
-from pymdr.labels import encode
+from pymdr.scoring.labels import encode
 
 
 @given(n=st.integers(8, 25), k=st.integers(1, 3), seed=st.integers(0, 99))

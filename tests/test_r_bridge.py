@@ -17,9 +17,9 @@ from scipy import sparse
 import pymdr
 from pymdr.cli import main
 from pymdr.errors import ConversionWarning
+from pymdr.io.r.session import call_r, find_rscript, rinterface
 from pymdr.r import from_anndata, to_anndata
 from pymdr.r.install import install_r_package, rpy2_requirement
-from pymdr.r.session import call_r, find_rscript, rinterface
 from pymdr.reducers import all_methods
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*names are not unique")

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import pdist, squareform
 
-from pymdr.repeats import find_repeats
-from pymdr.sample_notes import repeat_notes
+from pymdr.report.sample_notes import repeat_notes
+from pymdr.scoring.repeats import find_repeats
 
 
 def repeats_of(X, codes=None):

@@ -20,10 +20,10 @@ from sklearn.svm import SVC
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import pymdr
+from pymdr._support.runner import Runner
 from pymdr.cli import main
 from pymdr.errors import TooLargeError
 from pymdr.reducers import all_methods
-from pymdr.runner import Runner
 
 PLAN = """
 protocols = ["paper", "nested"]

@@ -9,8 +9,8 @@ from sklearn.metrics import balanced_accuracy_score
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 from sklearn.svm import SVC
 
-from pymdr.core import span
-from pymdr.core.svm import class_weights, gaussian_kernel, leave_out_predictions, make_folds, scale_gamma
+from pymdr.scoring import svm_tuning as span
+from pymdr.scoring.svm import class_weights, gaussian_kernel, leave_out_predictions, make_folds, scale_gamma
 
 
 def problem(n_classes, seed, n=36):

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pymdr
-import pymdr.r.session
+import pymdr.io.r.session
 from pymdr.version import FORMAT_VERSION
 
 EXPRESSION_SET = """x <- Biobase::ExpressionSet(matrix(c(1L, NA, 3:6), 3))
@@ -26,5 +26,5 @@ pymdr.tl.select_genes(adata, "class", 8, n_resamples=3)
 pymdr.tl.evaluate_selection(adata, "class", 8, dims=3, n_splits=2, **quick)
 pymdr.write(adata, path)
 # With the notes that R's types travel in.
-eset = pymdr.r.session.rinterface().evalr(EXPRESSION_SET)
+eset = pymdr.io.r.session.rinterface().evalr(EXPRESSION_SET)
 pymdr.write(pymdr.r.to_anndata(eset), path.with_stem(f"{path.stem}_from_r"))

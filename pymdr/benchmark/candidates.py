@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from pymdr._support.runner import do_not_save
 from pymdr.benchmark.settings import Settings
 from pymdr.core import Array
 from pymdr.core.geometry import Geometry
 from pymdr.errors import TooLargeError
 from pymdr.reducers import get_method
-from pymdr.runner import do_not_save
 
 _COLLAPSED = 1e-6
 

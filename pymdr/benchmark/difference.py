@@ -12,7 +12,7 @@ from scipy import sparse
 from pymdr.core import Array
 from pymdr.core.eigen import double_centre
 from pymdr.core.samples import BLOCK_SIZE, Samples
-from pymdr.permanova import Assignments, assign, in_mixed_group, indicators, p_values, permanova
+from pymdr.scoring.permanova import Assignments, assign, in_mixed_group, indicators, p_values, permanova
 
 WEIGHTS = {"variance": 0.4, "axis": 0.2, "gene": 0.2, "neighbours": 0.2}
 _FEW = 1 / 200  # with a least p-value above this, dividing the 5% would leave too little to each statistic

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pymdr._support.runner import Runner
 from pymdr.benchmark.candidates import Candidate
-from pymdr.benchmark.field import Field, Source
+from pymdr.benchmark.competitors import Field, Source
 from pymdr.benchmark.scoring import score_method
 from pymdr.benchmark.settings import Settings
 from pymdr.core import Array
-from pymdr.labels import Labels
-from pymdr.permanova import shuffled
-from pymdr.runner import Runner
-from pymdr.splits import Split, make_splits
+from pymdr.scoring.labels import Labels
+from pymdr.scoring.permanova import shuffled
+from pymdr.scoring.splits import Split, make_splits
 
 SPLITS_PER_PERMUTATION = 10
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from pymdr.benchmark.candidates import Candidate
 from pymdr.core import Array
-from pymdr.core.coranking import Comparison
 from pymdr.core.geometry import Geometry
+from pymdr.scoring.coranking import Comparison
 
 
 @dataclass(frozen=True, eq=False)

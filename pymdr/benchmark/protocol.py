@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pymdr._support.runner import Runner
+from pymdr._support.threads import one_thread
 from pymdr.benchmark.candidates import Candidate
+from pymdr.benchmark.competitors import Field
 from pymdr.benchmark.difference import class_difference
-from pymdr.benchmark.field import Field
 from pymdr.benchmark.permutation import SPLITS_PER_PERMUTATION, null_scores
 from pymdr.benchmark.pictures import Picture, make_picture
 from pymdr.benchmark.result import BenchmarkResult
@@ -18,10 +20,8 @@ from pymdr.benchmark.scoring import Records, score_baselines, score_method
 from pymdr.benchmark.settings import PICTURE_DIMS
 from pymdr.benchmark.tables import failures_table, scores_table
 from pymdr.core import Array
-from pymdr.core.threads import one_thread
-from pymdr.labels import Labels
-from pymdr.runner import Runner
-from pymdr.splits import Split
+from pymdr.scoring.labels import Labels
+from pymdr.scoring.splits import Split
 
 _SPLITS_PER_UNIT = {"nested": 5, "inductive": 2, "paper": 25}
 

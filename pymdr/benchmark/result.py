@@ -11,13 +11,13 @@ import pandas as pd
 
 from pymdr.benchmark.difference import Difference
 from pymdr.benchmark.pictures import Picture
-from pymdr.benchmark.quality_verdict import quality_verdict
 from pymdr.benchmark.summary import summarise
-from pymdr.benchmark.verdict import verdict
 from pymdr.core import Array
 from pymdr.files import StrPath
-from pymdr.stored import restore_table, storable_table
-from pymdr.uncertainty import LEVEL, Evidence
+from pymdr.report.benchmark.quality_verdict import quality_verdict
+from pymdr.report.benchmark.verdict import verdict
+from pymdr.scoring.uncertainty import LEVEL, Evidence
+from pymdr.store.entries import restore_table, storable_table
 
 _WITH_AUTO = ("scores", "permutations")  # their `dim` mixes numbers and words, which h5ad cannot store
 
@@ -73,7 +73,7 @@ class Result(ABC):
 
     def report(self, path: StrPath) -> Path:
         """Write the report, one HTML file that works offline, and return its path."""
-        from pymdr.benchmark.report import write_report  # it loads matplotlib
+        from pymdr.report.benchmark.page import write_report  # it loads matplotlib
 
         return write_report(self, path)
 

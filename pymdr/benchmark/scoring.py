@@ -12,10 +12,10 @@ from pymdr.benchmark.settings import AUTO_DIMS, PICTURE_DIMS, Dim, Settings
 from pymdr.benchmark.tables import MAJORITY, NO_REDUCTION
 from pymdr.core import Array
 from pymdr.core.geometry import Geometry
-from pymdr.core.span import tune_svm
-from pymdr.core.svm import class_weights
-from pymdr.metrics.separation import davies_bouldin_of_codes
-from pymdr.splits import Split, accuracies
+from pymdr.scoring.davies_bouldin import davies_bouldin_of_codes
+from pymdr.scoring.splits import Split, accuracies
+from pymdr.scoring.svm import class_weights
+from pymdr.scoring.svm_tuning import tune_svm
 
 Row = dict[str, Any]
 

@@ -7,7 +7,7 @@ import numpy as np
 from pymdr.benchmark.candidates import Candidate
 from pymdr.benchmark.settings import AUTO, AUTO_DIMS, Dim, Settings
 from pymdr.core import Array
-from pymdr.core.svm import gaussian_kernel, leave_out_predictions, make_folds
+from pymdr.scoring.svm import gaussian_kernel, leave_out_predictions, make_folds
 
 _DECIMALS = 6  # weighted errors that agree this far are a tie
 

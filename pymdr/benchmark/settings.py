@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from pymdr.core.checks import as_list, one_of, whole_number
+from pymdr._support.checks import as_list, one_of, whole_number
 from pymdr.reducers import get_methods
 from pymdr.reducers.method import Method, require_enough_samples
 

@@ -5,7 +5,7 @@ import pandas as pd
 
 from pymdr.benchmark.pictures import Picture
 from pymdr.benchmark.tables import BASELINES, parameter_columns
-from pymdr.uncertainty import LEVEL, Evidence, holm
+from pymdr.scoring.uncertainty import LEVEL, Evidence, holm
 
 _NEARLY_BEST = 0.05
 

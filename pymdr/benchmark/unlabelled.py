@@ -4,17 +4,17 @@ from typing import Any
 
 import pandas as pd
 
+from pymdr._support.runner import Runner
 from pymdr.benchmark.candidates import Candidate, note_lack_of_memory
-from pymdr.benchmark.field import Field
+from pymdr.benchmark.competitors import Field
 from pymdr.benchmark.pictures import make_picture
 from pymdr.benchmark.result import QualityResult
 from pymdr.benchmark.scoring import failure_rows, why_none
 from pymdr.benchmark.settings import AUTO, AUTO_DIMS, PICTURE_DIMS, Settings
 from pymdr.benchmark.structure import looks_like_noise
 from pymdr.benchmark.tables import failures_table, parameter_columns
-from pymdr.core.coranking import MEASURES, Comparison
 from pymdr.core.geometry import Geometry
-from pymdr.runner import Runner
+from pymdr.scoring.coranking import MEASURES, Comparison
 
 _NEARLY_BEST = 0.95  # more dimensions nearly always keep more, so "auto" takes the lowest that comes this close
 

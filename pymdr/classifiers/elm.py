@@ -10,9 +10,9 @@ from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from pymdr._support.checks import flag, whole_number
 from pymdr.classifiers.holdout import hold_out_third, sample_weights
 from pymdr.core import Array
-from pymdr.core.checks import flag, whole_number
 
 _MOST_NEURONS = 100
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from pymdr.core import Array
-from pymdr.core.svm import class_weights
+from pymdr.scoring.svm import class_weights
 
 
 def hold_out_third(codes: Array, rng: np.random.Generator, groups: Array | None = None) -> Array:

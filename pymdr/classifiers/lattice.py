@@ -7,8 +7,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from pymdr._support.checks import real_number
 from pymdr.core import Array
-from pymdr.core.checks import real_number
 
 Box = tuple[Array, Array, int]  # low corner, high corner (excluded), class
 

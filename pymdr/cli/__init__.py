@@ -6,8 +6,10 @@ import warnings
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
+from pymdr._support.shared_options import ProgressOptions
+from pymdr._support.spelling import spelled_as
 from pymdr.cli import benchmark, convert, doctor, embed, install_r, select_genes, simulate, study
-from pymdr.cli.options import in_flag_names
+from pymdr.cli.arguments import ShellSpelling, add_options
 from pymdr.version import __version__
 
 _COMMANDS = (benchmark, embed, select_genes, study, simulate, convert, install_r, doctor)
@@ -26,17 +28,19 @@ def build_parser() -> argparse.ArgumentParser:
         name = module.__name__.rpartition(".")[2].replace("_", "-")
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)
-        command.set_defaults(run=module.run)
+        add_options(command, ProgressOptions)
+        command.set_defaults(run=module.run, spelling=ShellSpelling.of(command))
     return parser
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     args = build_parser().parse_args(argv)
 
-    def say(kind: str, message: Any) -> None:
-        print(f"pymdr: {kind}: {in_flag_names(' '.join(str(message).split()), args)}", file=sys.stderr)
+    def say(kind: str, message: object) -> None:
+        one_line = " ".join(str(message).split())
+        print(f"pymdr: {kind}: {one_line}", file=sys.stderr)
 
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), spelled_as(args.spelling):
         warnings.showwarning = lambda message, *_, **__: say("warning", message)
         try:
             return args.run(args) or 0

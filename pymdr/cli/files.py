@@ -84,7 +84,7 @@ def _print_columns(adata: "AnnData") -> None:
 
 def _keep_classes(adata: "AnnData", labels: str | None, classes: list[str]) -> None:
     """In a column of its own, so that the written file keeps every label."""
-    from pymdr.slots.columns import find_name, read_classes
+    from pymdr.store.columns import find_name, read_classes
 
     if labels is None:
         raise ValueError("--classes belongs to --labels; give both.")

@@ -1,23 +1,11 @@
 """Flags that several commands share."""
 
-import re
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from typing import Any
 
+from pymdr.cli.arguments import flag_of
 from pymdr.core.samples import METRICS
 from pymdr.reducers import all_methods, all_parameters
-
-
-def flag_of(name: str) -> str:
-    return f"--{name.replace('_', '-')}"
-
-
-def in_flag_names(message: str, args: Namespace) -> str:
-    """Rewrite the parameters that a message names as the flags that set them, except inside quotes."""
-    names = "|".join(name for name in vars(args) if "_" in name) or "$^"
-    pattern = rf"""('[^']*'|"[^"]*")|(?<![\w./\\-])({names})(?![\w(/\\]|\.\w)(=?)"""
-    message = re.sub(r"(?:pymdr\.pp\.)?\w+ \((--[\w-]+)\)", r"\1", message)
-    return re.sub(pattern, lambda match: match[1] or flag_of(match[2]) + " " * len(match[3]), message)
 
 
 def add_method_arguments(parser: ArgumentParser, as_grid: bool) -> None:

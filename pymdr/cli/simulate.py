@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 import pymdr
-from pymdr.cli.options import flag_of
+from pymdr.cli.arguments import flag_of
 
 _FLAGS = {
     "n_samples": (int, "samples (default: 50)"),

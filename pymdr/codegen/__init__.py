@@ -51,13 +51,16 @@ def generated_files() -> dict[Path, str]:
     templates, functions = environment(), list(all_functions().values())
     content = {"methods": list(all_methods().values()), "functions": functions, "version": __version__}
     paths = [
-        "pymdr/estimators.py",
+        "pymdr/estimators/__init__.py",
         "pymdr/tl/methods.py",
         "r_wrapper/R/functions.R",
         "r_wrapper/NAMESPACE",
         "r_wrapper/DESCRIPTION",
     ]
-    files = {ROOT / path: templates.get_template(f"{Path(path).name}.jinja").render(content) for path in paths}
+    files = {
+        ROOT / path: templates.get_template(f"{Path(path.replace('/__init__', '')).name}.jinja").render(content)
+        for path in paths
+    }
     help_page = templates.get_template("help.Rd.jinja")
     return files | {ROOT / f"r_wrapper/man/{f.name}.Rd": help_page.render(function=f) for f in functions}
 

@@ -7,8 +7,8 @@ from scipy import linalg, sparse
 from scipy.sparse import csgraph
 from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
 
+from pymdr._support.threads import one_thread
 from pymdr.core import Array, sparse_eigen
-from pymdr.core.threads import one_thread
 from pymdr.errors import DegenerateError
 
 _RANK_TOLERANCE = 1e-11  # an eigenvalue below this share of the largest is rounding noise

@@ -3,13 +3,13 @@
 import numpy as np
 from scipy.sparse import csgraph
 
+from pymdr._support.memory import require_memory
+from pymdr._support.progress import in_steps
 from pymdr.core import Array
 from pymdr.core.eigen import extend_coordinates
 from pymdr.core.geometry import Geometry, Query, smallest
 from pymdr.core.graph import undirected_graph
 from pymdr.core.landmarks import landmark_features
-from pymdr.core.memory import require_memory
-from pymdr.core.progress import in_steps
 from pymdr.core.shortcuts import graph_without_shortcuts
 from pymdr.core.tall import TallGeometry
 

@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from pymdr._support.memory import require_memory
 from pymdr.core import Array
 from pymdr.core.distances import cross_sq_distances, pairwise_sq_distances
-from pymdr.core.memory import require_memory
 from pymdr.core.samples import Samples
 from pymdr.errors import DegenerateError
 

@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
+from pymdr._support.memory import require_memory
+from pymdr._support.progress import in_steps
 from pymdr.core import Array
 from pymdr.core.eigen import double_centre, extend_coordinates, principal_coordinates, top_eigenpairs
 from pymdr.core.kernels import exponents, require_reach, require_variation
-from pymdr.core.memory import require_memory
 from pymdr.core.outliers import Ball
-from pymdr.core.progress import in_steps
 from pymdr.core.tall import TallGeometry
 
 _KERNEL_LANDMARKS = 1000

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from pymdr._support.progress import in_steps
 from pymdr.core import Array
 from pymdr.core.geometry import BaseGeometry, Geometry, Query, smallest
 from pymdr.core.neighborhoods import fills_fewer_dimensions, is_flat, local_grams, mostly_flat
-from pymdr.core.progress import in_steps
 from pymdr.core.samples import Samples
 from pymdr.core.search import exact_search
 from pymdr.core.tall import TallGeometry

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from pymdr._support.checks import one_of
+from pymdr._support.memory import require_memory
+from pymdr._support.progress import in_steps
 from pymdr.core import Array
-from pymdr.core.checks import one_of
-from pymdr.core.memory import require_memory
-from pymdr.core.progress import in_steps
 from pymdr.core.storage import Index, is_in_memory, read_block
 
 METRICS = ("euclidean", "correlation", "cosine")

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from pymdr._support.progress import in_steps
 from pymdr.core import Array
-from pymdr.core.progress import in_steps
 from pymdr.core.samples import Samples
 
 TARGET_RECALL = 0.99

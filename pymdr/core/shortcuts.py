@@ -6,10 +6,10 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
+from pymdr._support.memory import require_memory
 from pymdr.core import Array
 from pymdr.core.geometry import BaseGeometry
 from pymdr.core.graph import Graph, undirected_graph
-from pymdr.core.memory import require_memory
 
 _SHORT_EDGE = 1.5  # median lengths
 _DETOUR = 5.0  # on Swiss rolls, the way round a gap is shorter than this many edge lengths, and along a fold longer

@@ -7,10 +7,10 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph, linalg
 
+from pymdr._support.memory import require_memory
+from pymdr._support.progress import bar
+from pymdr._support.threads import one_thread
 from pymdr.core import Array
-from pymdr.core.memory import require_memory
-from pymdr.core.progress import bar
-from pymdr.core.threads import one_thread
 from pymdr.errors import DegenerateError
 
 _GUARD_VECTORS = 3  # the last vector of a block converges slowest

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from pymdr._support.checks import real_number, whole_number
+from pymdr._support.memory import require_memory
 from pymdr.core import Array
-from pymdr.core.checks import real_number, whole_number
-from pymdr.core.memory import require_memory
 
 
 def simulate_expression(

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from pymdr._support.memory import require_memory
+from pymdr._support.progress import in_steps
 from pymdr.core import Array
 from pymdr.core.distances import cross_sq_distances
 from pymdr.core.geometry import IDENTICAL_SAMPLES, BaseGeometry, Geometry
-from pymdr.core.memory import require_memory
 from pymdr.core.moments import gene_moments
-from pymdr.core.progress import in_steps
 from pymdr.core.samples import BLOCK_SIZE, Samples
 from pymdr.core.search import approximate_search, exact_search
 from pymdr.errors import DegenerateError

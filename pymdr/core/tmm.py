@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pymdr._support.memory import require_memory
 from pymdr.core import Array
-from pymdr.core.memory import require_memory
 from pymdr.core.samples import Samples
 
 READS = 10  # fewer are mostly noise: this sets both the filter and the offset

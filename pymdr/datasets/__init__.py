@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData, read_h5ad
 
+from pymdr._support.checks import generator
 from pymdr.core import synthetic
-from pymdr.core.checks import generator
 from pymdr.files import shipped_folder
 from pymdr.io import read
 

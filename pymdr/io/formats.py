@@ -9,16 +9,16 @@ from typing import Any
 import pandas as pd
 from anndata import AnnData
 
-from pymdr.core.checks import as_list, one_of
+from pymdr._support.checks import as_list, one_of
 from pymdr.errors import TooLargeError
 from pymdr.files import StrPath, atomic_path, require_writable
 from pymdr.io.h5ad import read_h5ad, read_zarr, write_h5ad
 from pymdr.io.plain_files import read_plain_file, read_sample_file
+from pymdr.io.r.containers import LAYOUT_KEY
+from pymdr.io.r.files import read_r_file, write_r_file
 from pymdr.io.sample_tables import JOIN_KEY, SampleTable
 from pymdr.io.tables import Options
-from pymdr.r.containers import LAYOUT_KEY
-from pymdr.r.files import read_r_file, write_r_file
-from pymdr.slots.inputs import repeated_names_allowed
+from pymdr.store.inputs import repeated_names_allowed
 
 _R_SUFFIXES = (".rds", ".rda", ".rdata")
 _ACCESSION = re.compile(r"(GSE\d+(-GPL\d+)?|GDS\d+)", re.IGNORECASE)

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from pymdr.io.body import Layout
 from pymdr.io.cells import annotation_table
 from pymdr.io.grids import Grid, trimmed
 from pymdr.io.limits import require_shape
+from pymdr.io.table_rows import Layout
 from pymdr.io.tables import Options, notation_of, read_table
 from pymdr.io.text import TextFile
 

@@ -6,9 +6,9 @@ from itertools import islice
 import pandas as pd
 from anndata import AnnData
 
-from pymdr.io.body import Layout
 from pymdr.io.cells import annotation_table
 from pymdr.io.grids import Grid, Row, split_lines, trimmed
+from pymdr.io.table_rows import Layout
 from pymdr.io.tables import Options, notation_of, read_table
 
 _ALWAYS_KEPT = ("title", "source_name_ch1", "platform_id", "characteristics")

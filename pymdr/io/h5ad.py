@@ -19,9 +19,9 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from pymdr.core.memory import require_memory
+from pymdr._support.memory import require_memory
 from pymdr.errors import TooLargeError
-from pymdr.slots.inputs import has_x, repeated_names_allowed
+from pymdr.store.inputs import has_x, repeated_names_allowed
 
 _CHANGES = "pymdr-changes"
 _SLOTS = ("obs", "var", "obsm", "varm", "obsp", "varp", "layers", "uns")

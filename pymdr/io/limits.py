@@ -1,6 +1,6 @@
 """The largest file that is read into memory."""
 
-from pymdr.core.memory import require_memory
+from pymdr._support.memory import require_memory
 from pymdr.errors import TooLargeError
 
 MAX_BYTES = 4 * 10**9  # of a table's text, unpacked

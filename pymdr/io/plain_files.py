@@ -12,7 +12,7 @@ from pymdr.io.grids import Grid, open_grids, text_grid
 from pymdr.io.sample_tables import SampleTable
 from pymdr.io.tables import Options, plan_table, read_table
 from pymdr.io.text import inspect_text
-from pymdr.slots.columns import find_name
+from pymdr.store.columns import find_name
 
 
 def _has_suffix(path: Path, suffix: str) -> bool:

@@ -11,12 +11,12 @@ from anndata import AnnData
 
 from pymdr.core import Array
 from pymdr.errors import PymdrWarning
-from pymdr.io.body import Layout, read_body
 from pymdr.io.cells import MISSING, Notation, annotation_table, find_notation, is_number
 from pymdr.io.grids import Grid, Row, split_header, warn_of_dates
 from pymdr.io.sample_tables import SampleTable
-from pymdr.slots.columns import find_name
-from pymdr.slots.inputs import repeated_names_allowed
+from pymdr.io.table_rows import Layout, read_body
+from pymdr.store.columns import find_name
+from pymdr.store.inputs import repeated_names_allowed
 
 # Columns that annotate even if they hold numbers, or nothing.
 _OF_GENES = re.compile(

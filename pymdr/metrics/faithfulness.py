@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pymdr._support.checks import whole_number
 from pymdr.core import Array
-from pymdr.core.checks import whole_number
-from pymdr.core.coranking import Comparison, default_neighborhood
 from pymdr.core.geometry import Geometry
 from pymdr.core.samples import Samples, as_samples
-from pymdr.labels import beside, encode
-from pymdr.splits import stratified_subsample
+from pymdr.scoring.coranking import Comparison, default_neighborhood
+from pymdr.scoring.labels import beside, encode
+from pymdr.scoring.splits import stratified_subsample
 
 MAX_SAMPLES = 3000
 

@@ -3,9 +3,9 @@
 from matplotlib import pyplot
 from matplotlib.figure import Figure
 
-from pymdr.benchmark.figures import draw_accuracy, draw_davies_bouldin
+from pymdr._support.checks import one_of
 from pymdr.benchmark.result import BenchmarkResult
-from pymdr.core.checks import one_of
+from pymdr.report.benchmark.figures import draw_accuracy, draw_davies_bouldin
 
 
 def accuracy(result: BenchmarkResult, measure: str = "balanced_accuracy") -> Figure:

@@ -11,18 +11,18 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from pymdr._support.checks import as_list, whole_number
 from pymdr.benchmark.tables import title_of
 from pymdr.core import Array
-from pymdr.core.checks import as_list, whole_number
 from pymdr.core.samples import Samples
-from pymdr.drawing.scatter import add_key, draw_points
-from pymdr.drawing.style import literal, look, tidy
 from pymdr.reducers import all_methods
-from pymdr.slots.columns import sample_values
-from pymdr.slots.inputs import read_matrix
-from pymdr.slots.keys import entry_of, slots_of
-from pymdr.slots.results import is_described, read_coordinates, read_embedding, variance_shares
-from pymdr.stored import is_ours
+from pymdr.report.scatter import add_key, draw_points
+from pymdr.report.style import literal, look, tidy
+from pymdr.store.columns import sample_values
+from pymdr.store.embeddings import is_described, read_coordinates, read_embedding, variance_shares
+from pymdr.store.entries import is_ours
+from pymdr.store.inputs import read_matrix
+from pymdr.store.keys import entry_of, slots_of
 
 _PANELS_PER_ROW = 4
 

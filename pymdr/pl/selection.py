@@ -4,10 +4,10 @@ from anndata import AnnData
 from matplotlib import pyplot
 from matplotlib.figure import Figure
 
-from pymdr.core.checks import whole_number
-from pymdr.selection.figures import draw_coefficients, draw_heatmap, draw_loadings
-from pymdr.slots.genes import gene_labels
-from pymdr.slots.selections import read_selection
+from pymdr._support.checks import whole_number
+from pymdr.report.selection.figures import draw_coefficients, draw_heatmap, draw_loadings
+from pymdr.store.genes import gene_labels
+from pymdr.store.selections import read_selection
 from pymdr.tl.genes import selected_values, warn_if_out_of_date
 
 

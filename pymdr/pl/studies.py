@@ -4,7 +4,7 @@ import pandas as pd
 from matplotlib import pyplot
 from matplotlib.figure import Figure
 
-from pymdr.study.figures import draw_comparison, draw_noise, draw_simulation
+from pymdr.report.study.figures import draw_comparison, draw_noise, draw_simulation
 
 
 def noise(table: pd.DataFrame) -> Figure:

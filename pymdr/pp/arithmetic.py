@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from pymdr._support.memory import require_memory
 from pymdr.core import Array
-from pymdr.core.memory import require_memory
 from pymdr.core.samples import Samples
 from pymdr.core.tmm import require_no_negatives
-from pymdr.slots.genes import locate_genes
-from pymdr.slots.history import Step
-from pymdr.slots.inputs import loaded
+from pymdr.store.genes import locate_genes
+from pymdr.store.history import Step
+from pymdr.store.inputs import loaded
 
 Matrix: TypeAlias = Array | sparse.csr_matrix
 

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
+from pymdr._support.checks import flag
 from pymdr.core import Array, tmm
-from pymdr.core.checks import flag
 from pymdr.core.samples import Samples
 from pymdr.pp.logarithms import apparent_logarithm, known_logarithm, refuse_second_logarithm
 from pymdr.pp.writing import Target
-from pymdr.slots.history import Step
+from pymdr.store.history import Step
 
 
 @dataclass(frozen=True)

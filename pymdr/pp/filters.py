@@ -3,13 +3,13 @@
 import numpy as np
 from anndata import AnnData
 
+from pymdr._support.checks import whole_number
 from pymdr.core import Array
-from pymdr.core.checks import whole_number
 from pymdr.core.moments import gene_moments
 from pymdr.pp.writing import subset_genes
-from pymdr.slots.history import Step, applied_steps, record_steps
-from pymdr.slots.inputs import read_input
-from pymdr.slots.results import require_in_memory, writable
+from pymdr.store.embeddings import require_in_memory, writable
+from pymdr.store.history import Step, applied_steps, record_steps
+from pymdr.store.inputs import read_input
 
 
 def most_variable_genes(

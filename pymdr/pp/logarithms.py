@@ -8,7 +8,7 @@ from anndata import AnnData
 
 from pymdr.core.scale import COUNTS, Scale, common_total
 from pymdr.errors import PymdrWarning
-from pymdr.slots.history import LOG_STEPS, Step, recorded_steps, takes_log, value_steps
+from pymdr.store.history import LOG_STEPS, Step, recorded_steps, takes_log, value_steps
 
 SCANPY_KEY = "log1p"
 

@@ -15,10 +15,10 @@ from pymdr.pp.counts import repeat_log_cpm
 from pymdr.pp.logarithms import scanpy_base
 from pymdr.pp.transforms import library_size_step
 from pymdr.pp.writing import Target
-from pymdr.slots.genes import locate_genes
-from pymdr.slots.history import Step, applied_steps, recorded_steps, takes_log, value_steps
-from pymdr.slots.inputs import read_input
-from pymdr.slots.results import writable
+from pymdr.store.embeddings import writable
+from pymdr.store.genes import locate_genes
+from pymdr.store.history import Step, applied_steps, recorded_steps, takes_log, value_steps
+from pymdr.store.inputs import read_input
 
 _BY_HAND = "Treat the new samples as the reference was treated, or redo the reference with pymdr's steps alone."
 

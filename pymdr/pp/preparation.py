@@ -13,8 +13,8 @@ from pymdr.pp import arithmetic
 from pymdr.pp.counts import fit_log_cpm
 from pymdr.pp.transforms import library_size_step
 from pymdr.pp.writing import set_values, with_scale_before
-from pymdr.slots.history import Step, applied_steps, record_steps
-from pymdr.slots.inputs import read_input, repeated_names_allowed
+from pymdr.store.history import Step, applied_steps, record_steps
+from pymdr.store.inputs import read_input, repeated_names_allowed
 
 Kind = Literal["bulk counts", "sparse counts", "intensities"]
 

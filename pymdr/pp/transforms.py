@@ -3,13 +3,13 @@
 import numpy as np
 from anndata import AnnData
 
+from pymdr._support.checks import flag, real_number
 from pymdr.core import Array
-from pymdr.core.checks import flag, real_number
 from pymdr.core.moments import gene_moments
 from pymdr.pp.arithmetic import run_step, working_copy
 from pymdr.pp.logarithms import apparent_logarithm, known_logarithm, refuse_second_logarithm
 from pymdr.pp.writing import Target
-from pymdr.slots.history import Step
+from pymdr.store.history import Step
 
 
 def log(

@@ -9,9 +9,9 @@ from pymdr.core.samples import Samples
 from pymdr.core.scale import Scale
 from pymdr.pp.arithmetic import Matrix
 from pymdr.pp.logarithms import tell_scanpy
-from pymdr.slots.history import Step, applied_steps, record_steps
-from pymdr.slots.inputs import read_input, repeated_names_allowed
-from pymdr.slots.results import require_in_memory, writable
+from pymdr.store.embeddings import require_in_memory, writable
+from pymdr.store.history import Step, applied_steps, record_steps
+from pymdr.store.inputs import read_input, repeated_names_allowed
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,7 @@ def to_anndata(x: Any, assay: str | int | None = None) -> "AnnData":
         The assay that becomes `X`, by name or by number from 1. By default "exprs", else "logcounts", else
         the first. The others become layers.
     """
-    from pymdr.r.containers import container_to_anndata
+    from pymdr.io.r.containers import container_to_anndata
 
     return container_to_anndata(x, assay)
 
@@ -51,6 +51,6 @@ def from_anndata(adata: "AnnData", r_class: str | None = None) -> Any:
         "SingleCellExperiment", "SummarizedExperiment", "ExpressionSet", "matrix" or "data.frame". By default
         the class that `adata` was converted from, else SingleCellExperiment, which can hold the most.
     """
-    from pymdr.r.containers import anndata_to_container
+    from pymdr.io.r.containers import anndata_to_container
 
     return anndata_to_container(adata, r_class)

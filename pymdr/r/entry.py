@@ -15,34 +15,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import Any
 
+from pymdr._support.spelling import spelled_as
 from pymdr.errors import PymdrWarning
+from pymdr.io.r.session import call_r
+from pymdr.io.r.values import Borrowed, RValue, named_list, text
 from pymdr.r.api import all_functions
-from pymdr.r.api.declaration import RFunction
+from pymdr.r.api.spelling import RSpelling
 from pymdr.r.forks import safe_around_forks
-from pymdr.r.mirror import Borrowed, RValue, named_list, text
-from pymdr.r.session import call_r
 from pymdr.version import __version__
 
 _SYSTEM_FOLDER = re.compile(r"/usr/lib(64|/[^/]+-linux-gnu)?")  # the loader searches these last anyway
-_R_WORDING = {
-    r"pymdr\.pp\.impute \(--impute\)": "preprocessDR(impute = TRUE)",
-    r"pymdr\.pp\.drop_incomplete_genes \(--drop-incomplete-genes\)": "preprocessDR(drop_incomplete_genes = TRUE)",
-    r"pymdr\.pp\.like\(new, reference\)": "preprocessDR(new, like = reference)",
-    r"pymdr\.tl\.project": "projectDR()",
-    r"pymdr\.tl\.evaluate_selection": "evaluateSelection()",
-    r"pymdr\.tl\.select_genes": "selectGenes()",
-    r"pymdr\.tl\.\w+": "runDR()",
-    r"the option force \(--force-log\)": "force_log = TRUE",
-    r"pymdr\.pp\.(normalize_library_size|log) \(--[\w-]+\)": r"preprocessDR(\1 = TRUE)",
-    r" \(--[\w-]+\)": "",
-    r", or list the others after --classes": "",
-    r"\bTrue\b": "TRUE",
-    r"\bFalse\b": "FALSE",
-    r"got None": "got NA or NULL",
-    r"\(NaN\)": "(NA)",
-    r"\buns\[('[^']*')\]": r"The metadata entry \1",
-    r"\bobsm(?= entry)": "embedding",
-}
 
 
 def serve() -> None:
@@ -57,28 +39,22 @@ def _answer(name: str, version: str, arguments: RValue) -> RValue:
         problem = f"The R package is pymdr {version}, but its Python has pymdr {__version__}. Run `pymdr install-r`."
         return named_list({"error": text(problem)})
     function, reply = all_functions()[name], {}
+    r_names = {argument.python: argument.name for argument in function.arguments if argument.python}
     printed = io.StringIO()
     with warnings.catch_warnings(record=True) as caught, redirect_stderr(_Console()), redirect_stdout(printed):
         warnings.simplefilter("always", PymdrWarning)
         try:
-            with safe_around_forks():
+            with safe_around_forks(), spelled_as(RSpelling(r_names)):
                 reply["value"] = function.call(dict(zip(arguments.attr("names"), arguments.data, strict=True)))
         except KeyboardInterrupt:
             reply["interrupted"] = RValue("logical", [True])
         except (ValueError, OSError, MemoryError, ImportError) as error:
-            reply["error"] = text(_in_r_words(str(error) or "Out of memory.", function))
+            reply["error"] = text(str(error) or "Out of memory.")
         except Exception:
             reply["error"] = text(f"pymdr failed unexpectedly; please report this:\n{traceback.format_exc()}")
     reply["messages"] = text(printed.getvalue().splitlines())
-    reply["warnings"] = text(dict.fromkeys(_in_r_words(str(warning.message), function) for warning in caught))
+    reply["warnings"] = text(dict.fromkeys(str(warning.message) for warning in caught))
     return named_list(reply)
-
-
-def _in_r_words(message: str, function: RFunction) -> str:
-    names = {argument.python: argument.name for argument in function.arguments if argument.python}
-    for pattern, wording in _R_WORDING.items():
-        message = re.sub(pattern, wording, message)
-    return re.sub(r"(?<![\w'\"])\w+(?![\w'\"])", lambda word: names.get(word[0], word[0]), message)
 
 
 @contextmanager

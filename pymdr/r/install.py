@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from pymdr.files import shipped_folder
-from pymdr.r.session import find_rscript
+from pymdr.io.r.session import find_rscript
 
 
 def run_r(code: str, *arguments: str) -> str:
@@ -37,7 +37,7 @@ def rpy2_requirement(version: tuple[int, ...]) -> str:
 def try_rpy2() -> str:
     """Start R from Python in a child process, which may crash without harm; return rpy2's version."""
     code = (
-        "import sys, importlib.metadata, pymdr.r.session as session\n"
+        "import sys, importlib.metadata, pymdr.io.r.session as session\n"
         "try: session.call_r('identity', 1)\n"
         "except ImportError as error: sys.exit(str(error))\n"
         "print(importlib.metadata.version('rpy2-rinterface'))"

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
 
-from pymdr.core.checks import one_of
+from pymdr._support.checks import one_of
 from pymdr.reducers.method import Method
 from pymdr.reducers.parameters import Parameter
 

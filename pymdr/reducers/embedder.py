@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+from pymdr._support.checks import one_of, whole_number
 from pymdr.core import Array
-from pymdr.core.checks import one_of, whole_number
 from pymdr.core.geometry import BaseGeometry, Geometry, Query
 from pymdr.core.reconstruction import place_among_many
 from pymdr.core.samples import Samples

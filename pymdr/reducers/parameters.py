@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from pymdr.core.checks import flag, real_number, whole_number
+from pymdr._support.checks import flag, real_number, whole_number
 from pymdr.core.geometry import BaseGeometry, Geometry
 
 DEFAULT_NEIGHBORS = 10

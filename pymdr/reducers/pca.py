@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from pymdr._support.memory import require_memory
+from pymdr._support.progress import bar
 from pymdr.core import Array
 from pymdr.core.distances import TOLERABLE_OFFSET
 from pymdr.core.eigen import double_centre, extend_coordinates, principal_coordinates, top_eigenpairs
 from pymdr.core.geometry import IDENTICAL_SAMPLES, Geometry, Query
-from pymdr.core.memory import require_memory
 from pymdr.core.moments import gene_moments
-from pymdr.core.progress import bar
 from pymdr.core.samples import Samples
 from pymdr.core.tall import TallGeometry
 from pymdr.errors import DegenerateError

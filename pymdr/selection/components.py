@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
+from pymdr._support.threads import one_thread
 from pymdr.core import Array
 from pymdr.core.geometry import Geometry
 from pymdr.core.moments import gene_moments
 from pymdr.core.samples import Samples
-from pymdr.core.threads import one_thread
 from pymdr.errors import EmptySelectionError
 from pymdr.reducers import get_method
 from pymdr.reducers.method import Fit

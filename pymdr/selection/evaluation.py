@@ -15,9 +15,9 @@ from pymdr.core.geometry import Geometry, Query
 from pymdr.core.moments import standardized
 from pymdr.core.samples import Samples
 from pymdr.reducers import get_method
+from pymdr.scoring.splits import Split, accuracies
 from pymdr.selection.components import select
 from pymdr.selection.rule import Rule
-from pymdr.splits import Split, accuracies
 
 CLASSIFIERS = {"lattice": "Lattice", "svm_rbf": "Gaussian SVM", "svm_linear": "Linear SVM", "elm": "ELM"}
 GENE_SETS = {"all": "All genes", "pca": "PCA selection", "f_test": "F-test"}

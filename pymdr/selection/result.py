@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pymdr.selection import verdict
+from pymdr.report.selection import verdict
+from pymdr.scoring.uncertainty import LEVEL, Evidence
 from pymdr.selection.evaluation import GENE_SETS
 from pymdr.selection.rule import Rule
-from pymdr.stored import restore_table, storable_table
-from pymdr.uncertainty import LEVEL, Evidence
+from pymdr.store.entries import restore_table, storable_table
 
 _SMALL_STUDY = 1 / 200  # the least p-value of about five against five
 

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
-from pymdr.core.checks import flag, real_number, whole_number
+from pymdr._support.checks import flag, real_number, whole_number
 
 _PAPERS_ARGUMENTS = ("threshold", "n_components", "components", "coefficient_threshold", "variance", "C")
 _RIVALS = (("n_genes", "threshold"), ("n_components", "components", "coefficient_threshold"))

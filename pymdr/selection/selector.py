@@ -9,9 +9,9 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from pymdr.core import Array
-from pymdr.estimator_base import validated_samples
-from pymdr.labels import beside, class_labels
+from pymdr.core.estimator_input import validated_samples
 from pymdr.reducers.method import require_enough_samples
+from pymdr.scoring.labels import beside, class_labels
 from pymdr.selection.components import select
 from pymdr.selection.rule import Rule
 

@@ -4,9 +4,9 @@ Each part returns a tidy table. `pymdr.pl` draws them, `report` puts any of them
 that a TOML file asks for.
 """
 
+from pymdr.report.study.page import report
 from pymdr.study.comparison import compare, tabulate
 from pymdr.study.plan import run
-from pymdr.study.reporting import report
 from pymdr.study.sweeps import noise, simulation
 
 __all__ = ["compare", "noise", "report", "run", "simulation", "tabulate"]

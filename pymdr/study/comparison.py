@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from pymdr.benchmark.caveats import caveats
 from pymdr.benchmark.result import BenchmarkResult
 from pymdr.benchmark.tables import BASELINES
-from pymdr.uncertainty import holm
+from pymdr.report.benchmark.caveats import caveats
+from pymdr.scoring.uncertainty import holm
 
 _MEASURES = {"median_accuracy": 1, "davies_bouldin": -1}  # and which way is better
 

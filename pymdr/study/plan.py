@@ -11,15 +11,15 @@ from typing import Any
 import pandas as pd
 from anndata import AnnData
 
+from pymdr._support.checks import as_list, one_of
+from pymdr._support.runner import Runner
 from pymdr.benchmark.settings import PROTOCOLS
-from pymdr.core.checks import as_list, one_of
 from pymdr.datasets import load
 from pymdr.files import CHECKPOINT, StrPath, write_csv
 from pymdr.pp.recipe import STEPS, apply_steps
-from pymdr.runner import Runner
+from pymdr.report.study.page import report, verdict
 from pymdr.study import sweeps
 from pymdr.study.comparison import compare, tabulate
-from pymdr.study.reporting import report, verdict
 from pymdr.tl.benchmark_plan import check_benchmark
 from pymdr.tl.benchmarking import benchmark
 

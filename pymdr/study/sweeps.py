@@ -9,24 +9,24 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
+from pymdr._support.checks import as_list, real_number, whole_number
+from pymdr._support.memory import require_memory
+from pymdr._support.runner import Runner
 from pymdr.benchmark.candidates import embed_grid
-from pymdr.benchmark.caveats import PAPER
-from pymdr.benchmark.field import detached_geometry
+from pymdr.benchmark.competitors import detached_geometry
 from pymdr.benchmark.result import BenchmarkResult
 from pymdr.benchmark.scoring import score_method
 from pymdr.benchmark.search import choose
 from pymdr.benchmark.settings import Dim, Settings, check_settings
 from pymdr.core import Array
-from pymdr.core.checks import as_list, real_number, whole_number
 from pymdr.core.geometry import Geometry
-from pymdr.core.memory import require_memory
 from pymdr.core.samples import Samples
 from pymdr.core.synthetic import simulate_expression
 from pymdr.files import StrPath
-from pymdr.labels import Labels
-from pymdr.metrics.separation import davies_bouldin_of_codes
-from pymdr.runner import Runner
-from pymdr.splits import make_splits
+from pymdr.report.benchmark.caveats import PAPER
+from pymdr.scoring.davies_bouldin import davies_bouldin_of_codes
+from pymdr.scoring.labels import Labels
+from pymdr.scoring.splits import make_splits
 from pymdr.study.comparison import annotated_summary
 from pymdr.tl.benchmark_plan import check_benchmark
 from pymdr.tl.benchmarking import run_plan

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from pymdr.labels import Labels
-from pymdr.slots.columns import NO_GROUPS, find_name
-from pymdr.slots.inputs import Input, read_input
-from pymdr.slots.provenance import KEY, Provenance, provenance_of, stored_provenance
+from pymdr.scoring.labels import Labels
+from pymdr.store.columns import NO_GROUPS, find_name
+from pymdr.store.inputs import Input, read_input
+from pymdr.store.provenance import KEY, Provenance, provenance_of, stored_provenance
 
 _COLUMNS = ("labels", "groups")
 

@@ -7,26 +7,26 @@ from typing import Any
 import numpy as np
 from anndata import AnnData
 
-from pymdr.benchmark.caveats import REPEATS_UNDER_PAPER
-from pymdr.benchmark.field import Field, detached_geometry
-from pymdr.benchmark.outsiders import as_candidate
+from pymdr._support.checks import as_list, generator, whole_number
+from pymdr.benchmark.competitors import Field, detached_geometry
+from pymdr.benchmark.outside_embeddings import as_candidate
 from pymdr.benchmark.protocol import Design
 from pymdr.benchmark.settings import DEFAULT_DIMS, DEFAULT_SPLITS, DEFAULT_SUBSAMPLE, PICTURE_DIMS, check_settings
 from pymdr.benchmark.tables import BASELINES
 from pymdr.core import Array
-from pymdr.core.checks import as_list, generator, whole_number
-from pymdr.labels import UNLABELLED, Labels
 from pymdr.pp.preparation import prepared
-from pymdr.pp.preparation_sentences import describe_preparation
 from pymdr.reducers import all_methods
 from pymdr.reducers.method import require_enough_samples
-from pymdr.repeats import find_repeats
-from pymdr.sample_notes import label_notes, repeat_notes
+from pymdr.report.benchmark.caveats import REPEATS_UNDER_PAPER
+from pymdr.report.preparation import describe_preparation
+from pymdr.report.sample_notes import label_notes, repeat_notes
+from pymdr.scoring.labels import UNLABELLED, Labels
+from pymdr.scoring.repeats import find_repeats
+from pymdr.scoring.splits import group_codes, make_splits, stratified_subsample
 from pymdr.selection.selector import as_rule
-from pymdr.slots.columns import find_name, read_classes, read_groups
-from pymdr.slots.inputs import Input, describe_input, read_input
-from pymdr.slots.selections import refuse_selected_genes
-from pymdr.splits import group_codes, make_splits, stratified_subsample
+from pymdr.store.columns import find_name, read_classes, read_groups
+from pymdr.store.inputs import Input, describe_input, read_input
+from pymdr.store.selections import refuse_selected_genes
 
 
 @dataclass(frozen=True)

@@ -9,23 +9,23 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from pymdr.benchmark.caveats import listing
+from pymdr._support.runner import Runner
 from pymdr.benchmark.pictures import Picture
 from pymdr.benchmark.protocol import run_benchmark
 from pymdr.benchmark.result import Result, result_from_uns
 from pymdr.benchmark.settings import DEFAULT_DIMS, DEFAULT_SPLITS, DEFAULT_SUBSAMPLE, Dim
 from pymdr.benchmark.unlabelled import run_unlabelled
 from pymdr.core import Array
-from pymdr.core.coranking import remoteness
 from pymdr.core.moments import gene_correlations
 from pymdr.errors import PymdrWarning
 from pymdr.files import StrPath
-from pymdr.runner import Runner
-from pymdr.slots.genes import top_genes
-from pymdr.slots.inputs import Input, read_input
-from pymdr.slots.lineage import source_layer
-from pymdr.slots.results import claim_key, writable
-from pymdr.stored import open_entry, stamp
+from pymdr.report.benchmark.caveats import listing
+from pymdr.scoring.coranking import remoteness
+from pymdr.store.embeddings import claim_key, writable
+from pymdr.store.entries import open_entry, stamp
+from pymdr.store.genes import top_genes
+from pymdr.store.inputs import Input, read_input
+from pymdr.store.lineage import source_layer
 from pymdr.tl.benchmark_inputs import changes_since_benchmark, input_record
 from pymdr.tl.benchmark_plan import Plan, check_benchmark
 

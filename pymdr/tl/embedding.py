@@ -6,14 +6,14 @@ from typing import Any
 import pandas as pd
 from anndata import AnnData
 
+from pymdr._support.checks import as_list
 from pymdr.core import Array
-from pymdr.core.checks import as_list
 from pymdr.reducers import get_methods
 from pymdr.reducers.embedder import Embedder
-from pymdr.slots.columns import with_annotation
-from pymdr.slots.inputs import read_input
-from pymdr.slots.neighbors import SCANPYS_PCS, input_of_neighbors, stored_neighbors
-from pymdr.slots.results import claim_slots, read_coordinates, writable, write_embedding
+from pymdr.store.columns import with_annotation
+from pymdr.store.embeddings import claim_slots, read_coordinates, writable, write_embedding
+from pymdr.store.inputs import read_input
+from pymdr.store.neighbors import SCANPYS_PCS, input_of_neighbors, stored_neighbors
 
 _AXES_OF_A_PICTURE = 3
 

@@ -8,20 +8,20 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
+from pymdr._support.checks import as_list, flag, generator, whole_number
+from pymdr._support.runner import Runner
 from pymdr.benchmark.difference import Difference, class_difference
 from pymdr.core import Array
-from pymdr.core.checks import as_list, flag, generator, whole_number
 from pymdr.core.geometry import Geometry
-from pymdr.labels import count_groups
-from pymdr.runner import Runner
-from pymdr.selection import verdict
+from pymdr.report.selection import verdict
+from pymdr.scoring.labels import count_groups
+from pymdr.scoring.splits import Split, make_splits, stratified_subsample
 from pymdr.selection.evaluation import evaluate_splits
 from pymdr.selection.result import SelectionEvaluation
 from pymdr.selection.selector import as_rule
-from pymdr.slots.results import claim_key, writable
-from pymdr.slots.selections import refuse_selected_genes
-from pymdr.splits import Split, make_splits, stratified_subsample
-from pymdr.stored import open_entry, stamp
+from pymdr.store.embeddings import claim_key, writable
+from pymdr.store.entries import open_entry, stamp
+from pymdr.store.selections import refuse_selected_genes
 from pymdr.tl.selection_input import SelectionInput, selection_input
 
 KIND = "selection_evaluation"

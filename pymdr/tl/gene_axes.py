@@ -3,12 +3,12 @@
 import pandas as pd
 from anndata import AnnData
 
-from pymdr.core.checks import whole_number
+from pymdr._support.checks import whole_number
 from pymdr.core.moments import gene_correlations
-from pymdr.slots.genes import top_genes
-from pymdr.slots.inputs import read_input, require_anndata
-from pymdr.slots.lineage import source_layer
-from pymdr.slots.results import read_coordinates
+from pymdr.store.embeddings import read_coordinates
+from pymdr.store.genes import top_genes
+from pymdr.store.inputs import read_input, require_anndata
+from pymdr.store.lineage import source_layer
 
 
 def axis_genes(adata: AnnData, key: str, n_genes: int = 10, *, layer: str | None = None) -> pd.DataFrame:

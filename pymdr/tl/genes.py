@@ -10,10 +10,10 @@ from anndata import AnnData
 from pymdr.core import Array
 from pymdr.core.moments import standardized
 from pymdr.errors import PymdrWarning
-from pymdr.slots.columns import with_annotation
-from pymdr.slots.genes import gene_labels
-from pymdr.slots.inputs import read_input
-from pymdr.slots.selections import COLUMNS, F_COLUMNS, changes_since_selection, read_selection, selection_classes
+from pymdr.store.columns import with_annotation
+from pymdr.store.genes import gene_labels
+from pymdr.store.inputs import read_input
+from pymdr.store.selections import COLUMNS, F_COLUMNS, changes_since_selection, read_selection, selection_classes
 
 _OUTDATING = ("values", "labels")
 

@@ -13,13 +13,13 @@ from pymdr.errors import PymdrWarning
 from pymdr.reducers.embedder import Embedder
 from pymdr.reducers.method import Fit, Method
 from pymdr.reducers.pca import loadings_of
-from pymdr.slots.genes import locate_genes
-from pymdr.slots.history import describe_step, value_steps
-from pymdr.slots.inputs import Input, read_input, read_matrix, require_anndata
-from pymdr.slots.keys import entry_of, find_slots
-from pymdr.slots.lineage import Origin, is_foreign_pca, origins, recorded_origin
-from pymdr.slots.provenance import changes_since, provenance_of
-from pymdr.slots.results import claim_slots, is_described, read_embedding, writable, write_coordinates
+from pymdr.store.embeddings import claim_slots, is_described, read_embedding, writable, write_coordinates
+from pymdr.store.genes import locate_genes
+from pymdr.store.history import describe_step, value_steps
+from pymdr.store.inputs import Input, read_input, read_matrix, require_anndata
+from pymdr.store.keys import entry_of, find_slots
+from pymdr.store.lineage import Origin, is_foreign_pca, origins, recorded_origin
+from pymdr.store.provenance import changes_since, provenance_of
 
 _FAR = 2.0  # new samples this many times further from the centre than any reference sample are of another kind
 _SINGLE_PRECISION = 1e-3  # how closely scanpy's loadings must give its scores; it computes both in float32

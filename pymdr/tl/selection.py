@@ -10,16 +10,16 @@ import pandas as pd
 from anndata import AnnData
 from tqdm.auto import tqdm
 
+from pymdr._support.checks import generator, whole_number
 from pymdr.core import Array
-from pymdr.core.checks import generator, whole_number
 from pymdr.core.moments import standardized
 from pymdr.core.samples import Samples
+from pymdr.scoring.splits import require_class_sizes
 from pymdr.selection.components import Selection, select, selection_frequency
 from pymdr.selection.selector import as_rule
-from pymdr.slots.results import checked_key, writable
-from pymdr.slots.selections import COLUMNS, F_COLUMNS, KIND, earlier_selections, selection_key
-from pymdr.splits import require_class_sizes
-from pymdr.stored import is_ours, stamp, storable_table
+from pymdr.store.embeddings import checked_key, writable
+from pymdr.store.entries import is_ours, stamp, storable_table
+from pymdr.store.selections import COLUMNS, F_COLUMNS, KIND, earlier_selections, selection_key
 from pymdr.tl.selection_input import selection_input
 
 _RESAMPLED_SHARE = 0.8

@@ -7,22 +7,22 @@ from typing import Any
 import numpy as np
 from anndata import AnnData
 
+from pymdr._support.checks import flag
 from pymdr.core import Array
-from pymdr.core.checks import flag
 from pymdr.core.geometry import Geometry
 from pymdr.core.samples import Samples
 from pymdr.core.scale import Scale
-from pymdr.labels import Labels
 from pymdr.pp.preparation import Prepared, prepared
-from pymdr.pp.preparation_sentences import describe_preparation
-from pymdr.repeats import Repeats, find_repeats
-from pymdr.sample_notes import repeat_notes, spelling_notes
-from pymdr.selection import verdict
+from pymdr.report.preparation import describe_preparation
+from pymdr.report.sample_notes import repeat_notes, spelling_notes
+from pymdr.report.selection import verdict
+from pymdr.scoring.labels import Labels
+from pymdr.scoring.repeats import Repeats, find_repeats
+from pymdr.scoring.splits import Split, group_codes
 from pymdr.selection.rule import Rule
-from pymdr.slots.columns import read_classes, read_groups, read_split
-from pymdr.slots.inputs import Input, describe_input, read_input
-from pymdr.slots.provenance import provenance_of
-from pymdr.splits import Split, group_codes
+from pymdr.store.columns import read_classes, read_groups, read_split
+from pymdr.store.inputs import Input, describe_input, read_input
+from pymdr.store.provenance import provenance_of
 
 Column = str | Iterable[object]  # the name of a sample column, or one value for each sample
 

@@ -10,16 +10,16 @@ import pandas as pd
 from anndata import AnnData
 from matplotlib.figure import Figure
 
-from pymdr.drawing.pages import input_facts, write_page
 from pymdr.files import StrPath, csv_text
+from pymdr.report.pages import input_facts, write_page
+from pymdr.report.selection.figures import draw_coefficients, draw_heatmap, draw_loadings
+from pymdr.report.selection.verdict import GeneList, list_verdict, scale_caveat
 from pymdr.selection.evaluation import CLASSIFIERS, GENE_SETS
 from pymdr.selection.f_test import FALSE_DISCOVERY_RATE
-from pymdr.selection.figures import draw_coefficients, draw_heatmap, draw_loadings
 from pymdr.selection.result import SelectionEvaluation
 from pymdr.selection.rule import Rule
-from pymdr.selection.verdict import GeneList, list_verdict, scale_caveat
-from pymdr.slots.selections import changes_since_selection, has_same_origin, read_selection
-from pymdr.stored import is_ours
+from pymdr.store.entries import is_ours
+from pymdr.store.selections import changes_since_selection, has_same_origin, read_selection
 from pymdr.tl.evaluation import KIND as EVALUATION
 from pymdr.tl.evaluation import stored_evaluation
 from pymdr.tl.genes import f_test_table, gene_table, selected_values

@@ -7,17 +7,17 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
+from pymdr.io.r.hints import Hints
+from pymdr.io.r.session import call_r
+from pymdr.io.r.to_python import to_python
+from pymdr.io.r.to_r import to_r
+from pymdr.io.r.values import Borrowed, RValue
 from pymdr.r.api.inputs import read_data
-from pymdr.r.hints import Hints
-from pymdr.r.mirror import Borrowed, RValue
-from pymdr.r.session import call_r
-from pymdr.r.to_python import to_python
-from pymdr.r.to_r import to_r
-from pymdr.slots.columns import find_name
-from pymdr.slots.history import KEY as HISTORY_KEY
-from pymdr.slots.inputs import repeated_names_allowed
-from pymdr.slots.lineage import recorded_origin
-from pymdr.stored import is_ours
+from pymdr.store.columns import find_name
+from pymdr.store.entries import is_ours
+from pymdr.store.history import KEY as HISTORY_KEY
+from pymdr.store.inputs import repeated_names_allowed
+from pymdr.store.lineage import recorded_origin
 
 PREPROCESSED_ASSAY = "preprocessed_assay"  # in the record of the steps: the assay that they made
 

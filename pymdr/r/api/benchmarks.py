@@ -4,13 +4,13 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import pymdr
-from pymdr.core.checks import as_list
+from pymdr._support.checks import as_list
 from pymdr.files import require_writable
+from pymdr.io.r.values import RValue, text
 from pymdr.r.api import declaration as shared
 from pymdr.r.api.declaration import Argument, r_function
 from pymdr.r.api.reducers import METHOD_NAMES, as_argument
 from pymdr.r.api.values import as_r_result, dimensions, file_name
-from pymdr.r.mirror import RValue, text
 from pymdr.reducers import all_parameters
 
 if TYPE_CHECKING:
@@ -151,7 +151,7 @@ def report_dr(x: RValue, file: Any, evaluation: RValue) -> RValue:
     from pymdr.benchmark.result import result_from_uns
     from pymdr.r.api.annotated import python_value, stored_results, working_anndata
     from pymdr.r.api.selection_report import report_selection
-    from pymdr.stored import open_entry
+    from pymdr.store.entries import open_entry
     from pymdr.tl.benchmark_inputs import changes_since_benchmark
 
     path, classes = file_name(file, "file"), x.attr("class")

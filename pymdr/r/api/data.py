@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 import pymdr
-from pymdr.core.checks import flag, one_of
+from pymdr._support.checks import flag, one_of
+from pymdr.io.r.session import call_r
+from pymdr.io.r.values import Borrowed, RValue, text
 from pymdr.r import R_CLASSES, from_anndata
 from pymdr.r.api import declaration as shared
 from pymdr.r.api.declaration import Argument, r_function
 from pymdr.r.api.inputs import read_data
 from pymdr.r.api.values import file_name
-from pymdr.r.mirror import Borrowed, RValue, text
-from pymdr.r.session import call_r
 
 _AS = Argument(
     "as",

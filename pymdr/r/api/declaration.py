@@ -1,11 +1,14 @@
 """How an R function is declared, and the arguments that several share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from pymdr._support.checks import as_list
+from pymdr._support.option_kinds import PerSample, RandomSeed, Several
+from pymdr._support.options import FrontEnd, Option, Options
+from pymdr.io.r.values import RValue
 from pymdr.r.api.named_vectors import matched_by_name
-from pymdr.r.mirror import RValue
 
 
 @dataclass(frozen=True)
@@ -45,10 +48,58 @@ def r_function(
     return lambda answer: RFunction(name, title, description, arguments, value, examples, answer, **options)
 
 
-def r_literal(value: Any) -> str:
+def r_literal(value: object) -> str:
+    if isinstance(value, tuple):
+        return "c(" + ", ".join(map(r_literal, value)) + ")" if value else "NULL"
     if value is None or isinstance(value, bool):
         return "NULL" if value is None else str(value).upper()
     return f'"{value}"' if isinstance(value, str) else repr(value)
+
+
+def arguments_of(
+    specification: type[Options], order: Sequence[str | Argument] = (), without: Collection[str] = ()
+) -> tuple[Argument, ...]:
+    """A specification's options as R's formals.
+
+    R's callers pass by position, so `order` fixes the places of the released formals: options by their Python name, and
+    between them the arguments that only R has. Options that it does not name follow.
+    """
+    declared = specification.declared(FrontEnd.R)
+    others = [name for name in declared if name not in order and name not in without]
+    return tuple(
+        entry if isinstance(entry, Argument) else _argument_of(entry, declared[entry]) for entry in (*order, *others)
+    )
+
+
+def _argument_of(name: str, declared: Option) -> Argument:
+    kind = declared.kind
+    is_seed = isinstance(kind, RandomSeed)
+    default = None if declared.is_required else r_literal(None if is_seed else declared.default)
+    return Argument(
+        declared.r_name or name,
+        declared.r_help or declared.help,
+        default,
+        python=name,
+        fallback=DRAW_SEED if is_seed else None,
+        is_object=isinstance(kind, PerSample),
+    )
+
+
+def given_options(values: Mapping[str, object], specification: type[Options]) -> dict[str, object]:
+    """What R gave for a specification's options, as Python values. NULL leaves an option at its default."""
+    # Imported here for the start-up time: it loads pandas, which the functions on matrices do without.
+    from pymdr.r.api.annotated import python_value
+
+    given = {}
+    for name, declared in specification.declared(FrontEnd.R).items():
+        value = values.get(name)
+        if isinstance(value, RValue):
+            value = python_value(value)
+        if isinstance(declared.kind, Several) and value is not None:  # c(2, 3, "auto") is text throughout
+            value = [declared.kind.parse(item) if isinstance(item, str) else item for item in as_list(value)]
+        if value is not None:
+            given[name] = value
+    return given
 
 
 def rounded(value: Any) -> Any:

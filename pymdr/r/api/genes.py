@@ -4,13 +4,13 @@ import json
 from typing import Any
 
 import pymdr
+from pymdr.io.r.session import call_r
+from pymdr.io.r.values import Borrowed, RValue
 from pymdr.r.api import declaration as shared
 from pymdr.r.api.benchmarks import GROUPS
 from pymdr.r.api.declaration import Argument, r_function
 from pymdr.r.api.inputs import read_data
 from pymdr.r.api.values import as_r_result, as_r_table
-from pymdr.r.mirror import Borrowed, RValue
-from pymdr.r.session import call_r
 
 _SELECTOR = (
     Argument("n_genes", "Length of the gene list. By default as many as pass an F-test, from 10 to 200.", "NULL"),
@@ -62,7 +62,7 @@ _PREPARE = Argument(
 )
 def select_genes(x: RValue, labels: RValue, split: RValue, groups: RValue, assay: Any, **options: Any) -> RValue:
     from pymdr.r.api.annotated import python_value, r_value, working_anndata
-    from pymdr.slots.selections import COLUMNS, F_COLUMNS
+    from pymdr.store.selections import COLUMNS, F_COLUMNS
 
     adata = working_anndata(x, assay, "x")
     pymdr.tl.select_genes(

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from pymdr.core.samples import Samples
-from pymdr.r.mirror import NA_INTEGER, NULL, Borrowed, RValue
-from pymdr.r.session import call_r
+from pymdr.io.r.session import call_r
+from pymdr.io.r.values import NA_INTEGER, NULL, Borrowed, RValue
 
 
 @dataclass(frozen=True)

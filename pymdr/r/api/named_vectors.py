@@ -3,8 +3,8 @@
 import warnings
 
 from pymdr.errors import PymdrWarning
-from pymdr.r.mirror import Borrowed, RValue
-from pymdr.r.session import call_r
+from pymdr.io.r.session import call_r
+from pymdr.io.r.values import Borrowed, RValue
 
 _DATA = ("x", "data", "new")
 _CLASSES = ("labels", "groups", "split")

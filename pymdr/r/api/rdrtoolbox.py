@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 import pymdr
+from pymdr._support.checks import flag, generator, whole_number
 from pymdr.core import synthetic
-from pymdr.core.checks import flag, generator, whole_number
 from pymdr.errors import PymdrWarning
+from pymdr.io.r.values import RValue, double_matrix, named_list
 from pymdr.r.api.declaration import ASSAY, DATA, DRAW_SEED, LABELS, SIMULATED, SOLVER, Argument, r_function, rounded
 from pymdr.r.api.inputs import RData, read_data
-from pymdr.r.mirror import RValue, double_matrix, named_list
 from pymdr.reducers import get_method
 from pymdr.reducers.embedder import Embedder
 from pymdr.reducers.method import Fit, require_enough_samples
@@ -180,8 +180,8 @@ def swiss_roll(n_samples: Any, height: Any, rng: int, Plot: Any) -> RValue:
     runtime=".plot_dr",
 )
 def plot_dr(data: RValue, labels: RValue, assay: Any, **styles: RValue) -> RValue:
-    from pymdr.labels import encode
     from pymdr.r.api.annotated import r_value
+    from pymdr.scoring.labels import encode
 
     matrix = read_data(data, assay, "data")
     n_samples, n_columns = matrix.matrix.shape

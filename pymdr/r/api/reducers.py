@@ -5,11 +5,11 @@ from functools import partial
 from typing import Any
 
 import pymdr
+from pymdr.io.r.session import call_r
+from pymdr.io.r.values import Borrowed, RValue, double_matrix
 from pymdr.r.api import declaration as shared
 from pymdr.r.api.declaration import Argument, RFunction, r_function, r_literal, rounded
 from pymdr.r.api.inputs import read_data
-from pymdr.r.mirror import Borrowed, RValue, double_matrix
-from pymdr.r.session import call_r
 from pymdr.reducers import all_methods, all_parameters, get_method
 from pymdr.reducers.embedder import Embedder
 from pymdr.reducers.method import Method

@@ -1,8 +1,8 @@
 """The report of the gene selection that an R container holds."""
 
 import pymdr
+from pymdr.io.r.values import RValue
 from pymdr.r.api.annotated import stored_results, working_anndata
-from pymdr.r.mirror import RValue
 
 
 def report_selection(x: RValue, evaluation: RValue, path: str) -> None:

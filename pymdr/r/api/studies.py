@@ -4,12 +4,12 @@ from dataclasses import replace
 from typing import Any
 
 import pymdr
+from pymdr.io.r.values import RValue
 from pymdr.r.api import declaration as shared
 from pymdr.r.api.benchmarks import GROUPS, METHODS, N_SPLITS, PREPARE, PROTOCOL
 from pymdr.r.api.declaration import Argument, r_function
 from pymdr.r.api.inputs import read_data
 from pymdr.r.api.values import as_r_result, as_r_table, dimensions, file_name
-from pymdr.r.mirror import RValue
 
 _RUNNING = (shared.RNG, shared.N_JOBS, shared.SCHEDULER, shared.CHECKPOINT, shared.PROGRESS)
 
@@ -98,7 +98,7 @@ def simulation_dr(**options: Any) -> RValue:
 
 
 def _study_value(tables: dict[str, Any]) -> RValue:
-    from pymdr.study.reporting import verdict
+    from pymdr.report.study.page import verdict
 
     portable = {name: table.astype({"dim": str}) if "dim" in table else table for name, table in tables.items()}
     return as_r_result({"verdict": verdict(tables), **portable}, "pymdr_study")

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from pymdr.r.mirror import NA_REAL, RValue, text
+from pymdr.io.r.values import NA_REAL, RValue, text
 
 
 def file_name(value: Any, argument: str) -> str:

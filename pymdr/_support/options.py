@@ -1,0 +1,144 @@
+"""How a procedure declares its options, once, for Python, the shell, study files and R.
+
+A specification is a frozen dataclass that derives from `Options`, and whose fields are made by `option`::
+
+    @dataclass(frozen=True)
+    class BenchmarkOptions(RunOptions):
+        n_splits: int = option(100, Whole(1), "Random splits into a training and a test part.")
+
+Making an instance checks every value. `takes` turns the fields into the signature and docstring of a Python function;
+`cli.arguments` makes flags of them, and `r.api.declaration` R's formals and help.
+"""
+
+import functools
+import inspect
+import textwrap
+from collections.abc import Callable, Mapping
+from dataclasses import MISSING, dataclass, field, fields
+from enum import Enum
+from typing import Concatenate, ParamSpec, TypeVar, cast
+
+from pymdr._support.option_kinds import Kind
+
+T = TypeVar("T")
+Data = TypeVar("Data")
+Result = TypeVar("Result")
+Specification = TypeVar("Specification", bound="Options")
+Fields = ParamSpec("Fields")
+
+_PARAMETERS = "{parameters}"  # the place in a docstring that `takes` fills
+
+
+class FrontEnd(Enum):
+    SHELL = "shell"
+    STUDY = "study"
+    R = "r"
+
+
+PYTHON_ONLY = tuple(FrontEnd)
+
+
+@dataclass(frozen=True)
+class Option:
+    default: object
+    kind: Kind
+    help: str  # `code` in backticks
+    flags: tuple[str, ...] = ()  # in the shell; by default --the-name. Messages use the first.
+    shell_help: str | None = None  # where `help` does not suit, as for a flag that turns a default off
+    r_name: str | None = None
+    r_help: str | None = None
+    not_in: tuple[FrontEnd, ...] = ()
+
+    @property
+    def is_required(self) -> bool:
+        return self.default is MISSING
+
+
+def option(
+    default: T,
+    kind: Kind,
+    help: str,
+    *,
+    flags: tuple[str, ...] = (),
+    shell_help: str | None = None,
+    r_name: str | None = None,
+    r_help: str | None = None,
+    not_in: tuple[FrontEnd, ...] = (),
+) -> T:
+    """A field of a specification. If its default is None, then None is allowed besides what `kind` allows."""
+    declared = Option(default, kind, help, flags, shell_help, r_name, r_help, not_in)
+    return field(default=default, metadata={"option": declared})
+
+
+def no_default() -> T:  # type: ignore[type-var]  # it stands in for a value of any field's type
+    """The default of an option that must be given."""
+    return cast(T, MISSING)
+
+
+@dataclass(frozen=True)
+class Options:
+    """The base of every specification."""
+
+    def __post_init__(self) -> None:
+        for name, declared in self.declared().items():
+            value = getattr(self, name)
+            if value is not None or declared.default is not None:
+                object.__setattr__(self, name, declared.kind.check(name, value))
+
+    @classmethod
+    def declared(cls, front_end: FrontEnd | None = None) -> dict[str, Option]:
+        """The options by name, in the order of Python's signature; all of them, or those that a front end offers."""
+        options = {entry.name: entry.metadata["option"] for entry in fields(cls)}
+        names = inspect.signature(cls).parameters
+        return {name: options[name] for name in names if front_end not in options[name].not_in}
+
+    def as_keywords(self, specification: "type[Options] | None" = None) -> dict[str, object]:
+        """The values by name; all of them, or those that another specification has too."""
+        wanted = (specification or self).declared()
+        return {name: getattr(self, name) for name in self.declared() if name in wanted}
+
+
+def make(specification: type[Specification], values: Mapping[str, object]) -> Specification:
+    """A specification from values whose types are not known before they are checked, as a front end has them."""
+    return specification(**values)
+
+
+def takes(
+    specification: Callable[Fields, Specification],
+) -> Callable[[Callable[[Data, Specification], Result]], Callable[Concatenate[Data, Fields], Result]]:
+    """Let callers of `function(data, options)` give the options one by one, and document them at "{parameters}"."""
+    declared = cast(type[Options], specification).declared()
+
+    def decorate(function: Callable[[Data, Specification], Result]) -> Callable[Concatenate[Data, Fields], Result]:
+        own = inspect.signature(function)
+        first = next(iter(own.parameters.values()))
+        signature = own.replace(parameters=[first, *inspect.signature(specification).parameters.values()])
+
+        @functools.wraps(function)
+        def public(*args: object, **kwargs: object) -> Result:
+            try:
+                given = signature.bind(*args, **kwargs).arguments
+            except TypeError as error:
+                raise TypeError(f"{function.__name__}() {error}") from None
+            data = given.pop(first.name)
+            return function(data, make(cast(type[Specification], specification), given))
+
+        public.__dict__["__signature__"] = signature
+        public.__doc__ = inspect.cleandoc(function.__doc__ or "").replace(_PARAMETERS, _documented(declared))
+        return cast(Callable[Concatenate[Data, Fields], Result], public)
+
+    return decorate
+
+
+def call(function: Callable[..., Result], data: object, options: Options) -> Result:
+    """Call a function that `takes` a specification, with a ready one."""
+    return function(data, **options.as_keywords())
+
+
+def _documented(declared: Mapping[str, Option]) -> str:
+    indent = "    "
+    entries = [
+        name + "\n" + textwrap.fill(entry.help, 112, initial_indent=indent, subsequent_indent=indent)
+        for name, entry in declared.items()
+    ]
+    return "\n".join(entries)

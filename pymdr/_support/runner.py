@@ -1,0 +1,118 @@
+"""Running independent units of work on several cores or a Dask cluster, with progress and saved results."""
+
+import pickle
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import islice
+from pathlib import Path
+from typing import Any, TypeVar
+
+import joblib
+from tqdm.auto import tqdm
+
+from pymdr._support.checks import whole_number
+from pymdr._support.threads import one_thread
+from pymdr.files import StrPath, atomic_path
+
+T = TypeVar("T")
+
+_CONNECTION_SECONDS = 10
+_worth_saving: ContextVar[bool] = ContextVar("worth_saving")
+
+
+def do_not_save() -> None:
+    """Called inside a unit: its result serves this run, but a resumed run must compute it again."""
+    _worth_saving.set(False)
+
+
+@dataclass(frozen=True)
+class Runner:
+    n_jobs: int | None = None  # None is every core; negative numbers count back from that, as in joblib
+    progress: bool = True
+    scheduler: str | None = None
+    checkpoint: StrPath | None = None
+    identity: str = ""  # stands for all that the units' results depend on
+
+    def __post_init__(self) -> None:
+        if self.n_jobs is not None and whole_number("n_jobs", self.n_jobs, -joblib.cpu_count()) == 0:
+            raise ValueError("n_jobs must be a number of processes, or -1 for all cores; got 0.")
+
+    def for_inputs(self, *inputs: Any) -> "Runner":
+        """A runner that reuses saved units only if they came from these inputs and this code."""
+        return replace(self, identity=joblib.hash((_code_identity(), inputs)) if self.checkpoint else "")
+
+    def map(
+        self, function: Callable[..., T], units: Iterable[tuple[Any, ...]], description: str, total: int | None = None
+    ) -> list[T]:
+        """Return [function(*unit) for unit in units]. Give `total` if the units are generated lazily."""
+        total = len(units) if total is None else total  # type: ignore[arg-type]
+        files = [self._file(description, index) for index in range(total)]
+        results = {index: pickle.loads(file.read_bytes()) for index, file in enumerate(files) if file and file.exists()}
+        done = set(results)
+        jobs = (_Job(index, function, unit) for index, unit in enumerate(units) if index not in done)
+        bar = tqdm(
+            None, description, total, False, disable=not self.progress, initial=len(done), smoothing=0, miniters=1
+        )
+        with bar, warnings.catch_warnings():
+            # joblib replaces a worker whose memory has grown. No unit is lost, so there is nothing to tell.
+            warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+            for index, result, is_worth_saving in self._finished(jobs, total - len(done)):
+                results[index] = result
+                file = files[index]
+                if file and is_worth_saving:
+                    with atomic_path(file) as draft:
+                        draft.write_bytes(pickle.dumps(result))
+                bar.update()
+        return [results[index] for index in range(total)]
+
+    def _file(self, description: str, index: int) -> Path | None:
+        if self.checkpoint is None or not self.identity:
+            return None
+        (folder := Path(self.checkpoint).expanduser() / self.identity).mkdir(parents=True, exist_ok=True)
+        return folder / f"{description}-{index}.pickle"
+
+    def _finished(self, jobs: Iterator["_Job"], count: int) -> Iterable[tuple[int, Any, bool]]:
+        if count == 0:
+            return ()
+        if self.scheduler is not None:
+            return _on_cluster(jobs, self.scheduler)
+        n_jobs = 1 if count == 1 else int(self.n_jobs or -1)
+        parallel = joblib.Parallel(n_jobs, return_as="generator_unordered", batch_size=1, max_nbytes=None)
+        return parallel(joblib.delayed(job)() for job in jobs)
+
+
+def _on_cluster(jobs: Iterator["_Job"], scheduler: str) -> Iterator[tuple[int, Any, bool]]:
+    """Through Dask's own client: joblib's Dask backend waits for ever if a task is lost for good."""
+    try:
+        from distributed import Client, as_completed
+    except ImportError as error:
+        raise ImportError("A scheduler needs Dask. Install pymdr with its extra 'dask'.") from error
+    with Client(scheduler, timeout=_CONNECTION_SECONDS, set_as_default=False) as client:
+        # Each task carries its data, so the scheduler can give it to another worker if one dies.
+        futures = (client.submit(job, pure=False) for job in jobs)
+        pending = as_completed(list(islice(futures, 4 * max(sum(client.nthreads().values()), 2))), loop=client.loop)
+        for future in pending:
+            yield future.result()
+            pending.update(list(islice(futures, 1)))
+
+
+@dataclass(frozen=True)
+class _Job:
+    index: int
+    function: Callable[..., Any]
+    arguments: tuple[Any, ...]
+
+    def __call__(self) -> tuple[int, Any, bool]:
+        _worth_saving.set(True)
+        # One BLAS thread: workers do not fight for cores, and sums are rounded alike wherever a unit runs.
+        with one_thread():
+            result = self.function(*self.arguments)
+        return self.index, result, _worth_saving.get()
+
+
+@cache
+def _code_identity() -> str:
+    return joblib.hash([file.read_bytes() for file in sorted(Path(__file__).parents[1].rglob("*.py"))])

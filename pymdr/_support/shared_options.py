@@ -1,0 +1,108 @@
+"""The options that several procedures share. A specification derives from those that it needs."""
+
+from dataclasses import dataclass
+
+from numpy.typing import ArrayLike
+
+from pymdr._support.checks import Seed
+from pymdr._support.option_kinds import Choice, FilePath, Kind, Name, Number, RandomSeed, Switch
+from pymdr._support.options import FrontEnd, Options, option
+from pymdr.files import StrPath
+
+METRICS = ("euclidean", "correlation", "cosine")
+SampleValues = str | ArrayLike  # a sample column by name, or one value for each sample
+
+
+class _GeneMask(Kind):
+    placeholder = "COLUMN"
+
+
+@dataclass(frozen=True, kw_only=True)
+class GeneOptions(Options):
+    """Which values of which genes to work on."""
+
+    layer: str | None = option(None, Name(), "Use this layer instead of `X`.", not_in=(FrontEnd.R,))
+    mask_var: str | ArrayLike | None = option(
+        None,
+        _GeneMask(),
+        "Use only these genes: a Boolean column of `var` by name, or a Boolean array.",
+        shell_help="Use only the genes flagged in this gene column.",
+        r_help="Use only these genes: a logical vector, or the name of a logical gene column.",
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class InputOptions(GeneOptions):
+    """Where the samples' distances come from."""
+
+    use_rep: str | None = option(
+        None,
+        Name("KEY"),
+        "Use this entry of `obsm` instead of the genes.",
+        r_help="Use this reducedDim, or stored embedding, instead of the genes.",
+    )
+    metric: str = option(
+        "euclidean", Choice(METRICS), 'Distance between samples: `"euclidean"`, `"correlation"` or `"cosine"`.'
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class PrepareOptions(Options):
+    prepare: bool = option(
+        True,
+        Switch(),
+        "Prepare raw counts and intensities on a copy, and say so. The data themselves stay as they are.",
+        flags=("--as-is",),
+        shell_help="Use raw counts and intensities as they are, instead of preparing them on a copy.",
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProgressOptions(Options):
+    progress: bool = option(
+        True,
+        Switch(),
+        "Show progress.",
+        flags=("--quiet", "-q"),
+        shell_help="Show no progress.",
+        not_in=(FrontEnd.STUDY,),
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class ParallelOptions(ProgressOptions):
+    n_jobs: int | None = option(
+        None,
+        Number(),
+        "Processes to use; every core by default. The numbers do not depend on it.",
+        flags=("--n-jobs", "-j"),
+        not_in=(FrontEnd.STUDY,),
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class LongRunOptions(ParallelOptions):
+    scheduler: str | None = option(
+        None,
+        Name("ADDRESS"),
+        "The address of a Dask scheduler to run on instead of this machine's cores.",
+        not_in=(FrontEnd.STUDY,),
+    )
+    checkpoint: StrPath | None = option(
+        None,
+        FilePath("DIR"),
+        "A folder of your own in which finished work is saved, so that the same call with the same `rng` resumes "
+        "after a kill.",
+        not_in=(FrontEnd.SHELL, FrontEnd.STUDY),
+    )
+
+
+def seed_option(purpose: str) -> Seed:
+    """The field `rng`. It is no base class, since some signatures take it by position."""
+    return option(
+        0,
+        RandomSeed(),
+        f"Seed of {purpose}.",
+        flags=("--rng", "--seed"),
+        r_help=f"Seed of {purpose}, as in Python. By default it is drawn from R's generator, so `set.seed` decides.",
+    )

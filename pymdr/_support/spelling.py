@@ -1,0 +1,53 @@
+"""Naming options and functions in a message as its reader would type them.
+
+A message asks for each name: ``f"Set {spelling().setting('prepare', False)}."``. The answer is Python's (`prepare=False`)
+unless the shell (`--as-is`) or R (`prepare = FALSE`) has put its own spelling in force for the call.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+import numpy as np
+
+
+class Spelling:
+    """Python's way to write each thing. A front end overrides what it writes otherwise."""
+
+    def option(self, name: str) -> str:
+        """An option, by its name in Python."""
+        return name
+
+    def value(self, value: object) -> str:
+        """A value that the reader gave, or could give."""
+        return repr(value.item() if isinstance(value, np.generic) else value)
+
+    def setting(self, name: str, value: object) -> str:
+        """An option with its value."""
+        return f"{self.option(name)}={self.value(value)}"
+
+    def function(self, name: str) -> str:
+        """A function, by its name below pymdr, such as "pp.impute"."""
+        return f"pymdr.{name}"
+
+    def slot(self, slot: str, key: str) -> str:
+        """An entry of an AnnData's slot, such as "obsm"."""
+        return f"{slot}[{key!r}]"
+
+
+_PYTHON = Spelling()
+_IN_FORCE: ContextVar[Spelling] = ContextVar("spelling", default=_PYTHON)
+
+
+def spelling() -> Spelling:
+    """The spelling in force."""
+    return _IN_FORCE.get()
+
+
+@contextmanager
+def spelled_as(front_end: Spelling) -> Iterator[None]:
+    token = _IN_FORCE.set(front_end)
+    try:
+        yield
+    finally:
+        _IN_FORCE.reset(token)

@@ -1,1 +1,0 @@
-"""Colours, scatter plots and HTML pages, shared by `pl` and the reports."""

@@ -1,0 +1,52 @@
+"""What turns a method's declaration into a scikit-learn transformer."""
+
+from numbers import Integral
+from typing import Any, ClassVar, Self
+
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.validation import check_is_fitted
+
+from pymdr.core import Array
+from pymdr.core.estimator_input import validated_samples
+from pymdr.reducers import get_method
+from pymdr.reducers.embedder import Embedder
+
+
+class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+    """The base of the reducers. A fitted one refers to its training matrix, which must not be changed."""
+
+    method: ClassVar[str]
+    metric: str
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Embed the rows of `X`; `y` is ignored."""
+        method, params = get_method(self.method), self.get_params()
+        samples = validated_samples(self, X, reset=True, metric=params.pop("metric"))
+        state = params.pop("random_state")
+        seed = state if isinstance(state, Integral) else check_random_state(state).randint(2**31 - 1)
+        embedder = Embedder(samples, params.pop("solver"), int(seed))
+        fit = embedder.fit(method, params)
+        self._embedder, self._fit, self.solver_ = embedder, fit, fit.solver
+        self._n_features_out = fit.embedding.shape[1]
+        self.embedding_, self.eigenvalues_ = fit.embedding, fit.eigenvalues
+        if fit.loadings is not None:
+            self.components_ = fit.loadings.T
+        for name, value in {**fit.params, **fit.diagnostics}.items():
+            setattr(self, f"{name}_", value)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> Array:
+        """Embed the rows of `X` and return their coordinates."""
+        return self.fit(X).embedding_.copy()
+
+    def transform(self, X: Any) -> Array:
+        """Place the rows of `X` in the fitted embedding."""
+        check_is_fitted(self, "embedding_")
+        new = validated_samples(self, X, reset=False, metric=self._embedder.samples.metric)
+        return self._embedder.place(get_method(self.method), self._fit, new)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags

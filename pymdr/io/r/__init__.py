@@ -1,0 +1,1 @@
+"""The one converter between R's objects and AnnData, through rpy2."""

@@ -1,0 +1,145 @@
+"""Maximum variance unfolding (Weinberger and Saul 2006)."""
+
+from typing import Any
+
+import numpy as np
+
+from pymdr._support.memory import require_memory
+from pymdr.core import Array
+from pymdr.core.eigen import principal_coordinates
+from pymdr.core.geodesics import SPARE_AXES, landmark_geodesics
+from pymdr.core.geometry import BaseGeometry, Geometry, Query
+from pymdr.core.graph import Graph, undirected_graph
+from pymdr.core.landmarks import principal_axes
+from pymdr.core.neighborhoods import mostly_flat
+from pymdr.core.reconstruction import place_by_reconstruction
+from pymdr.core.shortcuts import graph_without_shortcuts, shortcuts
+from pymdr.core.tall import TallGeometry
+from pymdr.errors import DegenerateError
+from pymdr.reducers.method import COMPONENT_SIZES, EXACT_UP_TO, Approximation, Fit, Method
+from pymdr.reducers.mvu.interior_point import TOLERANCE, unfold
+from pymdr.reducers.mvu.subspace import smooth_basis, unfold_many
+from pymdr.reducers.parameters import N_NEIGHBORS, Parameter
+
+_UNUSABLE_ERROR = 0.1
+_EXACT_EDGES = 12_000  # samples times neighbours: about a minute
+_ONE_PIECE = 0.9  # of the samples
+
+
+def solve(geometry: Geometry, n_components: int, n_neighbors: int, allow_shrink: bool, cut_shortcuts: bool) -> Fit:
+    graph, distinct = _graph(geometry, n_neighbors, cut_shortcuts), geometry.distinct
+    # Edges of length 0 would leave the program no interior, so copies enter as one heavier sample.
+    _, originals, copies = np.unique(distinct, return_index=True, return_counts=True)
+    ends = np.unique(np.sort(distinct[np.column_stack([graph.heads, graph.tails])], axis=1), axis=0)
+    heads, tails = ends[ends[:, 0] != ends[:, 1]].T
+    n, m = len(originals), len(heads)
+    require_memory(
+        m**2 + 6 * m * n + 25 * n**2,
+        f"MVU with {n:,} samples and {m:,} edges",
+        'The solver "approximate" needs far less.',
+    )
+    solution = unfold(geometry.subset(originals).sq_distances, heads, tails, copies.astype(float), allow_shrink)
+
+    caveat = None
+    if (error := max(solution.duality_gap, solution.constraint_violation)) > 10 * TOLERANCE:
+        caveat = (
+            f"MVU stopped at a duality gap of {solution.duality_gap:.1e} and a constraint violation of "
+            f"{solution.constraint_violation:.1e}."
+        )
+        if not allow_shrink:
+            caveat += " Data of low dimension are rigid under exact edge lengths: set allow_shrink."
+        if error > _UNUSABLE_ERROR:
+            raise DegenerateError(caveat)
+    gram = solution.gram[np.ix_(distinct, distinct)]
+    values, embedding = principal_coordinates(gram, n_components, solution.noise)
+    diagnostics = {
+        "trace": solution.trace,
+        "duality_gap": solution.duality_gap,
+        "constraint_violation": solution.constraint_violation,
+        "n_iterations": solution.n_iterations,
+        "component_sizes": graph.component_sizes,
+    }
+    return Fit(embedding, values, diagnostics, caveat=caveat)
+
+
+def solve_in_subspace(
+    geometry: TallGeometry, n_components: int, n_neighbors: int, allow_shrink: bool, cut_shortcuts: bool
+) -> Fit:
+    """The subspace is spanned by Isomap's axes and smoothed copies. In it edges always may shrink."""
+    if not allow_shrink:
+        raise ValueError(
+            f"MVU's approximate solver, used here for {geometry.n_samples:,} samples, cannot keep exact edge lengths. "
+            'Leave out allow_shrink, or choose the solver "exact".'
+        )
+    graph = _graph(geometry, n_neighbors, cut_shortcuts)
+    features = landmark_geodesics(geometry, n_neighbors, 0, n_components + SPARE_AXES, cut_shortcuts)[2]
+    coordinates, diagnostics = unfold_many(graph, smooth_basis(graph, features), n_components)
+    values, embedding = principal_axes(coordinates, n_components)
+    violation = diagnostics["constraint_violation"]
+    caveat = (
+        f"MVU stopped with an edge's squared length {violation:.0%} too long." if violation > _UNUSABLE_ERROR else None
+    )
+    return Fit(embedding, values, {**diagnostics, "component_sizes": graph.component_sizes}, caveat=caveat)
+
+
+def extend(geometry: Geometry, query: Query, fit: Fit) -> Array:
+    return place_by_reconstruction(geometry, query, fit.embedding, fit.params["n_neighbors"])
+
+
+def _graph(geometry: BaseGeometry, n_neighbors: int, cut_shortcuts: bool) -> Graph:
+    return graph_without_shortcuts(geometry, n_neighbors) if cut_shortcuts else undirected_graph(geometry, n_neighbors)
+
+
+def _has_shortcuts(geometry: BaseGeometry, params: dict[str, Any]) -> bool:
+    # The search needs paths between most pairs, and a surface of more samples is too dense for shortcuts.
+    return geometry.n_samples <= EXACT_UP_TO and bool(shortcuts(geometry, params["n_neighbors"]).any())
+
+
+def _needs_to_shrink(geometry: BaseGeometry, params: dict[str, Any]) -> bool:
+    """Flat neighbourhoods are rigid under exact lengths: the program has no interior, and nothing unfolds."""
+    if isinstance(geometry, TallGeometry):
+        return True
+    # Separate groups that may shrink are each pulled into a line along their bridge, and lose their shape.
+    largest_part = undirected_graph(geometry, params["n_neighbors"]).component_sizes[0]
+    return bool(largest_part >= _ONE_PIECE * geometry.n_samples) and mostly_flat(geometry, params["n_neighbors"])
+
+
+METHOD = Method(
+    name="mvu",
+    class_name="MVU",
+    title="MVU",
+    description="Maximum variance unfolding: pulls the samples apart while neighbours keep their distances.",
+    solve=solve,
+    extend=extend,
+    parameters=(
+        N_NEIGHBORS,
+        Parameter(
+            "allow_shrink",
+            bool,
+            None,
+            "Let neighbours move closer. By default only where exact lengths would be rigid, as on a surface, and "
+            "with the approximate solver.",
+            automatic=_needs_to_shrink,
+        ),
+        Parameter(
+            "cut_shortcuts",
+            bool,
+            None,
+            "Leave out edges that jump across a fold of a surface. By default only if the number of neighbours is "
+            "not given.",
+            automatic=_has_shortcuts,
+            off_if_given="n_neighbors",
+        ),
+    ),
+    diagnostics={
+        "trace": "The maximised sum of squared distances from the centre.",
+        "duality_gap": "Bound on the distance from the optimum, relative to the trace; NaN if approximate.",
+        "constraint_violation": "Largest relative error of an edge's squared length.",
+        "n_iterations": "Iterations of the solver.",
+        **COMPONENT_SIZES,
+    },
+    approximation=Approximation(
+        "subspace", solve_in_subspace, lambda n_samples, n_genes, k: n_samples * k <= _EXACT_EDGES
+    ),
+    position=8,
+)

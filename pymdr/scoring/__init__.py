@@ -1,0 +1,1 @@
+"""Labels, splits, classifiers, measures, tests and intervals: what the procedures score with."""

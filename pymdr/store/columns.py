@@ -1,0 +1,79 @@
+"""Finding the column, layer or key that a user names."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+
+from pymdr.scoring.labels import Labels, class_labels, encode, in_order_of
+from pymdr.scoring.splits import Split
+
+NO_GROUPS = "none"
+_MOST_LISTED = 40
+
+
+def find_name(name: str, available: Iterable[Any], what: str) -> Any:
+    """The entry called `name`, forgiving stray spaces and letter case where that leaves no doubt."""
+    names = [entry for entry in available if entry is not None]
+    if name in names:
+        return name
+    alike = [entry for entry in names if _plain(entry) == _plain(name)]
+    if len(alike) == 1:
+        return alike[0]
+    listed = ", ".join(repr(entry) for entry in (alike or names)[:_MOST_LISTED]) + ", ..." * (len(names) > _MOST_LISTED)
+    if alike:
+        raise ValueError(f"The {what} {name!r} could mean any of {listed}; give it exactly.")
+    raise ValueError(f"There is no {what} {name!r}. " + (f"There are: {listed}." if names else "The data have none."))
+
+
+def _plain(name: Any) -> str:
+    return " ".join(str(name).split()).casefold()
+
+
+def sample_values(adata: AnnData, given: Any, role: str) -> pd.Series:
+    """A column of `obs` by name, or the caller's own values. A Series indexed by sample is joined by name."""
+    if isinstance(given, str):
+        if given not in adata.obs and given in adata.var:
+            raise ValueError(f"{given!r} annotates the genes. If the samples are in rows, read with samples_in='rows'.")
+        return adata.obs[find_name(given, adata.obs.columns, "sample column")]
+    if not pd.api.types.is_list_like(given) or len(given) != adata.n_obs:
+        raise ValueError(f"{role} must name a sample column or give one value for each of {adata.n_obs} samples.")
+    values = in_order_of(adata.obs_names, pd.Series(given), role)
+    return values.rename(role if values.name is None else values.name)
+
+
+def read_classes(adata: AnnData, labels: Any) -> Labels:
+    values = sample_values(adata, labels, "labels")
+    return class_labels(values, adata.n_obs, str(values.name))
+
+
+def read_groups(adata: AnnData, groups: Any) -> Labels | None:
+    """None without groups. The word "none" says that all samples are independent, so each is a group."""
+    if groups is None:
+        return None
+    if isinstance(groups, str) and groups == NO_GROUPS and groups not in adata.obs:
+        return encode(np.arange(adata.n_obs), adata.n_obs, NO_GROUPS)
+    values = sample_values(adata, groups, "groups")
+    return encode(values, adata.n_obs, str(values.name), ignore_case=True)
+
+
+def read_split(adata: AnnData, split: Any, labels: Labels) -> Split:
+    """The labelled samples marked "train" and "test"; True and False mean the same."""
+    values = sample_values(adata, split, "split")
+    words = {"train": 0, "training": 0, "true": 0, "test": 1, "testing": 1, "false": 1}
+    if strays := [value for value in values.dropna() if _plain(value) not in words]:
+        raise ValueError(f"{values.name!r} must hold 'train' and 'test'; it holds {strays[0]!r}.")
+    side = np.array([words.get(_plain(value), -1) for value in values])
+    train, test = (np.flatnonzero((side == wanted) & (labels.codes >= 0)) for wanted in (0, 1))
+    for rows, word in ((train, "training"), (test, "test")):
+        if absent := [name for code, name in enumerate(labels.classes) if code not in labels.codes[rows]]:
+            raise ValueError(f"Class {absent[0]!r} has no {word} sample in {values.name!r}.")
+    return Split(0, train, test)
+
+
+def with_annotation(table: pd.DataFrame, annotation: pd.DataFrame) -> pd.DataFrame:
+    """The annotation's columns after the table's, row by row; a name that is taken gets a suffix."""
+    renamed = annotation.rename(columns={name: f"{name}_annotation" for name in table})
+    return pd.concat([table, renamed.reset_index(drop=True)], axis=1)

@@ -1,0 +1,185 @@
+"""Writing an embedding without harming another tool's, and reading it back."""
+
+import warnings
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from anndata import AnnData, ImplicitModificationWarning
+
+from pymdr.core import Array
+from pymdr.core.samples import Samples
+from pymdr.reducers import all_methods, get_method
+from pymdr.reducers.method import EXACT, Fit, Method
+from pymdr.store.columns import find_name
+from pymdr.store.entries import is_ours, open_entry, stamp
+from pymdr.store.inputs import Input
+from pymdr.store.keys import Slots, checked_key, entry_of, find_slots, slots_around, slots_of
+from pymdr.store.lineage import origins
+from pymdr.store.provenance import provenance_of, stored_provenance
+
+
+def claim_slots(adata: AnnData, method: Method, key_added: str | None, data: Input, default: str = "") -> Slots:
+    """The slots to write to, refusing to overwrite the input, part of a result, or unasked what another tool wrote."""
+    slots = slots_of(default or method.name) if key_added is None else _named_slots(adata, key_added)
+    if slots.obsm in adata.uns:
+        slots = slots_around(adata, slots.obsm)
+    owner = _owner_of_entry(adata, slots)
+    if data.record.get("use_rep") in (slots.obsm, owner):
+        raise ValueError(
+            f"The result would overwrite its own input, obsm[{data.record['use_rep']!r}]. Choose another key_added."
+        )
+    if key_added is not None:
+        if owner != slots.obsm:
+            raise ValueError(
+                f"uns[{slots.uns!r}] describes obsm[{owner!r}]. Choose another key_added, or replace that result "
+                f"with key_added={owner!r}."
+            )
+    elif not _holds_our_embedding(adata, slots):
+        places = [("obsm", slots.obsm), ("obsm", owner), ("uns", slots.uns)]
+        if method.is_linear:
+            places.append(("varm", slots.varm))
+        if taken := [f"{where}[{key!r}]" for where, key in places if key in getattr(adata, where)]:
+            raise ValueError(
+                f"{taken[0]} holds another tool's result. Store this one elsewhere with "
+                f"key_added='X_pymdr_{method.name}', or replace it with key_added={owner!r}."
+            )
+    return slots
+
+
+def _named_slots(adata: AnnData, key: str) -> Slots:
+    """An embedding that has this very key is replaced whole, in the slots that it has."""
+    return slots_around(adata, key if checked_key(key) in adata.obsm else slots_of(key).obsm)
+
+
+def _owner_of_entry(adata: AnnData, slots: Slots) -> str:
+    """The key in `obsm` of the embedding that the entry in `uns` describes now."""
+    if slots.uns not in adata.uns:
+        return slots.obsm
+    return next((key for key in adata.obsm if slots_around(adata, key).uns == slots.uns), slots.obsm)
+
+
+def claim_key(adata: AnnData, kind: str, key_added: str | None) -> str:
+    """Likewise for a result that lives in `uns` alone, by default under the name of its kind."""
+    if key_added is not None:
+        return checked_key(key_added)
+    if kind in adata.uns and not is_ours(adata.uns[kind], kind):
+        raise ValueError(f"uns[{kind!r}] holds another tool's result. Choose a key with key_added.")
+    return kind
+
+
+def _holds_our_embedding(adata: AnnData, slots: Slots) -> bool:
+    entry = adata.uns.get(slots.uns)
+    if not is_ours(entry, "embedding"):
+        return False
+    owner = _owner_of_entry(adata, slots)
+    if owner != slots.obsm and slots.obsm in adata.obsm:
+        return False
+    return owner not in adata.obsm or adata.obsm[owner].shape[1:] == (entry["params"]["n_components"],)
+
+
+def writable(adata: AnnData, copy: bool) -> AnnData:
+    """The object to write to: a copy, or `adata` itself, detached from its parent if it is a view."""
+    if copy:
+        return adata.to_memory(copy=True) if adata.isbacked else adata.copy()
+    if adata.is_view:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", ImplicitModificationWarning)
+            adata.uns = dict(adata.uns)  # any assignment makes anndata copy a view's data
+    return adata
+
+
+def require_in_memory(adata: AnnData, copy: bool) -> None:
+    if adata.isbacked and not copy:
+        raise ValueError("A backed file is not changed in place. Pass copy=True, or load it with adata.to_memory().")
+
+
+def write_embedding(adata: AnnData, slots: Slots, method: Method, fit: Fit, data: Input, n_shown: int) -> None:
+    """`n_shown` of the axes are the picture; only a PCA that is kept for scanpy has more."""
+    record = dict(data.record)
+    if "use_rep" in record:
+        behind = origins(adata, record["use_rep"])
+        if len(behind) == 1 and behind[0].to_uns():
+            record["origin"] = behind[0].to_uns()
+    elif data.samples.columns is not None:
+        record["genes"] = data.gene_names.to_numpy(dtype=object)
+    details = {
+        "solver": fit.solver,
+        **fit.approximation,
+        "input": record,
+        "provenance": provenance_of(data.samples, data.source).to_uns(),
+        **fit.diagnostics,
+    }
+    write_coordinates(adata, slots, method, fit, n_shown, details)
+    if fit.loadings is not None and "use_rep" not in record:
+        loadings = np.zeros((adata.n_vars, fit.loadings.shape[1]))
+        loadings[slice(None) if data.samples.columns is None else data.samples.columns] = fit.loadings
+        adata.varm[slots.varm] = loadings
+
+
+def write_coordinates(adata: AnnData, slots: Slots, method: Method, fit: Fit, n_shown: int, details: Mapping) -> None:
+    """Replace all of the result that was in these slots."""
+    former = _owner_of_entry(adata, slots)  # R stores pymdr's embeddings without the "X_"
+    if former in adata.obsm or method.is_linear:
+        adata.varm.pop(slots.varm, None)
+    if former != slots.obsm:
+        del adata.obsm[former]
+    adata.obsm[slots.obsm] = fit.embedding
+    adata.uns[slots.uns] = {
+        **stamp("embedding"),
+        "method": method.name,
+        "params": fit.params,
+        "n_shown": n_shown,
+        "eigenvalues": fit.eigenvalues.copy(),
+        "output": provenance_of(Samples(fit.embedding)).to_uns(),
+        **details,
+    }
+
+
+def read_coordinates(adata: AnnData, key: str) -> Array:
+    """The picture in any entry of `obsm`, whoever wrote it, with or without its "X_"."""
+    slots = find_slots(adata, key)
+    name = find_name(slots.obsm if slots.obsm in adata.obsm else key, adata.obsm, "embedding")
+    coordinates, entry = np.asarray(adata.obsm[name]), entry_of(adata, name)
+    if entry.get("n_shown", np.inf) < coordinates.shape[-1] and is_described(adata, name):
+        return coordinates[:, : int(entry["n_shown"])]
+    return coordinates
+
+
+def is_described(adata: AnnData, key: str) -> bool:
+    """Whether pymdr made these very coordinates, though some samples may have been dropped or moved since."""
+    slots = find_slots(adata, key)
+    if slots.obsm not in adata.obsm or not _holds_our_embedding(adata, slots):
+        return False
+    written = stored_provenance(adata.uns[slots.uns], "output")
+    return written is None or written.covers(provenance_of(Samples(np.asarray(adata.obsm[slots.obsm]))))
+
+
+def variance_shares(adata: AnnData, key: str) -> Array | None:
+    """Each axis's share of the variance of these samples' genes, if that is known."""
+    entry = entry_of(adata, key)
+    if not is_described(adata, key) or "variance_ratio" not in entry or "use_rep" in entry["input"]:
+        return None
+    # A share holds only for the samples that were embedded, and then each axis still has its variance.
+    variances = np.asarray(adata.obsm[find_slots(adata, key).obsm]).var(axis=0) * adata.n_obs
+    is_whole = np.allclose(variances, np.atleast_1d(entry["variance"]) * (adata.n_obs - 1), rtol=1e-5, atol=0)
+    return np.atleast_1d(entry["variance_ratio"]) if is_whole else None
+
+
+def read_embedding(adata: AnnData, key: str) -> tuple[Method, Fit, dict[str, Any]]:
+    """A stored embedding, without loadings, and its entry in `uns`."""
+    slots = find_slots(adata, key)
+    maker = slots.uns if slots.uns in all_methods() else "embed"
+    entry = open_entry(adata.uns, slots.uns, "embedding", f"pymdr.tl.{maker}")
+    if not is_described(adata, key):
+        raise ValueError(f"obsm[{slots.obsm!r}] was removed or replaced after pymdr wrote it. Embed again.")
+    method = get_method(entry["method"])
+    diagnostics = {name: entry[name] for name in method.diagnostics if name in entry}
+    fit = Fit(
+        np.asarray(adata.obsm[slots.obsm]),
+        np.atleast_1d(entry["eigenvalues"]),
+        diagnostics,
+        params=dict(entry["params"]),
+        solver=entry.get("solver", EXACT),
+    )
+    return method, fit, entry

@@ -1,0 +1,129 @@
+"""The layer and genes behind an embedding, followed through `use_rep` by pymdr's records and by scanpy's."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+
+from pymdr.core.samples import Samples
+from pymdr.errors import PymdrWarning
+from pymdr.store.columns import find_name
+from pymdr.store.entries import is_ours
+from pymdr.store.inputs import has_x, read_matrix
+from pymdr.store.keys import entry_of, find_slots
+from pymdr.store.provenance import Provenance, provenance_of, stored_provenance
+
+# Names of embeddings whose makers do not record their input.
+_FROM_NEIGHBORS = ("umap", "diffmap", "draw_graph")
+_FROM_PCA = ("tsne", "pca_", "harmony")
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The expression values at the start of a chain of embeddings."""
+
+    layer: str | None = None
+    assay: str | None = None  # if R made it; in an AnnData that assay is a layer or X
+    genes: pd.Index | None = None  # None for all
+    provenance: Provenance | None = None
+
+    def layer_in(self, adata: AnnData) -> str | None:
+        return self.assay if self.layer is None and self.assay in adata.layers else self.layer
+
+    def to_uns(self) -> dict[str, object]:
+        record = {
+            "layer": self.layer,
+            "assay": self.assay,
+            "genes": None if self.genes is None else self.genes.to_numpy(dtype=object),
+            "provenance": None if self.provenance is None else self.provenance.to_uns(),
+        }
+        return {name: value for name, value in record.items() if value is not None}
+
+
+def recorded_origin(record: Mapping, provenance: Provenance | None = None) -> Origin:
+    genes = pd.Index(np.atleast_1d(record["genes"])) if "genes" in record else None
+    return Origin(record.get("layer"), record.get("assay"), genes, provenance)
+
+
+def origins(adata: AnnData, key: str, seen: tuple[str, ...] = ()) -> list[Origin]:
+    """Where an embedding comes from, the likeliest first. There are several only if scanpy had several graphs."""
+    slots, entry = find_slots(adata, key), entry_of(adata, key)
+    if slots.obsm in seen:
+        return [Origin()]
+    if is_ours(entry, "embedding"):
+        record = entry.get("input", {})
+        if "origin" in record:  # copied at the time, since the embedding in between may be replaced later
+            return [recorded_origin(record["origin"], stored_provenance(record["origin"]))]
+        if "use_rep" not in record:
+            return [recorded_origin(record, stored_provenance(entry))]
+        inputs = [record["use_rep"]]
+    elif is_foreign_pca(entry):
+        return [_origin_of_foreign_pca(adata, entry.get("params", {}), slots.varm)]
+    else:
+        inputs = _foreign_inputs(adata, slots.obsm.lower().removeprefix("x_"), entry.get("params", {}))
+    found = [origin for name in inputs if name != "X" for origin in origins(adata, name, (*seen, slots.obsm))]
+    return found or [Origin()]
+
+
+def is_foreign_pca(entry: Mapping) -> bool:
+    return not is_ours(entry, "embedding") and ("variance_ratio" in entry or "zero_center" in entry.get("params", {}))
+
+
+def _origin_of_foreign_pca(adata: AnnData, params: Mapping, varm: str) -> Origin:
+    genes, mask = None, params.get("mask_var")
+    if varm in adata.varm:  # however scanpy was given its mask, the genes outside it have loadings of 0
+        genes = adata.var_names[np.asarray(adata.varm[varm]).any(axis=1)]
+    elif isinstance(mask, str) and mask in adata.var:
+        genes = adata.var_names[adata.var[mask].to_numpy(dtype=bool)]
+    return Origin(params.get("layer"), genes=genes)
+
+
+def _foreign_inputs(adata: AnnData, name: str, params: Mapping) -> list[str]:
+    """Under `key_added`, scanpy's UMAP is known by its parameters a and b, and its t-SNE by the perplexity."""
+    if params.get("use_rep"):
+        return [params["use_rep"]]
+    if name.startswith(_FROM_NEIGHBORS) or {"a", "b"} <= set(params) or "layout" in params:
+        keys = sorted(adata.uns, key=lambda key: key != "neighbors")
+        graphs = [adata.uns[key] for key in keys if key == "neighbors" or _is_graph(adata.uns[key])]
+        return [graph.get("params", {}).get("use_rep") or "X_pca" for graph in graphs] or ["X_pca"]
+    return ["X_pca"] if name.startswith(_FROM_PCA) or "perplexity" in params else []
+
+
+def _is_graph(entry: object) -> bool:
+    return isinstance(entry, Mapping) and "connectivities_key" in entry
+
+
+def source_layer(adata: AnnData, key: str) -> str | None:
+    """The layer that holds the values behind an embedding, or None for X.
+
+    That is the recorded one, unless the values have moved, as by ``layers["log"] = X`` before X was replaced.
+    """
+    origin = origins(adata, key)[0]
+    recorded = origin.layer_in(adata)
+    if origin.provenance is not None:
+        available = [None] if has_x(adata) else []
+        available += [name for name in adata.layers if name]
+        for layer in sorted(available, key=lambda layer: layer != recorded):
+            now = _provenance_now(adata, layer, origin)
+            if now is None:
+                break
+            if origin.provenance.covers(now):
+                return layer
+        else:
+            if recorded in available:
+                where = "X" if recorded is None else f"the layer {recorded!r}"
+                message = f"The values in {where} changed after {key!r} was computed; the present ones are used."
+                warnings.warn(message, PymdrWarning, stacklevel=3)
+    return None if recorded is None else find_name(recorded, adata.layers, "layer")
+
+
+def _provenance_now(adata: AnnData, layer: str | None, origin: Origin) -> Provenance | None:
+    """None if genes were dropped since, which leaves nothing to compare."""
+    columns = None if origin.genes is None else np.flatnonzero(adata.var_names.isin(origin.genes))
+    n_genes = adata.n_vars if columns is None else len(columns)
+    if origin.provenance is None or n_genes != origin.provenance.n_genes:
+        return None
+    return provenance_of(Samples(read_matrix(adata, layer), columns=columns))

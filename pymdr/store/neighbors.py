@@ -1,0 +1,74 @@
+"""The neighbours that scanpy stored, and the representation and metric in which it found them."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+from anndata import AnnData
+from scipy import sparse
+
+from pymdr.core import Array
+from pymdr.core.samples import METRICS
+from pymdr.store.inputs import Input, read_input, require_anndata
+from pymdr.store.keys import find_slots
+
+SCANPYS_PCS = 50  # with more genes than this, scanpy works on obsm["X_pca"], and by default computes as many
+_SAME_NEIGHBORS = {"l2": "euclidean", "sqeuclidean": "euclidean"}
+
+
+def stored_neighbors(adata: AnnData, key: str) -> sparse.csr_array:
+    """The matrix of neighbours' distances that scanpy.pp.neighbors stored under `key`."""
+    require_anndata(adata)
+    entry = adata.uns.get(key)
+    name = entry.get("distances_key", "distances") if isinstance(entry, Mapping) else None
+    if name not in adata.obsp or not sparse.issparse(adata.obsp[name]):
+        raise ValueError(f"uns[{key!r}] names no sparse matrix of neighbours in obsp. Run scanpy.pp.neighbors first.")
+    return adata.obsp[name]
+
+
+def input_of_neighbors(
+    adata: AnnData, key: str, layer: str | None, use_rep: str | None, mask_var: str | Array | None, metric: str | None
+) -> Input:
+    """The input that the neighbours were found in. The caller's arguments may fill gaps in the record, no more."""
+    params = adata.uns[key].get("params", {})
+    names_an_input = layer is not None or use_rep is not None or mask_var is not None
+    recorded = params.get("use_rep")
+    if not names_an_input:
+        use_rep = recorded or _scanpys_default(adata, params)
+    elif recorded and recorded != (use_rep or "X"):
+        raise ValueError(
+            f"The neighbours in uns[{key!r}] were found in {recorded!r}. Leave out layer, use_rep and mask_var to "
+            "embed that, or leave out neighbors_key."
+        )
+    data = read_input(adata, layer, use_rep, mask_var, _metric(key, params.get("metric"), metric))
+    n_columns = int(params.get("n_pcs") or data.samples.n_genes)
+    if "use_rep" not in data.record or n_columns >= data.samples.n_genes:
+        return data
+    return replace(
+        data, samples=data.samples.part(genes=np.arange(n_columns)), record={**data.record, "n_columns": n_columns}
+    )
+
+
+def _scanpys_default(adata: AnnData, params: Mapping) -> str:
+    if params.get("n_pcs") == 0 or adata.n_vars <= SCANPYS_PCS:
+        return "X"
+    return find_slots(adata, "X_pca").obsm
+
+
+def _metric(key: str, recorded: object, given: str | None) -> str:
+    if recorded is None:
+        return given or "euclidean"
+    name = _SAME_NEIGHBORS.get(str(recorded), str(recorded))
+    if name not in METRICS:
+        if given is None:
+            raise ValueError(
+                f"The neighbours in uns[{key!r}] were found with the metric {name!r}, which pymdr lacks. "
+                f"Give the metric to measure their distances with: {', '.join(METRICS)}."
+            )
+        return given
+    if given not in (None, name):
+        raise ValueError(
+            f"The neighbours in uns[{key!r}] were found with the metric {name!r}, not {given!r}. "
+            "Leave out metric or neighbors_key."
+        )
+    return name

@@ -1,0 +1,135 @@
+"""What a stored result was made from, and what has changed since.
+
+Samples are recognised by their values, not by their names or the layer's. So a record still holds after a rename, a
+change of storage, or a journey through a file or R, and it fails when one value or the order of the rows changes.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields
+from hashlib import blake2b
+
+import numpy as np
+
+from pymdr.core import Array
+from pymdr.core.samples import Samples
+from pymdr.scoring.labels import Labels
+
+KEY = "provenance"
+
+_ROUNDING = 1e-11  # of the largest checksum: sums taken in another order differ by far less
+_MISSING = -0.7390851332  # counts for NaN and infinity, which would hide the rest of their sample
+
+
+@dataclass(frozen=True, eq=False)
+class Provenance:
+    checksums: Array  # one for each sample
+    n_genes: int
+    gene_names: str  # a digest; with `source`, it only serves to say why the values differ
+    source: str  # the layer, assay or embedding that held the values
+    labels: str  # digests, empty where the result used none
+    split: str
+    groups: str
+
+    def to_uns(self) -> dict[str, Array | int | str]:
+        """Plain arrays and text, to be stored in a result under `KEY`."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def differences(self, other: "Provenance") -> list[str]:
+        """What differs: at most one of "samples", "order of the samples", "genes", "layer" and "values", then any of
+        "labels", "split" and "groups".
+        """
+        found = [name for name in ("labels", "split", "groups") if getattr(self, name) != getattr(other, name)]
+        in_values = self._difference_in_values(other)
+        return [in_values, *found] if in_values else found
+
+    def covers(self, other: "Provenance") -> bool:
+        """Whether every sample of `other` is one of these, unchanged: true of a subset, and of another order."""
+        if self.n_genes != other.n_genes:
+            return False
+        known = np.concatenate([[-np.inf], np.sort(self.checksums), [np.inf]])
+        above = np.searchsorted(known, other.checksums)
+        gaps = np.minimum(known[above] - other.checksums, other.checksums - known[above - 1])
+        return bool((gaps <= self._tolerance).all())
+
+    @property
+    def _tolerance(self) -> float:
+        return _ROUNDING * float(np.abs(self.checksums).max(initial=0))
+
+    def _difference_in_values(self, other: "Provenance") -> str | None:
+        if len(self.checksums) != len(other.checksums):
+            return "samples"
+        if self.n_genes != other.n_genes:
+            return "genes"
+        if (np.abs(self.checksums - other.checksums) <= self._tolerance).all():
+            return None
+        if self.covers(other) and other.covers(self):
+            return "order of the samples"
+        if self.gene_names != other.gene_names:
+            return "genes"
+        return "values" if self.source == other.source else "layer"
+
+
+def provenance_of(
+    samples: Samples,
+    source: str | None = None,
+    *,
+    labels: Labels | None = None,
+    split: Iterable[object] | None = None,
+    groups: Labels | None = None,
+) -> Provenance:
+    """The record of these values, in one pass over them. `split` is each sample's role, or the training rows."""
+    names = samples.gene_names
+    if names is not None and samples.columns is not None:
+        names = names[samples.columns]
+    return Provenance(
+        _checksums(samples.part(metric="euclidean")),
+        samples.n_genes,
+        _digest(None if names is None else names.tolist()),
+        source or "X",
+        _digest(None if labels is None else labels.as_categorical()),
+        _digest(split),
+        _digest(None if groups is None else groups.as_categorical()),
+    )
+
+
+def stored_provenance(entry: Mapping, key: str = KEY) -> Provenance | None:
+    """The record in a stored result. Format 1 had none."""
+    if key not in entry:
+        return None
+    record = entry[key]
+    texts = (str(record.get(name, "")) for name in ("gene_names", "source", "labels", "split", "groups"))
+    return Provenance(np.atleast_1d(record["checksums"]).astype(float), int(record["n_genes"]), *texts)
+
+
+def changes_since(entry: Mapping, samples: Samples) -> list[str]:
+    """How these values differ from those that made an embedding, as far as its record can tell."""
+    recorded = stored_provenance(entry)
+    if recorded is not None:
+        return recorded.differences(provenance_of(samples, recorded.source))
+    is_same = np.allclose(_format_1_moments(samples), entry["moments"], rtol=1e-6, atol=0)
+    return [] if is_same else ["samples, genes or values"]
+
+
+def _format_1_moments(samples: Samples) -> Array:
+    """All that format 1 knew of an embedding's input: its shape, and two sums over at most 64 genes."""
+    count = np.clip(2**17 // samples.n_samples, 1, min(64, samples.n_genes))
+    block = samples.part(genes=np.arange(count), metric="euclidean").dense()
+    return np.array([samples.n_samples, samples.n_genes, np.abs(block).sum(), block.var(axis=0).sum()])
+
+
+def _checksums(samples: Samples) -> Array:
+    """Each sample's sum of values times random weights. No weight is near 0, so every gene counts."""
+    # Unlike default_rng, RandomState promises the same numbers in every version of NumPy.
+    weights = np.random.RandomState(0).uniform(1, 2, samples.n_genes)
+    with np.errstate(invalid="ignore", over="ignore"):
+        sums = samples.times(weights)
+        if not np.isfinite(sums).all():
+            blocks = samples.column_blocks()
+            sums = np.sum([np.where(np.isfinite(b), b, _MISSING) @ weights[genes] for genes, b in blocks], axis=0)
+    return np.nan_to_num(sums)
+
+
+def _digest(values: Iterable[object] | None) -> str:
+    if values is None:
+        return ""
+    return blake2b("\0".join(map(str, values)).encode(errors="replace"), digest_size=8).hexdigest()

@@ -1,65 +1,86 @@
-"""The parameters of a gene selection."""
+"""The rule by which genes are selected. The benchmark's `select` takes the same options."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 
-import numpy as np
+from pymdr._support.checks import whole_number
+from pymdr._support.option_kinds import Real, Several, Switch, Whole
+from pymdr._support.options import FrontEnd, Options, make, option
+from pymdr._support.spelling import spelling
 
-from pymdr._support.checks import flag, real_number, whole_number
-
-_PAPERS_ARGUMENTS = ("threshold", "n_components", "components", "coefficient_threshold", "variance", "C")
+_PAPERS_OPTIONS = ("threshold", "n_components", "components", "coefficient_threshold", "variance", "C")
 _RIVALS = (("n_genes", "threshold"), ("n_components", "components", "coefficient_threshold"))
+_ASKS_FOR_PAPER = "Asks for the rule of Ocampo et al. (2014)."
 
 
 @dataclass(frozen=True)
-class Rule:
-    """The selector's parameters; see `PCAGeneSelector`."""
+class Rule(Options):
+    n_genes: int | None = option(
+        None, Whole(1), "The length of the gene list. By default as many as pass an F-test, but from 10 to 200."
+    )
+    _: KW_ONLY
+    threshold: float | None = option(
+        None,
+        Real(0),
+        f"Keep the genes whose absolute loading exceeds this in every kept component. {_ASKS_FOR_PAPER} "
+        "That rule otherwise takes the median loading.",
+    )
+    n_components: int | None = option(
+        None,
+        Whole(1),
+        f"Keep this many components, those with the largest coefficients. {_ASKS_FOR_PAPER} It otherwise takes 3.",
+    )
+    components: Sequence[int] | None = option(
+        None, Several(Whole(1)), f"Instead, keep these components, counted from 1. {_ASKS_FOR_PAPER}"
+    )
+    coefficient_threshold: float | None = option(
+        None, Real(0), f"Instead, keep the components with a larger coefficient than this. {_ASKS_FOR_PAPER}"
+    )
+    variance: float | None = option(
+        None,
+        Real(0, 1, above=True),
+        f"The share of the variance that the logistic regression sees. {_ASKS_FOR_PAPER} It otherwise takes 0.9.",
+    )
+    C: float | None = option(
+        None,
+        Real(0, above=True),
+        f"Inverse strength of the regression's penalty. {_ASKS_FOR_PAPER} It otherwise takes 1.",
+    )
+    # The shell's --standardize is a step of preprocessing.
+    standardize: bool = option(True, Switch(), "Standardise the genes before the PCA.", not_in=(FrontEnd.SHELL,))
 
-    n_genes: int | None = None
-    threshold: float | None = None
-    n_components: int | None = None
-    components: Sequence[int] | None = None
-    coefficient_threshold: float | None = None
-    variance: float | None = None
-    C: float | None = None
-    standardize: bool = True
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for rivals in _RIVALS:
+            given = [spelling().option(name) for name in rivals if getattr(self, name) is not None]
+            if len(given) > 1:
+                raise ValueError(f"Give only one of {' and '.join(given)}.")
 
     @property
     def is_papers(self) -> bool:
-        """Any argument that only the rule of Ocampo et al. has asks for that rule."""
-        return any(getattr(self, name) is not None for name in _PAPERS_ARGUMENTS)
+        """Any option that only the rule of Ocampo et al. has asks for that rule."""
+        return any(getattr(self, name) is not None for name in _PAPERS_OPTIONS)
 
     @property
     def given(self) -> dict[str, object]:
-        return {name: value for name, value in asdict(self).items() if value is not None}
+        """The rule's options that have a value, as a result stores them."""
+        values = {name: value for name, value in self.as_keywords(Rule).items() if value is not None}
+        if self.components is not None:
+            values["components"] = list(self.components)
+        return values
 
     def checked(self, n_samples: int, n_genes: int) -> "Rule":
-        """With every value in its range, and the defaults of the paper's regression filled in."""
-        for rivals in _RIVALS:
-            given = [name for name in rivals if name in self.given]
-            if len(given) > 1:
-                raise ValueError(f"Give only one of {' and '.join(given)}.")
-        rule = replace(self, standardize=flag("standardize", self.standardize))
+        """The rule alone, checked against data of this size, with the defaults of the paper's regression filled in."""
+        rule = make(Rule, self.given)
         if self.n_genes is not None:
-            rule = replace(rule, n_genes=whole_number("n_genes", self.n_genes, 1, n_genes))
+            whole_number("n_genes", self.n_genes, 1, n_genes)
         if not self.is_papers:
             return rule
 
         most = min(n_samples - 1, n_genes)
-        if self.threshold is not None:
-            rule = replace(rule, threshold=real_number("threshold", self.threshold, 0))
         if self.n_components is not None:
-            rule = replace(rule, n_components=whole_number("n_components", self.n_components, 1, most))
+            whole_number("n_components", self.n_components, 1, most)
         if self.components is not None:
-            numbers = {whole_number("components", number, 1, most) for number in np.ravel(self.components)}
-            if not numbers:
-                raise ValueError("components is empty; name at least one, counted from 1.")
+            numbers = {whole_number("components", number, 1, most) for number in self.components}
             rule = replace(rule, components=sorted(numbers))
-        if self.coefficient_threshold is not None:
-            size = real_number("coefficient_threshold", self.coefficient_threshold, 0)
-            rule = replace(rule, coefficient_threshold=size)
-        return replace(
-            rule,
-            variance=real_number("variance", 0.9 if self.variance is None else self.variance, 0, 1, above=True),
-            C=real_number("C", 1.0 if self.C is None else self.C, 0, above=True),
-        )
+        return replace(rule, variance=self.variance or 0.9, C=self.C or 1.0)

@@ -1,12 +1,16 @@
 """How a parameter is declared, and the parameters that several methods share."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TypeAlias, cast
 
-from pymdr._support.checks import flag, real_number, whole_number
+from pymdr._support.checks import whole_number
+from pymdr._support.option_kinds import Kind, Real, Switch, Whole
 from pymdr.core.geometry import BaseGeometry, Geometry
+
+ParameterValue: TypeAlias = int | float | bool
+Params: TypeAlias = Mapping[str, ParameterValue]  # by the parameter's name
 
 DEFAULT_NEIGHBORS = 10
 # Below half the median distance, the kernel of wide data is nearly the identity and new samples are misplaced.
@@ -20,29 +24,33 @@ class Parameter:
 
     name: str
     kind: type  # int, float or bool
-    default: Any
+    default: ParameterValue | None
     help: str
     low: float = -math.inf
     high: float = math.inf
     above_low: bool = False
     below_n_samples: bool = False
     # What None stands for, from the geometry and the parameters declared before this one.
-    automatic: Callable[[BaseGeometry, dict[str, Any]], Any] | None = None
+    automatic: Callable[[BaseGeometry, Params], ParameterValue] | None = None
     off_if_given: str | None = None  # an automatic switch is off if the user chose this other parameter
     # The benchmark's values, ascending, from the geometry and the fewest samples that any fit will have.
-    grid: Callable[[Geometry, int], Sequence[Any]] | None = None
-    paper_grid: Sequence[Any] | None = None
+    grid: Callable[[Geometry, int], Sequence[ParameterValue]] | None = None
+    paper_grid: Sequence[ParameterValue] | None = None
 
-    def check(self, value: Any, n_samples: int) -> Any:
+    @property
+    def option_kind(self) -> Kind:
+        """What checks a value and reads it from the shell, as for any other option."""
+        if self.kind is bool:
+            return Switch()
+        return Real(self.low, self.high, self.above_low) if self.kind is float else Whole(cast(int, self.low), self.high)
+
+    def check(self, value: object, n_samples: int) -> ParameterValue | None:
+        """The value, if it is allowed for so many samples. None is, where it stands for an automatic value."""
         if value is None and self.automatic is not None:
             return None
-        if self.kind is bool:
-            return flag(self.name, value)
-        if self.kind is float:
-            return real_number(self.name, value, self.low, self.high, above=self.above_low)
         if self.below_n_samples:
             return whole_number(self.name, value, self.low, n_samples - 1, f" for {n_samples} samples")
-        return whole_number(self.name, value, self.low, self.high)
+        return cast(ParameterValue, self.option_kind.check(self.name, value))
 
 
 def default_neighbors(geometry: BaseGeometry) -> int:

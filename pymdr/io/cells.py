@@ -5,10 +5,12 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
+
+from pymdr._support.spelling import spelling
+from pymdr.core import Array
 
 MISSING = frozenset(["", "NA", "na", "N/A", "n/a", "NaN", "nan", "NAN", "null", "NULL", "Null", "#N/A", "<NA>"])
 _MISSING_TEXT = MISSING - {"null", "Null", "NULL", "na", "NAN"}  # among words these may be meant: a null genotype
@@ -31,12 +33,14 @@ class Notation:
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
-        marks = "' \xa0\u202f" + ",.".replace(self.decimal, "") * self.allows_grouping
+        marks = "' \xa0\u202f"
+        if self.allows_grouping:
+            marks += ",.".replace(self.decimal, "")
         whole, point = rf"(?:[1-9]\d{{0,2}}(?:[{marks}]\d{{3}})+|\d+)", re.escape(self.decimal)
         return re.compile(rf"[-+−]?(?:(?:{whole}(?:{point}\d*)?|{point}\d+)(?:[eE][-+−]?\d+)?|[iI]nf(?:inity)?)")
 
     @cached_property
-    def _to_python(self) -> dict[int, Any]:
+    def _to_python(self) -> dict[int, str | None]:
         return str.maketrans({**dict.fromkeys("' \xa0\u202f,."), self.decimal: ".", "−": "-"})
 
     def parse(self, cell: str) -> float:
@@ -64,12 +68,12 @@ def find_notation(cells: Iterable[str], separator: str) -> Notation:
     if is_ambiguous and not any(len(cell) > 3 for cell in plain):
         raise ValueError(
             f"{marked[mark][0]!r} may have a decimal mark or a thousands separator. "
-            "Say which mark is the decimal one with decimal (--decimal)."
+            f"Say which mark is the decimal one with {spelling().option('decimal')}."
         )
     return Notation(mark)
 
 
-def annotation_column(cells: Iterable[str | None], as_category: bool = False) -> Any:
+def annotation_column(cells: Iterable[str | None], as_category: bool = False) -> Array | pd.Categorical:
     """Numbers if all cells are, else text. Codes such as 007 stay text."""
     values = [None if cell is None or cell.strip() in _MISSING_TEXT else cell.strip() for cell in cells]
     present = {cell for cell in values if cell and cell not in MISSING}
@@ -86,7 +90,7 @@ def annotation_column(cells: Iterable[str | None], as_category: bool = False) ->
 def annotation_table(
     columns: Iterable[tuple[str, Iterable[str | None]]], names: list[str], as_category: bool = False
 ) -> pd.DataFrame:
-    table: dict[str, Any] = {}
+    table: dict[str, Array | pd.Categorical] = {}
     for place, (name, cells) in enumerate(columns, 1):
         key = name or f"column_{place}"
         table[f"{key}_{place}" if key in table else key] = annotation_column(cells, as_category)

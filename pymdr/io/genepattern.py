@@ -17,9 +17,8 @@ _CALLS = ("A", "M", "P")
 def _counts(cells: list[str], how_many: int) -> list[int]:
     words = " ".join(cells).split()
     if len(words) < how_many or not all(word.isdecimal() for word in words[:how_many]):
-        raise ValueError(
-            f"Its header should give {how_many} count{'s' * (how_many > 1)}, but reads {' '.join(words)[:60]!r}."
-        )
+        wanted = "1 count" if how_many == 1 else f"{how_many} counts"
+        raise ValueError(f"Its header should give {wanted}, but reads {' '.join(words)[:60]!r}.")
     return [int(word) for word in words[:how_many]]
 
 

@@ -6,6 +6,7 @@ from itertools import islice
 import pandas as pd
 from anndata import AnnData
 
+from pymdr._support.spelling import spelling
 from pymdr.io.cells import annotation_table
 from pymdr.io.grids import Grid, Row, split_lines, trimmed
 from pymdr.io.table_rows import Layout
@@ -46,7 +47,7 @@ def read_series_matrix(grid: Grid, options: Options) -> AnnData:
         raise ValueError(
             "Its table is empty, as is usual for RNA-seq. The values are in the series' supplementary files"
             f"{': ' + ', '.join(files[:3]) if files else ' on GEO'}. Read one of those, with this file as "
-            "samples (--samples)."
+            f"{spelling().option('samples')}."
         )
     adata = _read_values(grid, head, "!series_matrix_table_end", options)
     adata.obs = series_annotation(grid, adata.obs_names.tolist())

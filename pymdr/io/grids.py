@@ -12,12 +12,16 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from pymdr.errors import PymdrWarning
 from pymdr.io.cells import is_number
 from pymdr.io.limits import require_shape, require_size
 from pymdr.io.text import TextFile, inspect_text
+
+if TYPE_CHECKING:
+    from openpyxl import Workbook
+    from openpyxl.worksheet._read_only import ReadOnlyWorksheet
 
 Row = tuple[int, list[str]]  # its number from 1, as an editor or a spreadsheet shows it, and its cells
 
@@ -103,8 +107,8 @@ def open_grids(path: Path, of_numbers: bool) -> list[Grid]:
 
 
 @contextmanager
-def _workbook(path: Path) -> Iterator[Any]:
-    import openpyxl
+def _workbook(path: Path) -> Iterator["Workbook"]:
+    import openpyxl  # here, for the start-up time
 
     try:
         with zipfile.ZipFile(path) as archive:
@@ -119,7 +123,7 @@ def _workbook(path: Path) -> Iterator[Any]:
 
 @contextmanager
 def _sheet_rows(path: Path, name: str) -> Iterator[Iterator[Row]]:
-    def rows(sheet: Any) -> Iterator[Row]:
+    def rows(sheet: "ReadOnlyWorksheet") -> Iterator[Row]:
         sheet.reset_dimensions()  # the size that a sheet claims is often wrong
         for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
             if number % 1000 == 0:
@@ -131,7 +135,7 @@ def _sheet_rows(path: Path, name: str) -> Iterator[Iterator[Row]]:
         yield rows(book[name])
 
 
-def _as_text(value: Any) -> str:
+def _as_text(value: object) -> str:
     if isinstance(value, datetime.date):
         return value.isoformat().removesuffix("T00:00:00")
     return "" if value is None else repr(value).removesuffix(".0") if isinstance(value, float) else str(value).strip()

@@ -11,15 +11,17 @@ import warnings
 from collections.abc import Iterator, Mapping, MutableMapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import anndata
 import h5py
 import numpy as np
 import pandas as pd
 from anndata import AnnData
+from pandas.api.extensions import ExtensionArray
 
 from pymdr._support.memory import require_memory
+from pymdr._support.spelling import spelling
+from pymdr.core import Array
 from pymdr.errors import TooLargeError
 from pymdr.store.inputs import has_x, repeated_names_allowed
 
@@ -29,7 +31,7 @@ _SLOTS = ("obs", "var", "obsm", "varm", "obsp", "varp", "layers", "uns")
 Change = tuple[list[str], str, str, str]  # where, the key in the file, what was done, what it was
 
 
-def _stored_bytes(item: Any) -> int:
+def _stored_bytes(item: h5py.Group | h5py.Dataset) -> int:
     """What a group or array of HDF5 or Zarr takes once it is read, by the shapes that it claims."""
     if hasattr(item, "dtype"):
         return math.prod(item.shape or ()) * max(item.dtype.itemsize, 1)
@@ -37,7 +39,8 @@ def _stored_bytes(item: Any) -> int:
 
 
 def _require_fit(n_bytes: int) -> None:
-    require_memory(n_bytes / 8, "Its content", "An h5ad file's X can stay on disk with backed (--backed).")
+    advice = f"An h5ad file's X can stay on disk with {spelling().setting('backed', True)}."
+    require_memory(n_bytes / 8, "Its content", advice)
 
 
 @contextmanager
@@ -54,7 +57,7 @@ def _reading(what: str) -> Iterator[None]:
 
 
 def read_zarr(path: Path) -> AnnData:
-    import zarr
+    import zarr  # here, for the start-up time
 
     with _reading("AnnData Zarr folder"):
         _require_fit(_stored_bytes(zarr.open_group(path, mode="r")))
@@ -92,9 +95,9 @@ def write_h5ad(adata: AnnData, path: Path) -> None:
             file.attrs[_CHANGES] = json.dumps(changes)
 
 
-def _portable(value: Any, where: list[str], changes: list[Change]) -> Any:
+def _portable(value: object, where: list[str], changes: list[Change]) -> object:
     if not isinstance(value, Mapping | pd.DataFrame):
-        return _plain_text(value) if isinstance(value, pd.api.extensions.ExtensionArray) else value
+        return _plain_text(value) if isinstance(value, ExtensionArray) else value
     is_table, entries, own_changes = isinstance(value, pd.DataFrame), {}, []
     for name, item in value.items():
         if name is None:  # newer anndata lists X among the layers
@@ -125,7 +128,7 @@ def _portable(value: Any, where: list[str], changes: list[Change]) -> Any:
     ).set_axis(index)
 
 
-def _plain_text(values: Any) -> Any:
+def _plain_text(values: ExtensionArray) -> ExtensionArray | Array:
     if isinstance(values, pd.Categorical):
         if values.categories.dtype.kind != "O":
             return values
@@ -139,7 +142,7 @@ def _plain_text(values: Any) -> Any:
 
 
 def _undo(adata: AnnData, where: list[str], key: str, what: str, before: str) -> None:
-    holder: Any = adata
+    holder = adata
     for step in where:
         holder = holder[step] if isinstance(holder, Mapping) else getattr(holder, step)
     if what == "none":

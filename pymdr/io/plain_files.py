@@ -5,6 +5,7 @@ from pathlib import Path
 import pandas as pd
 from anndata import AnnData
 
+from pymdr._support.spelling import spelling
 from pymdr.io.cells import is_number
 from pymdr.io.genepattern import read_cls, read_gct, read_res
 from pymdr.io.geo import read_series_matrix, read_soft, series_annotation
@@ -41,7 +42,8 @@ def read_plain_file(path: Path, sheet: str | None, options: Options) -> AnnData:
     for reader, fitting in readers:
         if fitting is not None:
             if options.samples_in == "rows" or options.annotations:
-                raise ValueError("Its format fixes the layout, so samples_in and annotations do not apply.")
+                named = " and ".join(map(spelling().option, ("samples_in", "annotations")))
+                raise ValueError(f"Its format fixes the layout, so {named} do not apply.")
             return reader(fitting, options)
     return read_table(grid, *plan_table(grid, options))
 
@@ -52,7 +54,9 @@ def _expression_sheet(grids: list[Grid], sheet: str | None) -> Grid:
         return sheets[find_name(sheet, filter(None, sheets), "sheet")]
     candidates = grids if len(grids) == 1 else [grid for grid in grids if _holds_a_matrix(grid)]
     if len(candidates) != 1:
-        raise ValueError(f"It has the sheets {', '.join(map(repr, sheets))}. Name one with sheet (--sheet).")
+        raise ValueError(
+            f"It has the sheets {', '.join(map(repr, sheets))}. Name one with {spelling().option('sheet')}."
+        )
     return candidates[0]
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
+from pymdr._support.spelling import spelling
 from pymdr.core import Array
 from pymdr.errors import PymdrWarning
 from pymdr.io.cells import MISSING, Notation, annotation_table, find_notation, is_number
@@ -89,7 +90,7 @@ def plan_table(grid: Grid, options: Options) -> tuple[Layout, bool]:
         row, cells = next(row for row in rows if inner[0] < len(row[1]) and row[1][inner[0]] == head[inner[0]][0])
         raise ValueError(
             f"Row {row}, column {names[inner[0]]!r} holds {cells[inner[0]]!r}, between columns of numbers. If it and "
-            "the columns before it annotate, name them with annotations (--annotations)."
+            f"the columns before it annotate, name them with {spelling().option('annotations')}."
         )
     text = sorted(set(columns) - set(values))
     return Layout(names, rows[0][0], values, text, notation_of(rows, values, grid, options)), by_rows
@@ -103,7 +104,7 @@ def _require_names(names: list[str], values: list[int], number: int, is_surely_h
     if not is_surely_header and not are_numbered and all(is_number(name) or name in MISSING for name in given):
         raise ValueError(
             f"Row {number} holds numbers where the names of the samples should be. Add a row of names or, "
-            "if these are the names, confirm the layout with samples_in (--samples-in)."
+            f"if these are the names, confirm the layout with {spelling().option('samples_in')}."
         )
 
 

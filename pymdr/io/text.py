@@ -6,11 +6,11 @@ import io
 import lzma
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, cast
 
 import charset_normalizer
 
@@ -31,7 +31,7 @@ def _only_member(file: IO[bytes]) -> IO[bytes]:
     return archive.open(members[0])
 
 
-_OPENERS: dict[bytes, Any] = {
+_OPENERS: dict[bytes, Callable[[IO[bytes]], object]] = {
     b"\x1f\x8b": gzip.open,
     b"BZh": bz2.open,
     b"\xfd7zXZ": lzma.open,
@@ -46,7 +46,7 @@ def _unpacked(path: Path) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
         start = plain.peek(8)
         opener = next((opener for magic, opener in _OPENERS.items() if start.startswith(magic)), None)
         try:
-            with plain if opener is None else opener(plain) as stream:
+            with plain if opener is None else cast(IO[bytes], opener(plain)) as stream:
                 yield stream, plain
         except (EOFError, zlib.error, gzip.BadGzipFile, lzma.LZMAError, zipfile.BadZipFile) as error:
             raise ValueError(f"It is truncated or damaged ({error}).") from error

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pymdr
+from pymdr.cli.preprocessing import add_preprocessing_arguments, changes_data, preprocess
 
 if TYPE_CHECKING:
     from anndata import AnnData
@@ -34,28 +35,7 @@ def add_data_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--backed", action="store_true", help="leave an h5ad file's X on disk, and read it in blocks")
     parser.add_argument("--assay", metavar="NAME", help="the assay of an R container that becomes X")
     parser.add_argument("--layer", metavar="NAME", help="use this layer instead of X")
-    steps = parser.add_argument_group(
-        "preprocessing", "Applied in this order. With any of them, a report prepares nothing by itself."
-    )
-    steps.add_argument("--drop-incomplete-genes", action="store_true", help="remove genes with missing values")
-    steps.add_argument("--impute", action="store_true", help="fill missing values with the gene's median")
-    steps.add_argument(
-        "--log-cpm", action="store_true", help="for bulk counts: drop rare genes, scale by TMM, take log2 of the CPM"
-    )
-    steps.add_argument(
-        "--normalize-library-size",
-        "--normalize",
-        "--normalise",
-        action="store_true",
-        help="scale each sample's counts to the median total",
-    )
-    steps.add_argument("--log", action="store_true", help="log2(x + 1)")
-    steps.add_argument("--floor", type=float, metavar="V", help="with --log: first raise lower values to V")
-    steps.add_argument("--force-log", action="store_true", help="take the logarithm even of values that look logged")
-    steps.add_argument("--most-variable-genes", type=int, metavar="N", help="keep the N genes of largest variance")
-    steps.add_argument(
-        "--standardize", "--standardise", action="store_true", help="mean 0 and deviation 1 for each gene"
-    )
+    add_preprocessing_arguments(parser)
 
 
 def add_label_arguments(parser: ArgumentParser, otherwise: str) -> None:
@@ -99,8 +79,7 @@ def chosen_labels(labels: str | None, classes: list[str] | None) -> str | None:
 
 def load_data(args: Namespace, titled: bool = False) -> "AnnData":
     """Read the data, say what was read, and apply the steps asked for."""
-    from pymdr.io.sample_tables import join_note
-    from pymdr.pp.recipe import STEPS, apply_steps  # not at the top: --help should not wait for anndata
+    from pymdr.io.sample_tables import join_note  # not at the top: --help should not wait for anndata
 
     reading = ("samples", "samples_in", "sheet", "decimal", "annotations", "assay", "backed")
     adata = pymdr.datasets.load(args.data, **{name: getattr(args, name) for name in reading})
@@ -112,7 +91,7 @@ def load_data(args: Namespace, titled: bool = False) -> "AnnData":
     _print_columns(adata)
     if getattr(args, "classes", None):
         _keep_classes(adata, args.labels, args.classes)
-    apply_steps(adata, layer=args.layer, **{name: getattr(args, name) for name in STEPS})
+    preprocess(adata, args)
     return adata
 
 
@@ -126,10 +105,8 @@ def output_folder(path: Path) -> Path:
 
 def protect_inputs(args: Namespace, *outputs: Path | None) -> None:
     """Refuse to replace the data, or the sample table, by something that does not contain them."""
-    from pymdr.pp.recipe import STEPS
-
     inputs = [Path(name).resolve() for name in (args.data, args.samples) if name]
-    is_unchanged = not any(getattr(args, step) for step in STEPS)
+    is_unchanged = not changes_data(args)
     for path in filter(None, outputs):
         if path.resolve() in inputs and not (is_unchanged and path.suffix.lower() == ".h5ad"):
             raise ValueError(f"Writing {path} would replace the input's values. Choose another output.")

@@ -6,11 +6,27 @@ from collections.abc import Mapping
 import numpy as np
 from anndata import AnnData
 
+from pymdr._support.spelling import spelling
 from pymdr.core.scale import COUNTS, Scale, common_total
 from pymdr.errors import PymdrWarning
 from pymdr.store.history import LOG_STEPS, Step, recorded_steps, takes_log, value_steps
 
 SCANPY_KEY = "log1p"
+
+
+class SecondLogarithmError(ValueError):
+    """The values are logged already. `option` is the one with which the caller can insist."""
+
+    def __init__(self, evidence: str, option: str) -> None:
+        super().__init__(evidence, option)
+        self.evidence = evidence
+        self._insist = spelling().setting(option, True)
+
+    def __str__(self) -> str:
+        return (
+            f"The values are logged already: {self.evidence}. A second logarithm would flatten the differences. "
+            f"Leave it out, or insist with {self._insist}."
+        )
 
 
 def _noted_base(adata: AnnData) -> float | None:
@@ -52,10 +68,7 @@ def apparent_logarithm(adata: AnnData, layer: str | None, scale: Scale) -> str |
 
 def refuse_second_logarithm(evidence: str | None) -> None:
     if evidence:
-        raise ValueError(
-            f"The values are logged already: {evidence}. A second logarithm would flatten the differences. "
-            "Leave it out, or insist with the option force (--force-log)."
-        )
+        raise SecondLogarithmError(evidence, "force")
 
 
 def tell_scanpy(adata: AnnData, layer: str | None, steps: list[Step]) -> None:

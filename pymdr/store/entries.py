@@ -3,37 +3,41 @@
 from collections.abc import Mapping
 from importlib.metadata import version
 from platform import python_version
-from typing import Any
 
 import pandas as pd
 
+from pymdr._support.spelling import spelling
 from pymdr.version import FORMAT_VERSION, __version__
 
+# An entry of `uns` as a user's file has it, whichever tool or format wrote it. Each reader checks what it takes.
+Entry = Mapping
 
-def stamp(kind: str) -> dict[str, Any]:
+
+def stamp(kind: str) -> dict[str, object]:
     return {"kind": kind, "pymdr_version": __version__, "format_version": FORMAT_VERSION}
 
 
-def is_ours(entry: Any, kind: str) -> bool:
+def is_ours(entry: object, kind: str) -> bool:
     return isinstance(entry, Mapping) and "pymdr_version" in entry and entry.get("kind") == kind
 
 
-def open_entry(uns: Mapping[str, Any], key: str, kind: str, maker: str) -> dict[str, Any]:
+def open_entry(uns: Mapping, key: str, kind: str, maker: str) -> dict:
     """The result of this kind under `key`, if this version can read it."""
     if not is_ours(uns.get(key), kind):
         others = [repr(name) for name, entry in uns.items() if is_ours(entry, kind)]
         advice = f"There is one under {', '.join(others)}." if others else f"Run {maker} first."
-        raise ValueError(f"uns[{key!r}] holds no {kind} made by pymdr. {advice}")
+        raise ValueError(f"{spelling().slot('uns', key)} holds no {kind} made by pymdr. {advice}")
     entry = dict(uns[key])
     if entry["format_version"] > FORMAT_VERSION:
         raise ValueError(
-            f"uns[{key!r}] was written by pymdr {entry['pymdr_version']} in format {entry['format_version']}; "
+            f"{spelling().slot('uns', key)} was written by pymdr {entry['pymdr_version']} "
+            f"in format {entry['format_version']}; "
             f"this is pymdr {__version__}, which reads formats up to {FORMAT_VERSION}. Upgrade pymdr."
         )
     return _from_format_1(entry) if entry["format_version"] == 1 else entry
 
 
-def _from_format_1(entry: dict[str, Any]) -> dict[str, Any]:
+def _from_format_1(entry: dict) -> dict:
     """Format 1 has no provenance, and none can be made up. Only an embedding kept a few moments of its input."""
     if "fingerprint" not in entry.get("input", {}):
         return entry

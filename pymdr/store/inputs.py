@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
+from pymdr._support.input_records import InputDescription, InputRecord
 from pymdr._support.memory import require_memory
 from pymdr.core import Array
 from pymdr.core.samples import Samples
@@ -24,7 +25,7 @@ from pymdr.store.history import applied_steps, describe_step, value_steps
 @dataclass(frozen=True)
 class Input:
     samples: Samples
-    record: dict[str, Any]  # layer, use_rep, mask_var and metric, as far as they were given
+    record: InputRecord
 
     @property
     def gene_names(self) -> pd.Index:
@@ -75,7 +76,7 @@ def read_input(
     metric: str = "euclidean",
 ) -> Input:
     require_anndata(adata)
-    record: dict[str, Any] = {"metric": metric}
+    record: InputRecord = {"metric": metric}
     if use_rep not in (None, "X"):
         if layer is not None or mask_var is not None:
             raise ValueError("use_rep names a matrix without genes; it cannot be combined with layer or mask_var.")
@@ -105,7 +106,7 @@ def _masked_columns(mask: Any, n_genes: int) -> Array:
     return np.flatnonzero(mask)
 
 
-def describe_input(adata: AnnData, data: Input) -> dict[str, Any]:
+def describe_input(adata: AnnData, data: Input) -> InputDescription:
     """What a report says of the data."""
     record = data.record
     source = f"layer {record['layer']}" if "layer" in record else record.get("use_rep", "X")

@@ -12,11 +12,13 @@ import pandas as pd
 from anndata import AnnData
 
 from pymdr._support.checks import as_list, one_of
+from pymdr._support.options import make
 from pymdr._support.runner import Runner
 from pymdr.benchmark.settings import PROTOCOLS
 from pymdr.datasets import load
 from pymdr.files import CHECKPOINT, StrPath, write_csv
-from pymdr.pp.recipe import STEPS, apply_steps
+from pymdr.pp.options import PreprocessingOptions
+from pymdr.pp.recipe import apply_steps
 from pymdr.report.study.page import report, verdict
 from pymdr.study import sweeps
 from pymdr.study.comparison import compare, tabulate
@@ -36,7 +38,7 @@ _BENCHMARK_KEYS = (
 )
 _SIMULATION_KEYS = ("n_diff_genes", "variances", "n_sets", "methods", "dims", "n_splits", "n_samples", "n_genes")
 _READING_KEYS = ("samples_in", "sheet", "decimal", "annotations", "assay")
-_DATA_KEYS = ("path", "name", "labels", "groups", "samples", *_READING_KEYS, "layer", *STEPS)
+_DATA_KEYS = ("path", "name", "labels", "groups", "samples", *_READING_KEYS, "layer", *PreprocessingOptions.declared())
 _SECTIONS = {
     "noise": (("variances", "methods", "dims", "n_splits"), {}),
     "simulation": (_SIMULATION_KEYS, {}),
@@ -186,7 +188,8 @@ def _load_all(entries: list[Any], base: Path) -> dict[str, tuple[AnnData, dict[s
             raise ValueError(f"Two data sets are called {name!r}; give each a name.")
         reading = {"samples": base / entry["samples"]} if "samples" in entry else {}
         adata = load(entry["path"], base, **reading, **{key: entry[key] for key in _READING_KEYS if key in entry})
-        apply_steps(adata, **{key: entry[key] for key in (*STEPS, "layer") if key in entry})
+        steps = {key: entry[key] for key in PreprocessingOptions.declared() if key in entry}
+        apply_steps(adata, make(PreprocessingOptions, steps), entry.get("layer"))
         adata.uns["title"] = name
         data[name] = adata, {key: entry[key] for key in ("labels", "groups", "layer") if key in entry}
     return data

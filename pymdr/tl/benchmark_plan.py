@@ -26,7 +26,7 @@ from pymdr.scoring.splits import group_codes, make_splits, stratified_subsample
 from pymdr.selection.selector import as_rule
 from pymdr.store.columns import find_name, read_classes, read_groups
 from pymdr.store.inputs import Input, describe_input, read_input
-from pymdr.store.selections import refuse_selected_genes
+from pymdr.store.leak_guard import refuse_leaked_labels
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def check_benchmark(
     all_classes, grouping = None if labels is None else read_classes(adata, labels), read_groups(adata, groups)
     classes = None
     if all_classes is not None:
-        refuse_selected_genes(adata, all_classes, given, outside)
+        refuse_leaked_labels(adata, all_classes, given, outside)
         classes = all_classes.without_small_classes(group_codes(all_classes, grouping))
 
     working, data, preparation = adata, given, []

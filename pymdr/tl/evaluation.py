@@ -21,7 +21,7 @@ from pymdr.selection.result import SelectionEvaluation
 from pymdr.selection.selector import as_rule
 from pymdr.store.embeddings import claim_key, writable
 from pymdr.store.entries import open_entry, stamp
-from pymdr.store.selections import refuse_selected_genes
+from pymdr.store.leak_guard import refuse_leaked_labels
 from pymdr.tl.selection_input import SelectionInput, selection_input
 
 KIND = "selection_evaluation"
@@ -85,7 +85,7 @@ def evaluate_selection(
         adata, labels, rule, split=split, groups=groups, layer=layer, mask_var=mask_var, prepare=prepare
     )
     classes, group_of, random = data.classes, data.repeats.groups, generator(rng)
-    refuse_selected_genes(adata, classes, data.given, [])
+    refuse_leaked_labels(adata, classes, data.given, [])
     n_splits, balanced = whole_number("n_splits", n_splits, 1), flag("balanced", balanced)
     notes, divides_repeats = list(data.about["notes"]), data.repeats.too_few
     if data.split is None:

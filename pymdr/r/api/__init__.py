@@ -2,13 +2,13 @@
 
 from functools import cache
 
-from pymdr.r.api import benchmarks, data, genes, rdrtoolbox, reducers, studies
+from pymdr.r.api import benchmarks, data, genes, preprocessing, rdrtoolbox, reducers, studies
 from pymdr.r.api.declaration import RFunction
 
 
 @cache
 def all_functions() -> dict[str, RFunction]:
-    modules = (rdrtoolbox, reducers, benchmarks, genes, studies, data)
+    modules = (rdrtoolbox, reducers, benchmarks, genes, studies, data, preprocessing)
     declared = [value for module in modules for value in vars(module).values() if isinstance(value, RFunction)]
     functions = {function.name: function for function in declared}
     # Isomap and LLE keep RDRToolbox's signatures.

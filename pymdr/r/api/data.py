@@ -3,16 +3,12 @@
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 import pymdr
-from pymdr._support.checks import flag, one_of
-from pymdr.io.r.session import call_r
+from pymdr._support.checks import one_of
 from pymdr.io.r.values import Borrowed, RValue, text
 from pymdr.r import R_CLASSES, from_anndata
 from pymdr.r.api import declaration as shared
 from pymdr.r.api.declaration import Argument, r_function
-from pymdr.r.api.inputs import read_data
 from pymdr.r.api.values import file_name
 
 _AS = Argument(
@@ -115,55 +111,3 @@ def write_anndata(x: RValue, file: Any, assay: Any) -> RValue:
 )
 def dataset_dr(name: Any, r_class: Any) -> RValue:
     return Borrowed(from_anndata(pymdr.datasets.BUNDLED[one_of("name", name, pymdr.datasets.BUNDLED)](), r_class))
-
-
-@r_function(
-    "preprocessDR",
-    "Preprocess expression values",
-    "Applies the steps asked for, in the order of the arguments; `log_cpm` takes the place of "
-    "`normalize_library_size` and `log`. Reports leave values that a step has touched as they are.",
-    shared.X,
-    Argument("drop_incomplete_genes", "Remove the genes with a missing value.", "FALSE"),
-    Argument("impute", "Replace missing values by the gene's median.", "FALSE"),
-    Argument("normalize_library_size", "Scale each sample's counts to the median total.", "FALSE"),
-    Argument("log", "Take log2(x + 1).", "FALSE"),
-    Argument("floor", "With `log`: first raise lower values to this.", "NULL"),
-    Argument("most_variable_genes", "Keep this many genes of largest variance.", "NULL", "n_genes"),
-    Argument("standardize", "Give each gene mean 0 and standard deviation 1.", "FALSE"),
-    Argument(
-        "like", "Instead, repeat this container's steps with its means, deviations and medians.", "NULL", is_object=True
-    ),
-    shared.ASSAY,
-    Argument(
-        "log_cpm",
-        "For bulk counts: drop the genes with too few reads, scale the libraries by TMM, and take log2 of the counts "
-        "per million plus an offset.",
-        "FALSE",
-    ),
-    Argument("force_log", "Take the logarithm even of values that look logged, which is an error otherwise.", "FALSE"),
-    value="A matrix for a matrix or data frame. A container gets the result as the assay that pymdr uses by default "
-    "(`exprs`, `X` or `logcounts`); an assay of that name is kept with the suffix `_before`.",
-    examples=shared.SIMULATED + "dim(preprocessDR(d$data, most_variable_genes = 100, standardize = TRUE))",
-)
-def preprocess_dr(x: RValue, like: RValue, assay: Any, n_genes: Any, floor: Any, **steps: Any) -> RValue:
-    from pymdr.pp.logarithms import SCANPY_KEY
-    from pymdr.pp.recipe import apply_steps
-    from pymdr.r.api.annotated import HISTORY_KEY, PREPROCESSED_ASSAY, r_value, working_anndata
-
-    adata = working_anndata(x, assay, "x")
-    adata.var["pymdr_position"] = np.arange(1, adata.n_vars + 1)
-    if like.type != "NULL":
-        call_r("require_container", like.to_sexp(), "like")
-        pymdr.pp.like(adata, working_anndata(like, None, "like"))
-    steps = {name: flag(name, is_on) for name, is_on in steps.items()}
-    apply_steps(adata, floor=floor, most_variable_genes=n_genes, **steps)
-    is_container = call_r("is_container", x.to_sexp())[0]
-    name = default if (default := read_data(x, None, "x").assay) in ("X", "exprs") else "logcounts"
-    kept = RValue("integer", adata.var["pymdr_position"])
-    result = call_r("set_values", x.to_sexp(), r_value(adata.X).to_sexp(), kept.to_sexp(), name)
-    if is_container and HISTORY_KEY in adata.uns:
-        history = {HISTORY_KEY: {**adata.uns[HISTORY_KEY], PREPROCESSED_ASSAY: name}}
-        if SCANPY_KEY in adata.uns:  # for scanpy, should the container be written to h5ad
-            history[SCANPY_KEY] = adata.uns[SCANPY_KEY]
-        result = call_r("set_notes", result, r_value(history).to_sexp())
-    return Borrowed(result)

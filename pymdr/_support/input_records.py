@@ -1,0 +1,27 @@
+"""What a result remembers of its input. These are mappings, since they are stored as they are in `uns` or as JSON."""
+
+from typing import NotRequired, TypedDict
+
+
+class InputRecord(TypedDict):
+    """Which values of an AnnData were used; only what was chosen is there."""
+
+    metric: str
+    layer: NotRequired[str]
+    use_rep: NotRequired[str]
+    mask_var: NotRequired[str]
+    n_columns: NotRequired[int]  # only so many leading columns of `use_rep`
+
+
+class InputDescription(TypedDict):
+    """What a report says of the data. A procedure's `about` extends it."""
+
+    name: str
+    n_samples: int
+    n_genes: int
+    source: str
+    metric: str
+    preprocessing: list[str]  # the steps of `pp`, oldest first
+    scale: str  # of the values used; empty for an embedding
+    scale_found: str  # of the values before the steps; empty if no step changed them
+    versions: dict[str, str]

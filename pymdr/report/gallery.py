@@ -1,7 +1,5 @@
 """The data behind a page's interactive pictures (templates/pictures.js)."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from matplotlib import colormaps, colors
@@ -10,7 +8,7 @@ from pymdr.core import Array
 from pymdr.report.style import MISSING_COLOR, MISSING_LABEL, look
 
 
-def panel(title: str, score: str, notes: list[str], embedding: Array) -> dict[str, Any]:
+def panel(title: str, score: str, notes: list[str], embedding: Array) -> dict[str, object]:
     """One picture, centred and scaled alike along all axes so that distances stay true."""
     points = embedding - (embedding.max(axis=0) + embedding.min(axis=0)) / 2
     points /= np.abs(points).max() if embedding.shape[1] == 2 else np.linalg.norm(points, axis=1).max()
@@ -24,7 +22,7 @@ def panel(title: str, score: str, notes: list[str], embedding: Array) -> dict[st
     }
 
 
-def class_colouring(name: str, classes: pd.Series) -> dict[str, Any]:
+def class_colouring(name: str, classes: pd.Series) -> dict[str, object]:
     entries = [
         {"name": str(label), "color": look(code)["color"], "shape": code}
         for code, label in enumerate(classes.cat.categories)
@@ -32,7 +30,9 @@ def class_colouring(name: str, classes: pd.Series) -> dict[str, Any]:
     return {"name": name, "classes": entries, "codes": classes.cat.codes.tolist()}
 
 
-def gallery(names: list[str], panels: list[dict[str, Any]], colourings: list[dict[str, Any]]) -> dict[str, Any]:
+def gallery(
+    names: list[str], panels: list[dict[str, object]], colourings: list[dict[str, object]]
+) -> dict[str, object]:
     return {
         "names": names,
         "panels": panels,
@@ -43,7 +43,7 @@ def gallery(names: list[str], panels: list[dict[str, Any]], colourings: list[dic
     }
 
 
-def scale_colouring(name: str, key: str, values: list[Array]) -> dict[str, Any]:
+def scale_colouring(name: str, key: str, values: list[Array]) -> dict[str, object]:
     """Colour by the numbers that each panel holds under `key`, on one scale for all."""
     low, high = np.quantile(np.concatenate(values), [0.01, 0.99])
     return {"name": name, "key": key, "low": float(low), "high": float(high)}

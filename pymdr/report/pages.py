@@ -1,8 +1,8 @@
 """Self-contained HTML pages."""
 
+from collections.abc import Mapping
 from io import StringIO
 from pathlib import Path
-from typing import Any
 
 import jinja2
 import matplotlib
@@ -22,7 +22,7 @@ def inline_svg(figure: Figure) -> Markup:
     return Markup(svg[svg.index("<svg") :])
 
 
-def _formatted(value: Any, spec: str) -> str:
+def _formatted(value: float, spec: str) -> str:
     return "" if pd.isna(value) else format(value, spec).replace("inf", "∞")
 
 
@@ -30,7 +30,7 @@ def _p_value(value: float) -> str:
     return "< 0.001" if value < 0.001 else _formatted(value, ".3f")
 
 
-def write_page(template: str, path: StrPath, **content: Any) -> Path:
+def write_page(template: str, path: StrPath, **content: object) -> Path:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("pymdr.report"),
         autoescape=True,
@@ -44,14 +44,14 @@ def write_page(template: str, path: StrPath, **content: Any) -> Path:
     return Path(path)
 
 
-def input_facts(about: dict[str, Any], settings: dict[str, str]) -> dict[str, str]:
-    """The closing table of a page: the input as `slots.inputs` describes it, the settings, the versions."""
-    return {
+def input_facts(about: Mapping, settings: dict[str, str]) -> dict[str, str]:
+    """The closing table of a page: the input as `store.inputs` describes it, the settings, the versions."""
+    facts = {
         "Data": f"{about['name']}: {about['n_samples']:,} samples x {about['n_genes']:,} genes, from {about['source']}",
         "Values found": about["scale_found"] or about["scale"] or "an embedding",
         "Preprocessing": "; ".join(about["preprocessing"]) or "none by pymdr",
-        **({"Values used": about["scale"]} if about["scale_found"] and about["scale"] else {}),
-        "Distance": about["metric"],
-        **settings,
-        "Versions": ", ".join(f"{name} {version}" for name, version in about["versions"].items()),
     }
+    if about["scale_found"] and about["scale"]:
+        facts["Values used"] = about["scale"]
+    versions = ", ".join(f"{name} {version}" for name, version in about["versions"].items())
+    return {**facts, "Distance": about["metric"], **settings, "Versions": versions}

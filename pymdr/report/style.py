@@ -1,6 +1,6 @@
 """Colours and shapes. Classes differ in both, so that no reader depends on colour alone."""
 
-from typing import Any
+from typing import TypedDict
 
 from matplotlib.axes import Axes
 
@@ -24,7 +24,12 @@ MISSING_COLOR = "#B0B0B0"
 MISSING_LABEL = "no label"
 
 
-def look(index: int) -> dict[str, Any]:
+class Look(TypedDict):
+    color: str
+    marker: str
+
+
+def look(index: int) -> Look:
     return {"color": COLORS[index % len(COLORS)], "marker": MARKERS[index % len(MARKERS)]}
 
 

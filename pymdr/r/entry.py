@@ -13,7 +13,6 @@ import traceback
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
-from typing import Any
 
 from pymdr._support.spelling import spelled_as
 from pymdr.errors import PymdrWarning
@@ -31,7 +30,7 @@ def serve() -> None:
     with _python_handles_interrupts(), _own_libraries_first():
         exchange = call_r("get", ".exchange", call_r("getNamespace", "pymdr"))
         name, version, arguments = Borrowed(exchange["request"]).data
-        exchange["reply"] = _answer(name.simple(), version.simple(), arguments).to_sexp()
+        exchange["reply"] = _answer(name.data[0], version.data[0], arguments).to_sexp()
 
 
 def _answer(name: str, version: str, arguments: RValue) -> RValue:
@@ -91,7 +90,7 @@ def _own_libraries_first() -> Iterator[None]:
 class _Console(io.TextIOBase):
     """R's error stream, so that progress shows in any R front end. Only the main thread may touch R."""
 
-    def write(self, message: Any) -> int:
+    def write(self, message: str) -> int:
         if threading.current_thread() is threading.main_thread():
             call_r("write_console", message)
         return len(message)

@@ -60,9 +60,8 @@ def ensure_rpy2(say: Callable[[str], None] = print) -> None:
 
 def install_r_package(library: Path | None = None) -> str:
     """Install the R package, tell it where this Python is, and return the R library that it went to."""
-    return run_r(
-        Path(__file__).with_name("install_package.R").read_text("utf-8"),
-        str(shipped_folder("r_wrapper")),
-        sys.executable,
-        *[str(library)] * (library is not None),
-    )
+    folder = shipped_folder("r_wrapper")
+    code = (folder / "R" / "install-package.R").read_text("utf-8")
+    code += 'cat("\\n", do.call(.install_package, as.list(commandArgs(TRUE))), sep = "")\n'
+    libraries = [] if library is None else [str(library)]
+    return run_r(code, str(folder), sys.executable, *libraries)

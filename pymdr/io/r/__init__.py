@@ -1,1 +1,10 @@
-"""The one converter between R's objects and AnnData, through rpy2."""
+"""The converter between R's objects and AnnData. Its R half is r_wrapper/R/convert-*.R."""
+
+R_CLASSES = (
+    "SingleCellExperiment",
+    "SummarizedExperiment",
+    "RangedSummarizedExperiment",
+    "ExpressionSet",
+    "matrix",
+    "data.frame",
+)

@@ -1,33 +1,33 @@
-"""Between an AnnData and the parts of an R container, which R/containers.R takes apart and puts together."""
-
-from typing import Any
+"""Between an AnnData and the parts of an R container, which convert-containers.R takes apart and puts together."""
 
 import pandas as pd
 from anndata import AnnData
 
 from pymdr._support.checks import one_of
+from pymdr.io.r import R_CLASSES
 from pymdr.io.r.hints import PYTHON_TYPES_KEY, R_TYPES_KEY, Hints, Path
-from pymdr.io.r.session import call_r, rinterface
+from pymdr.io.r.session import Sexp, call_r, rinterface
 from pymdr.io.r.to_python import to_matrix, to_python, to_table
 from pymdr.io.r.to_r import matrix_to_r, table_to_r, to_r
 from pymdr.io.r.values import NULL, Borrowed, RValue, named_list, text
-from pymdr.r import R_CLASSES
 from pymdr.store.inputs import has_x, loaded, read_matrix, repeated_names_allowed, require_anndata
 
 LAYOUT_KEY = "pymdr_r_layout"  # the container's class, its main assay's name, and where other parts belong
 _MAPPINGS = ("obsm", "varm", "obsp", "varp")
 
 
-def container_to_anndata(x: Any, assay: str | int | None = None, argument: str = "x") -> AnnData:
+def container_to_anndata(x: Sexp, assay: str | int | None = None, argument: str = "x") -> AnnData:
     if not isinstance(x, rinterface().Sexp):
         raise ValueError(f"{argument} must be an R object from rpy2; got a {type(x).__name__}.")
     parts = Borrowed(call_r("take_apart", x, assay, argument)).fields()
-    hints = Hints(parts["python_types"].simple() if "python_types" in parts else None)
+    hints = Hints(parts["python_types"].data[0] if "python_types" in parts else None)
     hints.losses += parts["losses"].data.tolist()
     adata = _assemble(parts, (), hints)
-    if layout := to_python(parts["layout"], ("layout",), hints):
+    layout = to_python(parts["layout"], ("layout",), hints)
+    if layout:
         adata.uns[LAYOUT_KEY] = layout
-    if (carried := hints.to_carry()) is not None:
+    carried = hints.to_carry()
+    if carried is not None:
         adata.uns[R_TYPES_KEY] = carried
     hints.warn_of_losses()
     return adata
@@ -46,7 +46,7 @@ def _assemble(parts: dict[str, RValue], path: Path, hints: Hints) -> AnnData:
             table.index = pd.Index(names, dtype=object, name=table.index.name)
         return table
 
-    def aligned(slot: str, name: str, value: RValue) -> Any:
+    def aligned(slot: str, name: str, value: RValue) -> object:
         converted = to_python(value, (*path, slot, name), hints)
         return converted.set_axis(tables[slot[:3]].index) if isinstance(converted, pd.DataFrame) else converted
 
@@ -65,13 +65,14 @@ def _assemble(parts: dict[str, RValue], path: Path, hints: Hints) -> AnnData:
     return adata
 
 
-def anndata_to_container(adata: AnnData, r_class: str | None = None) -> Any:
+def anndata_to_container(adata: AnnData, r_class: str | None = None) -> Sexp:
     require_anndata(adata)
     hints, layout = Hints(adata.uns.get(R_TYPES_KEY)), adata.uns.get(LAYOUT_KEY, {})
     r_class = one_of("r_class", layout.get("class", R_CLASSES[0]) if r_class is None else r_class, R_CLASSES)
     parts = _disassemble(adata, (), hints, r_class)
     parts["layout"] = to_r(layout, ("layout",), hints)
-    if (carried := hints.to_carry()) is not None and r_class not in ("matrix", "data.frame"):
+    carried = hints.to_carry()
+    if carried is not None and r_class not in ("matrix", "data.frame"):
         parts["python_types"] = text(carried)
     container, losses = call_r("put_together", named_list(parts).to_sexp(), r_class)
     hints.losses += Borrowed(losses).data.tolist()
@@ -80,11 +81,11 @@ def anndata_to_container(adata: AnnData, r_class: str | None = None) -> Any:
 
 
 def _disassemble(adata: AnnData, path: Path, hints: Hints, r_class: str) -> dict[str, RValue]:
-    def assay(matrix: Any, *name: str) -> RValue:
+    def assay(matrix: Sexp, *name: str) -> RValue:
         store = "dense" if r_class in ("ExpressionSet", "data.frame") else ""
         return matrix_to_r(matrix, (*path, *name), hints, r_class not in ("matrix", "data.frame"), store)
 
-    def aligned(slot: str, name: str, value: Any) -> RValue:
+    def aligned(slot: str, name: str, value: object) -> RValue:
         if slot.endswith("p"):
             return matrix_to_r(value, (*path, slot, name), hints, store="sparse")
         if isinstance(value, pd.DataFrame):  # its index is the container's

@@ -7,9 +7,10 @@ types, in the R object's metadata for Python's. Hints are JSON, and one that no 
 
 import json
 import warnings
-from typing import Any
+from typing import TypedDict, Unpack
 
 from pymdr.errors import ConversionWarning
+from pymdr.io.r.values import Encoded
 
 R_TYPES_KEY = "pymdr_r_types"
 PYTHON_TYPES_KEY = "pymdr_python_types"
@@ -17,20 +18,42 @@ PYTHON_TYPES_KEY = "pymdr_python_types"
 Path = tuple[str, ...]
 
 
+class Hint(TypedDict, total=False):
+    # What a value was in R:
+    type: str
+    attrs: dict[str, Encoded]
+    dim: list[int]
+    keys: list[str]  # a list's entries in Python, and
+    names: list[str | None] | None  # what they were called
+    row_names: str  # "automatic" or "integer"
+    time: str  # "Date" or "POSIXct"
+    is_text: bool
+    has_na_level: bool
+    # What it was in Python:
+    kind: str  # "list" or "array"
+    dtype: str
+    categories_dtype: str
+    index_dtype: str
+    index_name: str
+    records: dict[str, str]  # the dtype of each field
+    storage: str  # "dense", or a class of scipy.sparse
+    is_absent: bool
+
+
 class Hints:
     def __init__(self, brought: str | None = None) -> None:
         self.is_homecoming = brought is not None
-        self._brought: dict[str, dict[str, Any]] = json.loads(brought or "{}")
-        self._learned: dict[str, dict[str, Any]] = {}
+        self._brought: dict[str, Hint] = json.loads(brought or "{}")
+        self._learned: dict[str, Hint] = {}
         self.losses: list[str] = []
 
-    def get(self, path: Path) -> dict[str, Any]:
+    def get(self, path: Path) -> Hint:
         return self._brought.get(json.dumps(path), {})
 
-    def learn(self, path: Path, **hint: Any) -> None:
+    def learn(self, path: Path, **hint: Unpack[Hint]) -> None:
         self._learned.setdefault(json.dumps(path), {}).update(hint)
 
-    def learn_abroad(self, path: Path, **hint: Any) -> None:
+    def learn_abroad(self, path: Path, **hint: Unpack[Hint]) -> None:
         """A hint, such as an order, that is not worth leaving in an object that returns to its own language."""
         if not self.is_homecoming:
             self.learn(path, **hint)

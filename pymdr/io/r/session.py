@@ -1,4 +1,4 @@
-"""The R session: starting it, or attaching to the one that runs, and calling the helpers in pymdr/r/R."""
+"""The R session: starting it, or attaching to the one that runs, and calling the converter's R half."""
 
 import atexit
 import ctypes
@@ -7,11 +7,32 @@ import platform
 import shutil
 import signal
 import warnings
+from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
-from typing import Any
+from types import ModuleType
+from typing import Protocol, runtime_checkable
 
 from pymdr.errors import PymdrWarning
+from pymdr.files import shipped_folder
+
+
+class Sexp(Protocol):
+    """A handle on an object in R, as rpy2 gives it. `values.Borrowed` reads what it holds."""
+
+    rid: int  # its address
+    typeof: int
+
+    def __len__(self) -> int: ...
+    def __iter__(self) -> Iterator["Sexp"]: ...
+    def __getitem__(self, key: int | str) -> "Sexp": ...
+    def __setitem__(self, key: int | str, value: "Sexp") -> None: ...
+    def do_slot(self, name: str) -> "Sexp": ...
+
+
+@runtime_checkable
+class SendableToR(Protocol):
+    def to_sexp(self) -> Sexp: ...
 
 
 def find_rscript() -> str | None:
@@ -20,7 +41,7 @@ def find_rscript() -> str | None:
 
 
 @cache
-def rinterface() -> Any:
+def rinterface() -> ModuleType:
     """rpy2's low-level interface, with R ready. It registers no converter."""
     if find_rscript() is None:
         raise ImportError("This needs R, which is not on the PATH or in R_HOME. Install R, then run `pymdr install-r`.")
@@ -30,7 +51,9 @@ def rinterface() -> Any:
     except ModuleNotFoundError as error:
         raise ImportError("This needs rpy2. Run `pymdr install-r`, which installs one that suits your R.") from error
     except Exception as error:
-        cause = " From 3.6.6 on, rpy2-rinterface needs R_getVar, which older R lacks." * ("R_getVar" in str(error))
+        cause = ""
+        if "R_getVar" in str(error):
+            cause = " From 3.6.6 on, rpy2-rinterface needs R_getVar, which older R lacks."
         raise ImportError(
             f"rpy2 does not work with this R ({error}).{cause} Run `pymdr install-r`, which installs one that does."
         ) from error
@@ -53,15 +76,15 @@ def rinterface() -> Any:
 
 
 @cache
-def c_function(name: str, n_pointers: int) -> Any:
+def c_function(name: str, n_pointers: int) -> Callable[..., int]:
     """A function of R's C API from pointers to a pointer. Unlike rpy2's own bindings, it keeps the GIL."""
-    from rpy2 import situation
+    from rpy2 import situation  # rpy2 is optional
 
     library = ctypes.PyDLL(situation.get_rlib_path(rinterface().openrlib.R_HOME, platform.system()))
     return ctypes.PYFUNCTYPE(*[ctypes.c_void_p] * (1 + n_pointers))((name, library))
 
 
-def _evaluate(function: str, *arguments: Any, environment: Any = None) -> Any:
+def _evaluate(function: str, *arguments: object, environment: Sexp | None = None) -> Sexp:
     # Whenever R evaluates, it may finalise an object of reticulate, whose older releases then touch Python
     # without taking the GIL. So the GIL must stay held, which rpy2's way of calling does not do.
     ri, failed = rinterface(), ctypes.c_int()
@@ -75,25 +98,37 @@ def _evaluate(function: str, *arguments: Any, environment: Any = None) -> Any:
         return _wrapped(result)
 
 
-def _wrapped(address: int) -> Any:
+def _wrapped(address: int) -> Sexp:
     return rinterface().conversion._cdata_to_rinterface(rinterface().openrlib.ffi.cast("SEXP", address))
 
 
 @cache
-def _helpers() -> Any:
+def _helpers() -> Sexp:
     helpers = _evaluate("new.env", True, rinterface().baseenv)
-    for file in sorted((Path(__file__).parent / "R").glob("*.R")):
+    for file in sorted((shipped_folder("r_wrapper") / "R").glob("convert-*.R")):
         _evaluate("eval", _evaluate("str2expression", file.read_text("utf-8")), helpers)
     return helpers
 
 
-def call_r(name: str, *arguments: Any) -> Any:
-    """Call a helper or a base function. R's errors become ValueError and are not printed; its warnings warn."""
+def call_r(name: str, *arguments: object) -> Sexp:
+    """Call a function of base R or of r_wrapper/R/convert-*.R with handles, RValues, Python scalars or None.
+
+    R's errors become ValueError and are not printed; its warnings warn.
+    """
     ri = rinterface()
-    given = ri.ListSexpVector([ri.NULL if argument is None else argument for argument in arguments])
+    given = ri.ListSexpVector([ri.NULL if argument is None else _sendable(argument) for argument in arguments])
     value, error, cautions = _evaluate("guarded", name, given, environment=_helpers())
     for caution in cautions:
-        warnings.warn(caution, PymdrWarning, stacklevel=2)
+        warnings.warn(str(caution), PymdrWarning, stacklevel=2)
     if len(error):
         raise ValueError(error[0])
     return value
+
+
+def true_in_r(name: str, *arguments: object) -> bool:
+    """`call_r` for a function that answers TRUE or FALSE."""
+    return bool(call_r(name, *arguments)[0])
+
+
+def _sendable(argument: object) -> object:
+    return argument.to_sexp() if isinstance(argument, SendableToR) else argument

@@ -15,7 +15,8 @@ def times_to_text(values: Array, r_class: str) -> Array:
         if r_class == "Date" and value.is_integer():
             return str(np.datetime64(int(value), "D"))
         seconds, fraction = divmod(value * SECONDS_PER[r_class], 1)
-        return f"{np.datetime64(int(seconds), 's')}{f'{min(fraction, 0.999999999):.9f}'[1:].rstrip('.0')}Z"
+        decimals = f"{min(fraction, 0.999999999):.9f}"[1:].rstrip(".0")
+        return f"{np.datetime64(int(seconds), 's')}{decimals}Z"
 
     return np.array([shown(value) for value in values.tolist()], dtype=object)
 

@@ -1,21 +1,24 @@
 """Plain R values as the arrays, tables and dicts that an AnnData holds."""
 
 import warnings
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from pymdr.io.r.hints import Hints, Path
+from pymdr.core import Array
+from pymdr.io.r.hints import Hint, Hints, Path
 from pymdr.io.r.times import SECONDS_PER, times_to_text
 from pymdr.io.r.values import NA_INTEGER, RValue
 
 NA_LEVEL = "<NA>"
 _NA_INTEGER64 = np.iinfo(np.int64).min
 
+Vector: TypeAlias = "Array | pd.api.extensions.ExtensionArray"
 
-def to_python(value: RValue, path: Path, hints: Hints) -> Any:
+
+def to_python(value: RValue, path: Path, hints: Hints) -> object:
     """Any value. A vector of length 1 is a scalar."""
     if value.type in ("NULL", "other"):
         return None
@@ -34,10 +37,11 @@ def to_python(value: RValue, path: Path, hints: Hints) -> Any:
     return array[0] if array.dtype.kind == "c" or array.dtype == np.uint8 else array.item()  # as anndata can write it
 
 
-def to_matrix(value: RValue, path: Path, hints: Hints, is_assay: bool = False) -> Any:
+def to_matrix(value: RValue, path: Path, hints: Hints, is_assay: bool = False) -> "Vector | sparse.spmatrix":
     """A matrix or array. An assay is transposed, at no cost, and its names are the container's business."""
     hint = hints.get(path)
-    _learn_attributes(value, path, hints, ("levels", "dim", "names", *["dimnames"] * is_assay))
+    carried = ("levels", "dim", "names")
+    _learn_attributes(value, path, hints, (*carried, "dimnames") if is_assay else carried)
     if "pymdr_sparse" in value.attr("class"):
         parts = value.fields()
         entries = _to_vector(parts["x"], path, hints, nullable=False)
@@ -49,7 +53,8 @@ def to_matrix(value: RValue, path: Path, hints: Hints, is_assay: bool = False) -
             return entries
         matrix = entries.reshape(value.attr("dim"), order="F")
     matrix = matrix.T if is_assay else matrix
-    if storage := hint.get("storage"):
+    if "storage" in hint:
+        storage = hint["storage"]
         return sparse.coo_array(matrix).toarray() if storage == "dense" else _SPARSE_CLASSES[storage](matrix)
     return matrix
 
@@ -59,7 +64,7 @@ _SPARSE_CLASSES = {
 }
 
 
-def to_table(value: RValue, path: Path, hints: Hints) -> Any:
+def to_table(value: RValue, path: Path, hints: Hints) -> pd.DataFrame:
     _learn_attributes(value, path, hints, ("names", "row.names"), usual_class="data.frame")
     hint, row_names, columns = hints.get(path), value.attrs["row.names"], {}
     for key, column in _keyed(value, path, hints, keeps_order=True).items():
@@ -82,13 +87,13 @@ def to_table(value: RValue, path: Path, hints: Hints) -> Any:
     return table.set_axis(names if len(names) else names.astype(object))
 
 
-def _field_dtypes(column: pd.Series, hint: dict[str, Any], name: str) -> list[Any]:
+def _field_dtypes(column: pd.Series, hint: Hint, name: str) -> list[np.dtype]:
     """Fixed-width text stays so, but wide enough."""
     before = np.dtype(hint["records"].get(name, object))
     return [before, column.to_numpy().astype(str).dtype] if before.kind == "U" else [column.to_numpy().dtype]
 
 
-def _to_dict(value: RValue, path: Path, hints: Hints) -> Any:
+def _to_dict(value: RValue, path: Path, hints: Hints) -> dict[str, object] | list[object]:
     _learn_attributes(value, path, hints, ("names",))
     if hints.get(path).get("kind") == "list":
         return [to_python(item, (*path, str(place)), hints) for place, item in enumerate(value.data)]
@@ -118,7 +123,7 @@ def _learn_attributes(value: RValue, path: Path, hints: Hints, carried: tuple[st
         hints.learn(path, attrs={name: attr.to_json() for name, attr in extra.items()})
 
 
-def _to_vector(value: RValue, path: Path, hints: Hints, nullable: bool = True) -> Any:
+def _to_vector(value: RValue, path: Path, hints: Hints, nullable: bool = True) -> Vector:
     hint, classes, data = hints.get(path), value.attr("class"), value.data
     if "levels" in value.attrs:
         levels = [NA_LEVEL if level is None else level for level in value.attr("levels")]
@@ -135,7 +140,8 @@ def _to_vector(value: RValue, path: Path, hints: Hints, nullable: bool = True) -
                 getattr(pd.api.types.pandas_dtype(dtype), "tz", None)
             )
         return times.astype(dtype).array
-    if time_class := next((name for name in SECONDS_PER if name in classes), None):
+    time_class = next((name for name in SECONDS_PER if name in classes), None)
+    if time_class:
         hints.learn(path, time=time_class, type=value.type)
         data = times_to_text(np.where(data == NA_INTEGER, np.nan, data.astype(float)), time_class)
     elif "integer64" in classes:
@@ -153,7 +159,8 @@ def _to_vector(value: RValue, path: Path, hints: Hints, nullable: bool = True) -
     elif value.type == "raw":
         r_type = "raw"
 
-    if dtype and (restored := _cast(data, dtype)).dtype == dtype:
+    restored = _cast(data, dtype)
+    if dtype and restored.dtype == dtype:
         return restored
     if data.dtype == object:
         # anndata stores text with gaps only as a categorical, and turns other text into one when it writes.
@@ -165,7 +172,7 @@ def _to_vector(value: RValue, path: Path, hints: Hints, nullable: bool = True) -
     return data
 
 
-def _cast(values: Any, dtype: str | None) -> Any:
+def _cast(values: Vector, dtype: str | None) -> Vector:
     """The values in their former dtype, unless that would change one of them."""
     if dtype is None or values.dtype == dtype:
         return values

@@ -2,21 +2,21 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from pymdr.core import Array
 from pymdr.io.r.hints import Hints, Path
 from pymdr.io.r.times import text_to_times
-from pymdr.io.r.to_python import NA_LEVEL
+from pymdr.io.r.to_python import NA_LEVEL, Vector
 from pymdr.io.r.values import NA_INTEGER, NULL, RValue, named_list, text
 
 _EXACT_IN_DOUBLE = 2**53
 
 
-def to_r(value: Any, path: Path, hints: Hints) -> RValue:
+def to_r(value: object, path: Path, hints: Hints) -> RValue:
     if value is None:
         return NULL
     if isinstance(value, Mapping):
@@ -31,24 +31,28 @@ def to_r(value: Any, path: Path, hints: Hints) -> RValue:
         hints.learn(path, kind="list")
         if len({type(item) for item in value}) != 1 or not np.isscalar(value[0]):
             return RValue("list", [to_r(item, (*path, str(place)), hints) for place, item in enumerate(value)])
-        value = np.array(value)
+        vector = np.array(value)
     elif np.isscalar(value):
-        value = np.array([value])
-        value = value.astype(np.int32) if value.dtype == np.int64 and abs(value[0]) < 2**31 - 1 else value
+        vector = np.array([value])
+        if vector.dtype == np.int64 and abs(vector[0]) < 2**31 - 1:
+            vector = vector.astype(np.int32)
     elif sparse.issparse(value) or getattr(value, "ndim", 0) > 1:
         return matrix_to_r(value, path, hints)
     elif isinstance(value, np.ndarray | pd.api.extensions.ExtensionArray | pd.Series | pd.Index):
-        if isinstance(value, np.ndarray) and value.ndim == 0:
-            return to_r(value.item(), path, hints)
-        if len(value) == 1 and isinstance(value, np.ndarray):
+        vector = value
+        if isinstance(vector, np.ndarray) and vector.ndim == 0:
+            return to_r(vector.item(), path, hints)
+        if len(vector) == 1 and isinstance(vector, np.ndarray):
             hints.learn(path, kind="array")
     else:
         hints.lose(path, f"a {type(value).__name__}")
         return NULL
-    return _with_attributes(_vector(value, path, hints), path, hints)
+    return _with_attributes(_vector(vector, path, hints), path, hints)
 
 
-def matrix_to_r(matrix: Any, path: Path, hints: Hints, is_assay: bool = False, store: str = "") -> RValue:
+def matrix_to_r(
+    matrix: "Array | sparse.spmatrix", path: Path, hints: Hints, is_assay: bool = False, store: str = ""
+) -> RValue:
     """A matrix or array; `store` forces "dense" or "sparse". An assay is transposed."""
     storage = type(matrix).__name__ if sparse.issparse(matrix) else "dense"
     as_sparse = store == "sparse" or (storage != "dense" and store != "dense")
@@ -58,7 +62,7 @@ def matrix_to_r(matrix: Any, path: Path, hints: Hints, is_assay: bool = False, s
     matrix = matrix.T if is_assay else matrix
     shape = RValue("integer", matrix.shape)
     if not as_sparse:
-        dense = matrix.toarray() if sparse.issparse(matrix) else matrix
+        dense = matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
         value = _vector(dense.ravel(order="F"), path, hints, in_matrix=True)
         value.attrs["dim"] = shape
         return _with_attributes(value, path, hints)
@@ -130,7 +134,7 @@ def _with_attributes(value: RValue, path: Path, hints: Hints) -> RValue:
     return value
 
 
-def _vector(values: Any, path: Path, hints: Hints, in_matrix: bool = False) -> RValue:
+def _vector(values: Vector, path: Path, hints: Hints, in_matrix: bool = False) -> RValue:
     hint, dtype = hints.get(path), values.dtype
     if isinstance(dtype, pd.CategoricalDtype) and not hint.get("is_text"):
         return _factor(pd.Categorical(values), path, hints)
@@ -176,7 +180,7 @@ def _vector(values: Any, path: Path, hints: Hints, in_matrix: bool = False) -> R
     return RValue(r_type, numbers)
 
 
-def _text(values: Any, missing: Any, path: Path, hints: Hints) -> RValue:
+def _text(values: Vector, missing: Array, path: Path, hints: Hints) -> RValue:
     hint, items = hints.get(path), np.asarray(values, object)
     if not all(isinstance(item, str | bytes) for item in items[~missing]):
         inferred = pd.Series(items).convert_dtypes()
@@ -201,7 +205,8 @@ def _factor(values: pd.Categorical, path: Path, hints: Hints) -> RValue:
     if hints.get(path).get("has_na_level"):
         levels.data[levels.data == NA_LEVEL] = None
     codes = np.where(values.codes < 0, NA_INTEGER, values.codes.astype(np.int32) + 1)
-    return RValue("integer", codes, {"levels": levels, "class": text([*["ordered"] * values.ordered, "factor"])})
+    classes = ["ordered", "factor"] if values.ordered else ["factor"]
+    return RValue("integer", codes, {"levels": levels, "class": text(classes)})
 
 
 def _times(values: pd.Series, path: Path, hints: Hints) -> RValue:

@@ -2,35 +2,42 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from pymdr.core import Array
-from pymdr.io.r.session import c_function, call_r, rinterface
+from pymdr.io.r.session import Sexp, c_function, call_r, rinterface
 
 NA_INTEGER = np.iinfo(np.int32).min
 NA_REAL = np.uint64(0x7FF8_0000_0000_07A2).view(np.float64)  # the NaN that R reads as NA
 DTYPES = {"logical": np.int32, "integer": np.int32, "double": np.float64, "complex": np.complex128, "raw": np.uint8}
 _TYPES = {0: "NULL", 10: "logical", 13: "integer", 14: "double", 15: "complex", 16: "character", 19: "list", 24: "raw"}
 
+# A small argument as R gave it, not yet checked. A vector of length 1 is a scalar, and a named list a dict.
+Simple: TypeAlias = "bool | int | float | str | list[Simple] | dict[str, Simple] | None"
+# An RValue in JSON: its type, its entries, and its attributes.
+Encoded: TypeAlias = "tuple[str, list, dict[str, Encoded]]"
+
 
 class RValue:
-    """`data` is flat: an array of `DTYPES`, an object array of text with None for NA, or a list of RValue."""
+    """`data` is flat: an array of `DTYPES`, or an object array of text with None for NA or of a list's RValues."""
 
-    def __init__(self, type: str, data: Any = (), attrs: Mapping[str, "RValue"] | None = None) -> None:
+    def __init__(self, type: str, data: Iterable[object] = (), attrs: Mapping[str, "RValue"] | None = None) -> None:
         self.type = type
-        self.data: Any = list(data) if type in ("list", "NULL") else np.asarray(data, DTYPES.get(type, object))
+        self.data: Array = np.fromiter(data, object) if type == "list" else np.asarray(data, DTYPES.get(type, object))
         self.attrs = dict(attrs or {})
 
-    def attr(self, name: str) -> list[Any]:
+    def attr(self, name: str) -> list:
+        """An attribute's entries; none if it is absent."""
         return list(self.attrs[name].data) if name in self.attrs else []
 
     def fields(self) -> dict[str, "RValue"]:
         """A named list's entries that are not NULL."""
         return {name: item for name, item in zip(self.attr("names"), self.data, strict=True) if item.type != "NULL"}
 
-    def simple(self) -> Any:
+    def simple(self) -> Simple:
         """As an argument: None, a scalar, a list or, if named, a dict. NA is None."""
         if self.type == "list":
             items = [item.simple() for item in self.data]
@@ -41,23 +48,24 @@ class RValue:
         if "levels" in self.attrs:
             items = [None if code == NA_INTEGER else self.attrs["levels"].data[code - 1] for code in items]
         elif self.type in ("logical", "integer"):
-            items = [None if item == NA_INTEGER else bool(item) if self.type == "logical" else item for item in items]
+            convert = bool if self.type == "logical" else int
+            items = [None if item == NA_INTEGER else convert(item) for item in items]
         elif self.type == "double":  # R users write 5 for a count, and should read 5 in a message
             items = [int(item) if item.is_integer() and abs(item) < 2**53 else item for item in items]
         return items[0] if len(items) == 1 else items
 
-    def to_json(self) -> list[Any]:
-        data = [item.to_json() for item in self.data] if self.type == "list" else np.asarray(self.data).tolist()
+    def to_json(self) -> Encoded:
+        data = [item.to_json() for item in self.data] if self.type == "list" else self.data.tolist()
         data = list(map(str, data)) if self.type == "complex" else data
-        return [self.type, data, {name: value.to_json() for name, value in self.attrs.items()}]
+        return self.type, data, {name: value.to_json() for name, value in self.attrs.items()}
 
     @staticmethod
-    def from_json(encoded: list[Any]) -> "RValue":
+    def from_json(encoded: Encoded) -> "RValue":
         type, data, attrs = encoded
-        data = map(RValue.from_json, data) if type == "list" else data
+        data = list(map(RValue.from_json, data)) if type == "list" else data
         return RValue(type, data, {name: RValue.from_json(value) for name, value in attrs.items()})
 
-    def to_sexp(self) -> Any:
+    def to_sexp(self) -> Sexp:
         ri = rinterface()
         if self.type == "NULL":
             return ri.NULL
@@ -68,24 +76,24 @@ class RValue:
             if packed.count(0) != len(self.data):
                 raise ValueError("A text holds a NUL character, which R does not allow.")
             missing = RValue("logical", [item is None for item in self.data])
-            sexp = call_r("unpack_text", RValue("raw", np.frombuffer(packed, np.uint8)).to_sexp(), missing.to_sexp())
+            sexp = call_r("unpack_text", RValue("raw", np.frombuffer(packed, np.uint8)), missing)
         else:
             sexp = call_r("vector", self.type, float(len(self.data)))
             np.asarray(_Memory(sexp, DTYPES[self.type], readonly=False))[:] = self.data
         for name in sorted(self.attrs, key=lambda name: (name != "dim", name == "class")):  # as R requires
-            sexp = call_r("attr<-", sexp, name, self.attrs[name].to_sexp())
+            sexp = call_r("attr<-", sexp, name, self.attrs[name])
         return sexp
 
 
 class Borrowed(RValue):
     """A value that lives in R. Nothing is read before it is needed, and numbers are never copied."""
 
-    def __init__(self, sexp: Any) -> None:
+    def __init__(self, sexp: Sexp) -> None:
         self.sexp = sexp
         self.type = _TYPES.get(int(sexp.typeof), "other")
 
     @cached_property
-    def data(self) -> Any:
+    def data(self) -> Array:  # type: ignore[override]
         if self.type in DTYPES:
             return np.asarray(_Memory(self.sexp, DTYPES[self.type], readonly=True))
         if self.type == "character":
@@ -93,23 +101,28 @@ class Borrowed(RValue):
             text = np.array(packed.tobytes().decode().split("\0")[:-1], dtype=object)
             text[missing != 0] = None
             return text
-        return [Borrowed(item) for item in self.sexp] if self.type == "list" else []
+        return np.fromiter(map(Borrowed, self.sexp) if self.type == "list" else (), object)
 
     @cached_property
     def attrs(self) -> dict[str, RValue]:  # type: ignore[override]
         if self.type in ("NULL", "other"):
             return {}
         found = call_r("attributes", self.sexp)
-        return {} if not found else dict(zip(found.do_slot("names"), map(Borrowed, found), strict=True))
+        return {} if not found else dict(zip(map(str, found.do_slot("names")), map(Borrowed, found), strict=True))
 
-    def to_sexp(self) -> Any:
+    def to_sexp(self) -> Sexp:
         return self.sexp
+
+
+def ask_r(name: str, *arguments: object) -> RValue:
+    """`call_r`, with the answer ready to be read."""
+    return Borrowed(call_r(name, *arguments))
 
 
 class _Memory:
     """An R vector's numbers for NumPy. The array refers to this object, which keeps the vector alive."""
 
-    def __init__(self, sexp: Any, dtype: Any, readonly: bool) -> None:
+    def __init__(self, sexp: Sexp, dtype: DTypeLike, readonly: bool) -> None:
         self.sexp = sexp
         # rpy2's memoryview asks for a writable pointer, for which R copies a matrix whose names were changed.
         address = c_function("DATAPTR_RO", 1)(sexp.rid) if len(sexp) else _NOWHERE.ctypes.data
@@ -123,7 +136,7 @@ _NOWHERE = np.zeros(2)
 NULL = RValue("NULL")
 
 
-def text(values: str | Iterable[Any]) -> RValue:
+def text(values: str | Iterable[object]) -> RValue:
     return RValue("character", [values] if isinstance(values, str) else [str(value) for value in values])
 
 

@@ -1,17 +1,20 @@
 """R's data arguments as an AnnData for `pymdr.tl`, and its results as R values."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import cast
 
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 
+from pymdr._support.shared_options import SampleValues
+from pymdr._support.spelling import spelling
+from pymdr.core import Array
 from pymdr.io.r.hints import Hints
-from pymdr.io.r.session import call_r
-from pymdr.io.r.to_python import to_python
+from pymdr.io.r.session import true_in_r
+from pymdr.io.r.to_python import Vector, to_python, to_table
 from pymdr.io.r.to_r import to_r
-from pymdr.io.r.values import Borrowed, RValue
+from pymdr.io.r.values import RValue, Simple, ask_r
 from pymdr.r.api.inputs import read_data
 from pymdr.store.columns import find_name
 from pymdr.store.entries import is_ours
@@ -22,24 +25,46 @@ from pymdr.store.lineage import recorded_origin
 PREPROCESSED_ASSAY = "preprocessed_assay"  # in the record of the steps: the assay that they made
 
 
-def python_value(value: RValue) -> Any:
+def python_value(value: RValue) -> object:
     return to_python(value, (), Hints())
 
 
-def r_value(value: Any) -> RValue:
+def python_table(value: RValue) -> pd.DataFrame:
+    """A data frame."""
+    return to_table(value, (), Hints())
+
+
+def python_dict(value: RValue) -> dict:
+    """A named list, nested as in `uns`; empty for NULL."""
+    return cast(dict, python_value(value) or {})
+
+
+def sample_values(value: RValue) -> SampleValues | None:
+    """An argument such as `labels`: a column's name, a value for each sample, or NULL. The procedure checks it."""
+    return cast(SampleValues | None, python_value(value))
+
+
+def r_value(value: object) -> RValue:
     return to_r(value, (), Hints())
 
 
-def working_anndata(x: RValue, assay: Any, argument: str, embeddings: Iterable[str | None] = ()) -> AnnData:
+def input_anndata(x: RValue, assay: Simple, use_rep: str | None = None, embeddings: Iterable[str] = ()) -> AnnData:
+    """`working_anndata` of the argument `x`. With `use_rep`, the default assay is the one that made that embedding."""
+    if assay is None and use_rep is not None:
+        assay = source_assay(x, use_rep)
+    return working_anndata(x, assay, "x", [use_rep, *embeddings])
+
+
+def working_anndata(x: RValue, assay: Simple, argument: str, embeddings: Iterable[str | None] = ()) -> AnnData:
     """One assay, the plain columns, pymdr's own metadata and the named embeddings; nothing else is converted."""
-    data, sexp = read_data(x, assay, argument), x.to_sexp()
+    data = read_data(x, assay, argument)
 
     def annotation(axis: str, names: RValue, size: int) -> pd.DataFrame:
-        table = python_value(Borrowed(call_r("plain_columns", sexp, axis)))
+        table = _plain_columns(x, axis)
         index = pd.Index(np.arange(1, size + 1) if names.type == "NULL" else names.data).astype(str)
         return pd.DataFrame(index=index) if table is None else table.set_axis(index)
 
-    uns = python_value(Borrowed(call_r("our_notes", sexp))) or {}
+    uns = our_notes(x)
     if uns.get(HISTORY_KEY, {}).get(PREPROCESSED_ASSAY, data.assay) != data.assay:
         del uns[HISTORY_KEY]
     for entry in uns.values():
@@ -51,10 +76,21 @@ def working_anndata(x: RValue, assay: Any, argument: str, embeddings: Iterable[s
         )
         adata = AnnData(data.matrix, obs, var, uns)
     for name in filter(None, embeddings):
-        if (embedding := stored_embedding(x, name)) is None:
+        embedding = stored_embedding(x, name)
+        if embedding is None:
             raise ValueError(f"{argument} has no embedding named {name!r}.")
         adata.obsm[name] = embedding
     return adata
+
+
+def our_notes(x: RValue) -> dict:
+    """pymdr's own entries of a container's metadata, as `uns` would hold them."""
+    return python_dict(ask_r("our_notes", x))
+
+
+def _plain_columns(x: RValue, axis: str) -> pd.DataFrame | None:
+    table = ask_r("plain_columns", x, axis)
+    return None if table.type == "NULL" else python_table(table)
 
 
 def _layers_as_assays(entry: dict) -> None:
@@ -66,9 +102,9 @@ def _layers_as_assays(entry: dict) -> None:
                 part["assay"] = part.pop("layer")
 
 
-def embedding_chain(x: RValue, name: str) -> dict[str, Mapping]:
+def embedding_chain(x: RValue, name: Simple) -> dict[str, Mapping]:
     """An embedding and those that it was made from, each with its record, which is empty unless pymdr made it."""
-    notes = python_value(Borrowed(call_r("our_notes", x.to_sexp()))) or {}
+    notes = our_notes(x)
     chain: dict[str, Mapping] = {}
     key = _checked_name(name)
     while key and key not in chain:
@@ -77,7 +113,7 @@ def embedding_chain(x: RValue, name: str) -> dict[str, Mapping]:
     return chain
 
 
-def source_assay(x: RValue, name: str) -> str | None:
+def source_assay(x: RValue, name: Simple) -> str | None:
     """The assay that made a stored embedding, also by way of other embeddings; None for the default one."""
     chain = embedding_chain(x, name)
     for entry in chain.values():
@@ -85,42 +121,46 @@ def source_assay(x: RValue, name: str) -> str | None:
         if "origin" in record or (record and "use_rep" not in record):
             origin = recorded_origin(record.get("origin", record))
             # Python calls the main assay X, so a round trip may have cost it its name.
-            is_there = origin.assay is not None and call_r("has_assay", x.to_sexp(), origin.assay)[0]
+            is_there = origin.assay is not None and true_in_r("has_assay", x, origin.assay)
             return origin.layer or (origin.assay if is_there else None)
-    return python_value(Borrowed(call_r("foreign_layer", x.to_sexp(), list(chain)[-1])))
+    layer = ask_r("foreign_layer", x, list(chain)[-1]).simple()
+    return layer if isinstance(layer, str) else None
 
 
 def _checked_name(name: object) -> str:
     if not isinstance(name, str):
-        raise ValueError(f"The name of an embedding must be one string; got {name!r}.")
+        raise ValueError(f"The name of an embedding must be one string; got {spelling().value(name)}.")
     return name
 
 
-def stored_embedding(x: RValue, name: str) -> Any:
-    return python_value(Borrowed(call_r("get_embedding", x.to_sexp(), _checked_name(name))))
+def stored_embedding(x: RValue, name: Simple) -> Array | None:
+    return cast(Array | None, python_value(ask_r("get_embedding", x, _checked_name(name))))
 
 
-def sample_column(x: RValue, name: str) -> Any:
-    table = python_value(Borrowed(call_r("plain_columns", x.to_sexp(), "obs")))
+def sample_column(x: RValue, name: str) -> Vector:
+    table = _plain_columns(x, "obs")
     if table is None:
         raise ValueError("labels must give one value for each sample; only a container has columns to name.")
     return table[find_name(name, table.columns, "sample column")].array
 
 
-def stored_results(x: RValue) -> dict[str, Any]:
+def stored_results(x: RValue) -> dict:
     """What `uns` would hold, for a result of a pymdr function or for a container."""
     if "pymdr_result" in x.attr("class"):
-        entry = python_value(x.fields()["stored"])
+        entry = python_dict(x.fields()["stored"])
         return {entry["kind"]: entry}
-    return python_value(Borrowed(call_r("our_notes", x.to_sexp()))) or {}
+    return our_notes(x)
 
 
-def given_embedding(x: RValue, embedding: RValue, n_samples: int) -> Any:
+def given_embedding(x: RValue, embedding: RValue, n_samples: int) -> Array:
     """The argument `embedding`: a matrix, or the name of one that the container stores."""
     if embedding.type != "character":
         matrix = read_data(embedding, None, "embedding").samples().dense()
-    elif (matrix := stored_embedding(x, embedding.simple())) is None:
-        raise ValueError(f"x has no embedding named {embedding.simple()!r}.")
+    else:
+        stored = stored_embedding(x, embedding.simple())
+        if stored is None:
+            raise ValueError(f"x has no embedding named {embedding.simple()!r}.")
+        matrix = stored
     if len(matrix) != n_samples:
         raise ValueError(f"embedding must have a row for each of {n_samples} samples; got {len(matrix)}.")
     return matrix

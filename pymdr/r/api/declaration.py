@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from pymdr._support.checks import as_list
 from pymdr._support.option_kinds import PerSample, RandomSeed, Several
-from pymdr._support.options import FrontEnd, Option, Options
-from pymdr.io.r.values import RValue
+from pymdr._support.options import FrontEnd, Option, Options, make
+from pymdr.io.r.values import RValue, Simple
 from pymdr.r.api.named_vectors import matched_by_name
 
 
@@ -16,9 +15,9 @@ class Argument:
     name: str
     help: str  # `code` in backticks
     default: str | None = None  # R code; None for a formal without a default
-    python: str | None = None  # the name in Python, if it differs; messages are translated back
+    python: str | None = None  # the name in Python, if it differs; messages use R's
     fallback: str | None = None  # R code for the value when the argument is missing or NULL
-    is_object: bool = False  # handed over as an RValue, not as a Python number, text or list
+    is_object: bool = False  # handed over as an RValue, not as a `Simple` value
 
 
 @dataclass(frozen=True)
@@ -33,19 +32,42 @@ class RFunction:
     # A function of r_wrapper/R that takes the arguments and calls Python itself, to draw or print as well.
     runtime: str | None = None
     invisible: bool = False
+    # The formals that come from this specification reach the answer as one checked instance of it, named `options`.
+    specification: type[Options] | None = None
 
     def call(self, given: dict[str, RValue]) -> RValue:
         given = matched_by_name(given)
-        declared = [argument for argument in self.arguments if argument.name in given]
-        return self.answer(
-            **{a.python or a.name: given[a.name] if a.is_object else given[a.name].simple() for a in declared}
-        )
+        values: dict[str, object] = {}
+        for argument in self.arguments:
+            if argument.name in given:
+                value = given[argument.name]
+                values[argument.python or argument.name] = value if argument.is_object else value.simple()
+        if self.specification is None:
+            return self.answer(**values)
+        options = make(self.specification, given_options(values, self.specification))
+        declared = self.specification.declared(FrontEnd.R)
+        return self.answer(options=options, **{name: value for name, value in values.items() if name not in declared})
 
 
 def r_function(
-    name: str, title: str, description: str, *arguments: Argument, value: str, examples: str, **options: Any
+    name: str,
+    title: str,
+    description: str,
+    *arguments: Argument,
+    value: str,
+    examples: str,
+    runtime: str | None = None,
+    invisible: bool = False,
+    specification: type[Options] | None = None,
 ) -> Callable[[Callable[..., RValue]], RFunction]:
-    return lambda answer: RFunction(name, title, description, arguments, value, examples, answer, **options)
+    """Declare the decorated function as the answer to a function of the R package."""
+
+    def declare(answer: Callable[..., RValue]) -> RFunction:
+        return RFunction(
+            name, title, description, arguments, value, examples, answer, runtime, invisible, specification
+        )
+
+    return declare
 
 
 def r_literal(value: object) -> str:
@@ -102,7 +124,7 @@ def given_options(values: Mapping[str, object], specification: type[Options]) ->
     return given
 
 
-def rounded(value: Any) -> Any:
+def rounded(value: Simple) -> Simple:
     """Counts arrive from R as doubles, and RDRToolbox rounds them. What is no number is left for the checks."""
     return round(value) if isinstance(value, float) and abs(value) < 2**53 else value
 

@@ -1,18 +1,21 @@
 """R's data arguments as a matrix of samples. This needs neither pandas nor anndata, which are slow to load."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from pymdr.core import Array
 from pymdr.core.samples import Samples
-from pymdr.io.r.session import call_r
-from pymdr.io.r.values import NA_INTEGER, NULL, Borrowed, RValue
+from pymdr.io.r.values import NA_INTEGER, NULL, RValue, Simple, ask_r
+
+if TYPE_CHECKING:
+    from scipy.sparse import spmatrix
 
 
 @dataclass(frozen=True)
 class RData:
-    matrix: Any  # samples by genes; a view of R's memory if it is dense
+    matrix: "Array | spmatrix"  # samples by genes; a view of R's memory if it is dense
     sample_names: RValue
     gene_names: RValue
     assay: str | None
@@ -32,20 +35,21 @@ class _Names:
         return self._names.data[index]
 
 
-def read_data(x: RValue, assay: Any, argument: str) -> RData:
-    parts = Borrowed(call_r("matrix_input", x.to_sexp(), assay, argument)).fields()
+def read_data(x: RValue, assay: Simple, argument: str) -> RData:
+    parts = ask_r("matrix_input", x, assay, argument).fields()
     values = parts["values"]
     if values.type == "list":
-        from scipy import sparse
+        from scipy import sparse  # here for the start-up time
 
         entries, rows, starts, shape = values.data
         matrix = sparse.csc_matrix((_numbers(entries), rows.data, starts.data), shape.simple(), copy=True)
     else:
         matrix = _numbers(values).reshape(values.attr("dim"), order="F")
     matrix = matrix.T if "genes_in_rows" in parts else matrix
-    return RData(matrix, parts.get("samples", NULL), parts.get("genes", NULL), parts.get("assay", NULL).simple())
+    used_assay = parts["assay"].data[0] if "assay" in parts else None
+    return RData(matrix, parts.get("samples", NULL), parts.get("genes", NULL), used_assay)
 
 
-def _numbers(value: RValue) -> Any:
+def _numbers(value: RValue) -> Array:
     has_na = value.type != "double" and value.data.min(initial=0) == NA_INTEGER
     return np.where(value.data == NA_INTEGER, np.nan, value.data) if has_na else value.data

@@ -3,8 +3,7 @@
 import warnings
 
 from pymdr.errors import PymdrWarning
-from pymdr.io.r.session import call_r
-from pymdr.io.r.values import Borrowed, RValue
+from pymdr.io.r.values import RValue, ask_r
 
 _DATA = ("x", "data", "new")
 _CLASSES = ("labels", "groups", "split")
@@ -22,12 +21,12 @@ def matched_by_name(given: dict[str, RValue]) -> dict[str, RValue]:
         rows = _rows(samples, _names(given[argument]), argument)
         if rows is not None:
             from_one = RValue("integer", [row + 1 for row in rows])
-            matched[argument] = Borrowed(call_r("take_samples", given[argument].to_sexp(), from_one.to_sexp()))
+            matched[argument] = ask_r("take_samples", given[argument], from_one)
     return matched
 
 
 def _names(value: RValue) -> list[str]:
-    return [name or "" for name in Borrowed(call_r("sample_names", value.to_sexp())).data]
+    return [name or "" for name in ask_r("sample_names", value).data]
 
 
 def _rows(samples: list[str], names: list[str], argument: str) -> list[int] | None:

@@ -2,15 +2,16 @@
 
 import warnings
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 import pymdr
 from pymdr._support.checks import flag, generator, whole_number
+from pymdr._support.spelling import spelling
 from pymdr.core import synthetic
-from pymdr.errors import PymdrWarning
-from pymdr.io.r.values import RValue, double_matrix, named_list
+from pymdr.errors import OptionError, PymdrWarning
+from pymdr.io.r.values import RValue, Simple, double_matrix, named_list
 from pymdr.r.api.declaration import ASSAY, DATA, DRAW_SEED, LABELS, SIMULATED, SOLVER, Argument, r_function, rounded
 from pymdr.r.api.inputs import RData, read_data
 from pymdr.reducers import get_method
@@ -24,11 +25,16 @@ _K = Argument(
 _SEED = Argument(".seed", "", None, "rng", DRAW_SEED)  # a name with a dot is sent but is no formal
 
 
-def _fit(method: str, data: RData, n_components: Any, n_neighbors: Any, solver: Any = "auto") -> Fit:
-    require_enough_samples(n := data.matrix.shape[0])
+def _count(name: str, value: Simple, low: int) -> int:
+    return whole_number(name, rounded(value), low)
+
+
+def _fit(method: str, data: RData, n_components: Simple, n_neighbors: Simple, solver: str = "auto") -> Fit:
+    n = data.matrix.shape[0]
+    require_enough_samples(n)
     k = whole_number("n_neighbors", rounded(n_neighbors), 2, n - 1, f" for {n} samples")
     return Embedder(data.samples(), solver).fit(
-        get_method(method), {"n_components": rounded(n_components), "n_neighbors": k}
+        get_method(method), {"n_components": _count("n_components", n_components, 1), "n_neighbors": k}
     )
 
 
@@ -49,13 +55,19 @@ def _fit(method: str, data: RData, n_components: Any, n_neighbors: Any, solver: 
     runtime=".isomap",
 )
 def isomap(
-    data: RValue, n_components: Any, n_neighbors: Any, mod: Any, assay: Any, solver: Any, **switches: Any
+    data: RValue,
+    n_components: Simple,
+    n_neighbors: Simple,
+    mod: Simple,
+    assay: Simple,
+    solver: str,
+    **switches: Simple,
 ) -> RValue:
     for name, value in {"mod": mod, **switches}.items():
         flag(name, bool(value) if value in (0, 1) else value)
     matrix = read_data(data, assay, "data")
     asked = n_components if isinstance(n_components, list) and n_components else [n_components]
-    dims = [whole_number("n_components", rounded(dim), 1) for dim in asked]
+    dims = [_count("n_components", dim, 1) for dim in asked]
     fit = _fit("isomap_mod" if mod else "isomap", matrix, max(dims), n_neighbors, solver)
     embeddings = {f"dim{dim}": double_matrix(fit.embedding[:, :dim], matrix.sample_names) for dim in dims}
     summary = {
@@ -79,7 +91,7 @@ def isomap(
     value="A matrix of samples by axes; a vector if `dim` is 1.",
     examples=SIMULATED + "plotDR(LLE(d$data, dim = 2, k = 8), d$labels)",
 )
-def lle(data: RValue, n_components: Any, n_neighbors: Any, assay: Any, solver: Any) -> RValue:
+def lle(data: RValue, n_components: Simple, n_neighbors: Simple, assay: Simple, solver: str) -> RValue:
     matrix = read_data(data, assay, "data")
     embedding = _fit("lle", matrix, n_components, n_neighbors, solver).embedding
     if embedding.shape[1] == 1:
@@ -87,10 +99,12 @@ def lle(data: RValue, n_components: Any, n_neighbors: Any, assay: Any, solver: A
     return double_matrix(embedding, matrix.sample_names)
 
 
-def _labels(data: RValue, labels: RValue, n_samples: int) -> Any:
-    from pymdr.r.api.annotated import python_value, sample_column
+def _labels(data: RValue, labels: RValue, n_samples: int) -> ArrayLike:
+    from pymdr.r.api.annotated import sample_column, sample_values  # here for the start-up time
 
-    values = python_value(labels)
+    values = sample_values(labels)
+    if values is None:
+        raise OptionError("labels", "must give each sample's class; got NULL.")
     return sample_column(data, values) if isinstance(values, str) and n_samples > 1 else values
 
 
@@ -105,7 +119,7 @@ def _labels(data: RValue, labels: RValue, n_samples: int) -> Any:
     value="One number. Lower is better; it is infinite if two classes share a centre.",
     examples=SIMULATED + "DBIndex(LLE(d$data, k = 8), d$labels)",
 )
-def db_index(data: RValue, labels: RValue, assay: Any) -> RValue:
+def db_index(data: RValue, labels: RValue, assay: Simple) -> RValue:
     matrix = read_data(data, assay, "data")
     matrix.samples().require_finite()
     values = _labels(data, labels, matrix.matrix.shape[0])
@@ -132,14 +146,33 @@ def db_index(data: RValue, labels: RValue, assay: Any) -> RValue:
     value="A list of `data`, a matrix of samples by genes, and `labels`: 1 for the shifted samples, -1 for the rest.",
     examples="set.seed(1)\nd <- generateData(samples = 20, genes = 1000)\ndim(d$data)",
 )
-def generate_data(rng: int, **settings: Any) -> RValue:
-    for name in ("n_samples", "n_genes", "n_diff_genes", "block_size", "n_diff_samples"):
-        settings[name] = rounded(settings[name])
-    n_genes = whole_number("n_genes", settings["n_genes"], 1)
-    if whole_number("n_diff_genes", settings["n_diff_genes"], 0) > n_genes:
-        settings["n_diff_genes"] = n_genes // 2
-        warnings.warn(f"n_diff_genes exceeds n_genes, so half of the genes ({n_genes // 2}) differ.", PymdrWarning, 1)
-    matrix, is_shifted, _ = synthetic.simulate_expression(**settings, rng=generator(rng))
+def generate_data(
+    n_samples: Simple,
+    n_genes: Simple,
+    n_diff_genes: Simple,
+    block_size: Simple,
+    cov_within: float,
+    cov_between: float,
+    shift: float,
+    n_diff_samples: Simple,
+    rng: int,
+) -> RValue:
+    genes, diff_genes = _count("n_genes", n_genes, 1), _count("n_diff_genes", n_diff_genes, 0)
+    if diff_genes > genes:
+        diff_genes = genes // 2
+        excess = f"{spelling().option('n_diff_genes')} exceeds {spelling().option('n_genes')}"
+        warnings.warn(f"{excess}, so half of the genes ({diff_genes}) differ.", PymdrWarning, 1)
+    matrix, is_shifted, _ = synthetic.simulate_expression(
+        _count("n_samples", n_samples, 1),
+        genes,
+        diff_genes,
+        _count("block_size", block_size, 1),
+        cov_within,
+        cov_between,
+        shift,
+        None if n_diff_samples is None else _count("n_diff_samples", n_diff_samples, 0),
+        generator(rng),
+    )
     return named_list({"data": double_matrix(matrix), "labels": RValue("double", np.where(is_shifted, 1, -1))})
 
 
@@ -155,9 +188,9 @@ def generate_data(rng: int, **settings: Any) -> RValue:
     examples="roll <- SwissRoll(N = 500, Plot = TRUE)",
     runtime=".swiss_roll",
 )
-def swiss_roll(n_samples: Any, height: Any, rng: int, Plot: Any) -> RValue:
+def swiss_roll(n_samples: Simple, height: float, rng: int, Plot: Simple) -> RValue:
     flag("Plot", Plot)
-    return double_matrix(synthetic.swiss_roll(rounded(n_samples), height, generator(rng))[0])
+    return double_matrix(synthetic.swiss_roll(_count("n_samples", n_samples, 1), height, generator(rng))[0])
 
 
 @r_function(
@@ -179,8 +212,8 @@ def swiss_roll(n_samples: Any, height: Any, rng: int, Plot: Any) -> RValue:
     examples=SIMULATED + "plotDR(PCA(d$data), d$labels, legend = TRUE)\nplotDR(PCA(d$data, dim = 3), d$labels)",
     runtime=".plot_dr",
 )
-def plot_dr(data: RValue, labels: RValue, assay: Any, **styles: RValue) -> RValue:
-    from pymdr.r.api.annotated import r_value
+def plot_dr(data: RValue, labels: RValue, assay: Simple, **styles: RValue) -> RValue:
+    from pymdr.r.api.annotated import r_value  # here for the start-up time
     from pymdr.scoring.labels import encode
 
     matrix = read_data(data, assay, "data")

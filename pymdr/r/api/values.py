@@ -1,19 +1,25 @@
 """Small arguments from R, and tables and results for it."""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pymdr.io.r.values import NA_REAL, RValue, text
+from pymdr._support.spelling import spelling
+from pymdr.errors import OptionError
+from pymdr.io.r.values import NA_REAL, RValue, Simple, text
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
-def file_name(value: Any, argument: str) -> str:
+def file_name(value: object, argument: str) -> str:
     if not isinstance(value, str) or not value:
-        raise ValueError(f"{argument} must be one file name; got {value!r}.")
+        raise OptionError(argument, f"must be one file name; got {spelling().value(value)}.")
     return value
 
 
-def dimensions(dims: Any) -> list[Any]:
+def dimensions(dims: Simple) -> list[Simple]:
     """c(2, 3, "auto") is text throughout."""
     return [
         int(dim) if isinstance(dim, str) and dim.isdecimal() else dim
@@ -27,8 +33,8 @@ def _nan_as_na(table: RValue) -> RValue:
     return table
 
 
-def as_r_table(table: Any, *classes: str) -> RValue:
-    from pymdr.r.api.annotated import r_value
+def as_r_table(table: "pd.DataFrame", *classes: str) -> RValue:
+    from pymdr.r.api.annotated import r_value  # here for the start-up time
 
     value = _nan_as_na(
         r_value(table.astype({"dim": str}) if "dim" in table and table["dim"].dtype == object else table)
@@ -37,8 +43,8 @@ def as_r_table(table: Any, *classes: str) -> RValue:
     return value
 
 
-def as_r_result(content: dict[str, Any], *classes: str) -> RValue:
-    from pymdr.r.api.annotated import r_value
+def as_r_result(content: Mapping[str, object], *classes: str) -> RValue:
+    from pymdr.r.api.annotated import r_value  # here for the start-up time
 
     value = r_value(content)
     for table in (item for item in value.data if "data.frame" in item.attr("class")):

@@ -1,16 +1,16 @@
 # Any R value as vectors and lists, which is all that the Python side knows, and back.
 # The attribute pymdr_was says what an S4 value was.
 
-losses <- character()
+conversion <- list2env(list(losses = character()))
 
 lose <- function(where, what) {
-  losses <<- c(losses, paste0(where, " (", what, ")"))
+  conversion$losses <- c(conversion$losses, paste0(where, " (", what, ")"))
   NULL
 }
 
 take_losses <- function() {
-  on.exit(losses <<- character())
-  losses
+  on.exit(conversion$losses <- character())
+  conversion$losses
 }
 
 was <- function(x, kind) {

@@ -1,4 +1,5 @@
-# Helpers that pymdr/r/session.py loads into an environment of their own. Only base R is in scope.
+# The files convert-*.R are the R half of the converter. Python loads them into an environment of their own
+# (pymdr/io/r/session.py), so they work without this package, and may use only each other and base R.
 
 `%||%` <- function(value, otherwise) if (is.null(value)) otherwise else value
 

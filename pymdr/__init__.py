@@ -4,7 +4,7 @@ Everything loads on first use, so that a call pays only for the libraries that i
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from pymdr.version import __version__ as __version__
 
@@ -29,7 +29,7 @@ _HOME_OF = {
 }
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
     if name in _SUBMODULES:
         return import_module(f"pymdr.{name}")
     if name in _HOME_OF:

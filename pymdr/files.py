@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -45,7 +45,7 @@ def write_text(text: str, path: StrPath) -> None:
 def csv_text(table: "pd.DataFrame") -> str:
     """The table without its index. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
 
-    def inert(value: Any) -> Any:
+    def inert(value: object) -> object:
         is_formula = isinstance(value, str) and value.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r"))
         return f"'{value}" if is_formula else value
 
@@ -54,7 +54,16 @@ def csv_text(table: "pd.DataFrame") -> str:
 
 
 def write_csv(table: "pd.DataFrame", path: StrPath) -> None:
-    """Write a table without its index, so that a spreadsheet shows its text as text."""
+    """Write a table without its index, so that a spreadsheet shows its text as text.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> with TemporaryDirectory() as folder:
+    ...     write_csv(pd.DataFrame({"gene": ["TP53", "=1+1"]}), f"{folder}/genes.csv")
+    ...     Path(folder, "genes.csv").read_text().split()
+    ['gene', 'TP53', "'=1+1"]
+    """
     write_text(csv_text(table), path)
 
 

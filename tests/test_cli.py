@@ -28,7 +28,7 @@ def test_simulate_then_benchmark(tmp_path, capsys):
     assert run("simulate -o sim.h5ad --n-samples 24 --n-genes 300 --shift 2") == 0
     assert run("benchmark sim.h5ad --labels class -o out/new -m pca,lle -k 5 7 --n-splits 4 --standardize -j 1") == 0
     printed = capsys.readouterr()
-    assert "24 samples x 300 genes" in printed.out and "report.html" in printed.out and "Scoring" in printed.err
+    assert "24 samples x 300 genes" in printed.out and "report.html" in printed.out and "\r" not in printed.err
     result = pymdr.tl.stored_benchmark(pymdr.read("out/new/result.h5ad"))
     assert_close(pd.read_csv("out/new/scores.csv")["accuracy"], result.scores["accuracy"])
     assert set(result.scores["n_neighbors"].dropna()) <= {5, 7}

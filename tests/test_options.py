@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import pytest
 
-from pymdr._support.option_kinds import Several, Whole
-from pymdr._support.options import option, takes
+from pymdr._support.option_kinds import Several, Switch, Whole
+from pymdr._support.options import Options, option, takes
 from pymdr._support.shared_options import PrepareOptions
 from pymdr._support.spelling import spelled_as, spelling
 from pymdr.cli.arguments import ShellSpelling, add_options, given_options
@@ -72,3 +72,16 @@ def test_an_error_carries_its_option_and_leaves_the_users_text_alone(front_end, 
     error = pickle.loads(pickle.dumps(caught.value))  # as it comes from a worker
     assert error.option == "n_tries"
     assert str(error).replace('"', "'") == f"{name} must be a whole number from 1 to 9; got 'n_tries'."
+
+
+def test_a_switch_without_a_default_can_be_set_either_way():
+    @dataclass(frozen=True)
+    class Automatic(Options):
+        shrink: bool | None = option(None, Switch(), "Shrink.")
+
+    parser = argparse.ArgumentParser()
+    add_options(parser, Automatic)
+    for value in (True, False):
+        flag = ShellSpelling.of(parser).setting("shrink", value)
+        assert given_options(parser.parse_args([flag]), Automatic) == {"shrink": value}
+    assert given_options(parser.parse_args([]), Automatic) == {}

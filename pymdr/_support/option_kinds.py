@@ -69,7 +69,7 @@ class RandomSeed(Number):
 
 
 class Switch(Kind):
-    """True or False. In the shell it is a flag that gives the opposite of the default."""
+    """True or False. In the shell it is a flag that gives the opposite of the default; None gets --x and --no-x."""
 
     def check(self, name: str, value: object) -> object:
         return checks.flag(name, value)

@@ -19,6 +19,7 @@ from enum import Enum
 from typing import Concatenate, ParamSpec, TypeVar, cast
 
 from pymdr._support.option_kinds import Kind
+from pymdr._support.progress import showing_progress
 
 T = TypeVar("T")
 Data = TypeVar("Data")
@@ -88,14 +89,19 @@ class Options:
     @classmethod
     def declared(cls, front_end: FrontEnd | None = None) -> dict[str, Option]:
         """The options by name, in the order of Python's signature; all of them, or those that a front end offers."""
-        options = {entry.name: entry.metadata["option"] for entry in fields(cls)}
-        names = inspect.signature(cls).parameters
-        return {name: options[name] for name in names if front_end not in options[name].not_in}
+        options = _fields_in_order(cast(type, cls))
+        return {name: declared for name, declared in options.items() if front_end not in declared.not_in}
 
     def as_keywords(self, specification: "type[Options] | None" = None) -> dict[str, object]:
         """The values by name; all of them, or those that another specification has too."""
         wanted = (specification or self).declared()
         return {name: getattr(self, name) for name in self.declared() if name in wanted}
+
+
+@functools.cache
+def _fields_in_order(specification: type) -> dict[str, Option]:
+    options = {entry.name: entry.metadata["option"] for entry in fields(specification)}
+    return {name: options[name] for name in inspect.signature(specification).parameters}
 
 
 def make(specification: type[Specification], values: Mapping[str, object]) -> Specification:
@@ -107,27 +113,36 @@ def takes(
     specification: Callable[Fields, Specification],
 ) -> Callable[[Callable[[Data, Specification], Result]], Callable[Concatenate[Data, Fields], Result]]:
     """Let callers of `function(data, options)` give the options one by one, and document them at "{parameters}"."""
-    declared = cast(type[Options], specification).declared()
+    return lambda function: _spelled_out(function, cast(type[Options], specification))
 
-    def decorate(function: Callable[[Data, Specification], Result]) -> Callable[Concatenate[Data, Fields], Result]:
-        own = inspect.signature(function)
-        first = next(iter(own.parameters.values()))
-        signature = own.replace(parameters=[first, *inspect.signature(specification).parameters.values()])
 
-        @functools.wraps(function)
-        def public(*args: object, **kwargs: object) -> Result:
-            try:
-                given = signature.bind(*args, **kwargs).arguments
-            except TypeError as error:
-                raise TypeError(f"{function.__name__}() {error}") from None
-            data = given.pop(first.name)
-            return function(data, make(cast(type[Specification], specification), given))
+def takes_only(
+    specification: Callable[Fields, Specification],
+) -> Callable[[Callable[[Specification], Result]], Callable[Fields, Result]]:
+    """As `takes`, for a `function(options)` that has no data."""
+    return lambda function: _spelled_out(function, cast(type[Options], specification))
 
-        public.__dict__["__signature__"] = signature
-        public.__doc__ = inspect.cleandoc(function.__doc__ or "").replace(_PARAMETERS, _documented(declared))
-        return cast(Callable[Concatenate[Data, Fields], Result], public)
 
-    return decorate
+def _spelled_out(function: Callable[..., Result], specification: type[Options]) -> Callable[..., Result]:
+    own = inspect.signature(function)
+    leading = list(own.parameters.values())[:-1]
+    signature = own.replace(parameters=[*leading, *inspect.signature(specification).parameters.values()])
+
+    @functools.wraps(function)
+    def public(*args: object, **kwargs: object) -> Result:
+        try:
+            given = signature.bind(*args, **kwargs).arguments
+        except TypeError as error:
+            raise TypeError(f"{function.__name__}() {error}") from None
+        data = [given.pop(parameter.name) for parameter in leading]
+        options = make(specification, given)
+        with showing_progress(getattr(options, "progress", True)):
+            return function(*data, options)
+
+    public.__dict__["__signature__"] = signature
+    documented = _documented(specification.declared())
+    public.__doc__ = inspect.cleandoc(function.__doc__ or "").replace(_PARAMETERS, documented)
+    return public
 
 
 def call(function: Callable[..., Result], data: object, options: Options) -> Result:

@@ -8,13 +8,15 @@ from dataclasses import dataclass, replace
 from functools import cache
 from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Generic, Self, TypeVar
 
 import joblib
-from tqdm.auto import tqdm
 
 from pymdr._support.checks import whole_number
+from pymdr._support.progress import bar, showing_progress
+from pymdr._support.spelling import Spelling, spelled_as, spelling
 from pymdr._support.threads import one_thread
+from pymdr.errors import OptionError
 from pymdr.files import StrPath, atomic_path
 
 T = TypeVar("T")
@@ -38,25 +40,32 @@ class Runner:
 
     def __post_init__(self) -> None:
         if self.n_jobs is not None and whole_number("n_jobs", self.n_jobs, -joblib.cpu_count()) == 0:
-            raise ValueError("n_jobs must be a number of processes, or -1 for all cores; got 0.")
+            raise OptionError("n_jobs", "must be a number of processes, or -1 for all cores; got 0.")
 
-    def for_inputs(self, *inputs: Any) -> "Runner":
+    def for_inputs(self, *inputs: object) -> Self:
         """A runner that reuses saved units only if they came from these inputs and this code."""
         return replace(self, identity=joblib.hash((_code_identity(), inputs)) if self.checkpoint else "")
 
     def map(
-        self, function: Callable[..., T], units: Iterable[tuple[Any, ...]], description: str, total: int | None = None
+        self,
+        function: Callable[..., T],
+        units: Iterable[tuple[object, ...]],
+        description: str,
+        total: int | None = None,
     ) -> list[T]:
         """Return [function(*unit) for unit in units]. Give `total` if the units are generated lazily."""
-        total = len(units) if total is None else total  # type: ignore[arg-type]
+        if total is None:
+            units = list(units)
+            total = len(units)
         files = [self._file(description, index) for index in range(total)]
         results = {index: pickle.loads(file.read_bytes()) for index, file in enumerate(files) if file and file.exists()}
-        done = set(results)
-        jobs = (_Job(index, function, unit) for index, unit in enumerate(units) if index not in done)
-        bar = tqdm(
-            None, description, total, False, disable=not self.progress, initial=len(done), smoothing=0, miniters=1
-        )
-        with bar, warnings.catch_warnings():
+        done, front_end = set(results), spelling()
+        jobs = (_Job(index, function, unit, front_end) for index, unit in enumerate(units) if index not in done)
+        with (
+            showing_progress(self.progress),
+            bar(description, total=total, done=len(done), at_once=True) as progress,
+            warnings.catch_warnings(),
+        ):
             # joblib replaces a worker whose memory has grown. No unit is lost, so there is nothing to tell.
             warnings.filterwarnings("ignore", "A worker stopped while some jobs")
             for index, result, is_worth_saving in self._finished(jobs, total - len(done)):
@@ -65,16 +74,17 @@ class Runner:
                 if file and is_worth_saving:
                     with atomic_path(file) as draft:
                         draft.write_bytes(pickle.dumps(result))
-                bar.update()
+                progress.update()
         return [results[index] for index in range(total)]
 
     def _file(self, description: str, index: int) -> Path | None:
         if self.checkpoint is None or not self.identity:
             return None
-        (folder := Path(self.checkpoint).expanduser() / self.identity).mkdir(parents=True, exist_ok=True)
+        folder = Path(self.checkpoint).expanduser() / self.identity
+        folder.mkdir(parents=True, exist_ok=True)
         return folder / f"{description}-{index}.pickle"
 
-    def _finished(self, jobs: Iterator["_Job"], count: int) -> Iterable[tuple[int, Any, bool]]:
+    def _finished(self, jobs: Iterator["_Job[T]"], count: int) -> Iterable[tuple[int, T, bool]]:
         if count == 0:
             return ()
         if self.scheduler is not None:
@@ -84,10 +94,10 @@ class Runner:
         return parallel(joblib.delayed(job)() for job in jobs)
 
 
-def _on_cluster(jobs: Iterator["_Job"], scheduler: str) -> Iterator[tuple[int, Any, bool]]:
+def _on_cluster(jobs: Iterator["_Job[T]"], scheduler: str) -> Iterator[tuple[int, T, bool]]:
     """Through Dask's own client: joblib's Dask backend waits for ever if a task is lost for good."""
     try:
-        from distributed import Client, as_completed
+        from distributed import Client, as_completed  # an extra, and slow to import
     except ImportError as error:
         raise ImportError("A scheduler needs Dask. Install pymdr with its extra 'dask'.") from error
     with Client(scheduler, timeout=_CONNECTION_SECONDS, set_as_default=False) as client:
@@ -100,15 +110,16 @@ def _on_cluster(jobs: Iterator["_Job"], scheduler: str) -> Iterator[tuple[int, A
 
 
 @dataclass(frozen=True)
-class _Job:
+class _Job(Generic[T]):
     index: int
-    function: Callable[..., Any]
-    arguments: tuple[Any, ...]
+    function: Callable[..., T]
+    arguments: tuple[object, ...]
+    front_end: Spelling  # the caller's, for the unit's messages
 
-    def __call__(self) -> tuple[int, Any, bool]:
+    def __call__(self) -> tuple[int, T, bool]:
         _worth_saving.set(True)
         # One BLAS thread: workers do not fight for cores, and sums are rounded alike wherever a unit runs.
-        with one_thread():
+        with one_thread(), spelled_as(self.front_end), showing_progress(False):
             result = self.function(*self.arguments)
         return self.index, result, _worth_saving.get()
 

@@ -4,8 +4,10 @@ import argparse
 import sys
 import warnings
 from collections.abc import Sequence
-from typing import Any, NoReturn
+from typing import NoReturn
 
+from pymdr._support.caches import give_matplotlib_a_cache
+from pymdr._support.progress import showing_progress
 from pymdr._support.shared_options import ProgressOptions
 from pymdr._support.spelling import spelled_as
 from pymdr.cli import benchmark, convert, doctor, embed, install_r, select_genes, simulate, study
@@ -40,9 +42,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         one_line = " ".join(str(message).split())
         print(f"pymdr: {kind}: {one_line}", file=sys.stderr)
 
-    with warnings.catch_warnings(), spelled_as(args.spelling):
+    with warnings.catch_warnings(), spelled_as(args.spelling), showing_progress(getattr(args, "progress", True)):
         warnings.showwarning = lambda message, *_, **__: say("warning", message)
         try:
+            give_matplotlib_a_cache()
             return args.run(args) or 0
         except (ValueError, OSError, MemoryError, ImportError) as error:
             say("error", error if str(error) else "out of memory")

@@ -1,6 +1,7 @@
 """A specification's options as flags, and the shell's spelling of them in messages."""
 
-from argparse import SUPPRESS, Action, ArgumentParser, Namespace, _ActionsContainer
+import shlex
+from argparse import SUPPRESS, Action, ArgumentParser, BooleanOptionalAction, Namespace, _ActionsContainer
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
@@ -27,7 +28,9 @@ def add_options(parser: _ActionsContainer, specification: type[Options], without
         if name in without or flags[0] in parser._option_string_actions:
             continue
         kind, help_text = declared.kind, _help(declared)
-        if isinstance(kind, Switch):
+        if isinstance(kind, Switch) and declared.default is None:
+            parser.add_argument(*flags, dest=name, action=BooleanOptionalAction, default=SUPPRESS, help=help_text)
+        elif isinstance(kind, Switch):
             opposite = not declared.default
             parser.add_argument(
                 *flags, dest=name, action="store_const", const=opposite, default=SUPPRESS, help=help_text
@@ -74,12 +77,15 @@ def _help(declared: Option) -> str:
 class ShellSpelling(Spelling):
     flags: Mapping[str, str]  # by the option's name
     switches: frozenset[str]  # the options whose flag takes no value
+    negatable: frozenset[str] = frozenset()  # those of them that have a --no- form
 
     @classmethod
     def of(cls, command: ArgumentParser) -> "ShellSpelling":
         actions: list[Action] = [action for action in command._actions if action.option_strings]
         flags = {action.dest: action.option_strings[0] for action in actions}
-        return cls(flags, frozenset(action.dest for action in actions if action.nargs == 0))
+        switches = frozenset(action.dest for action in actions if action.nargs == 0)
+        negatable = frozenset(action.dest for action in actions if isinstance(action, BooleanOptionalAction))
+        return cls(flags, switches, negatable)
 
     def option(self, name: str) -> str:
         return self.flags.get(name, name)
@@ -87,7 +93,13 @@ class ShellSpelling(Spelling):
     def setting(self, name: str, value: object) -> str:
         if name not in self.flags:
             return super().setting(name, value)
-        return self.flags[name] if name in self.switches else f"{self.flags[name]} {value}"
+        flag = self.flags[name]
+        if name in self.negatable and not value:
+            return "--no-" + flag.removeprefix("--")
+        if name in self.switches:
+            return flag
+        words = value if isinstance(value, list | tuple) else [value]
+        return f"{flag} {shlex.join(map(str, words))}"
 
     def function(self, name: str) -> str:
         module, _, function = name.rpartition(".")

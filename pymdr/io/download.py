@@ -8,6 +8,7 @@ from pathlib import Path
 import pooch
 import requests
 
+from pymdr._support.caches import can_write_in, spare_cache
 from pymdr.io.text import inspect_text
 
 _GEO = "https://ftp.ncbi.nlm.nih.gov/geo"
@@ -26,6 +27,8 @@ def fetch(accession: str) -> Path:
     file = Path(os.environ.get("PYMDR_CACHE_DIR") or pooch.os_cache("pymdr")) / name
     if file.exists():
         return file
+    if not os.environ.get("PYMDR_CACHE_DIR") and not can_write_in(file.parent):
+        file = spare_cache() / name
     logger = pooch.get_logger()
     level = logger.level
     logger.setLevel(logging.WARNING)

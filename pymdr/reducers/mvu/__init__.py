@@ -1,10 +1,11 @@
 """Maximum variance unfolding (Weinberger and Saul 2006)."""
 
-from typing import Any
+from typing import cast
 
 import numpy as np
 
 from pymdr._support.memory import require_memory
+from pymdr._support.spelling import spelling
 from pymdr.core import Array
 from pymdr.core.eigen import principal_coordinates
 from pymdr.core.geodesics import SPARE_AXES, landmark_geodesics
@@ -19,7 +20,7 @@ from pymdr.errors import DegenerateError
 from pymdr.reducers.method import COMPONENT_SIZES, EXACT_UP_TO, Approximation, Fit, Method
 from pymdr.reducers.mvu.interior_point import TOLERANCE, unfold
 from pymdr.reducers.mvu.subspace import smooth_basis, unfold_many
-from pymdr.reducers.parameters import N_NEIGHBORS, Parameter
+from pymdr.reducers.parameters import N_NEIGHBORS, Parameter, Params
 
 _UNUSABLE_ERROR = 0.1
 _EXACT_EDGES = 12_000  # samples times neighbours: about a minute
@@ -36,18 +37,20 @@ def solve(geometry: Geometry, n_components: int, n_neighbors: int, allow_shrink:
     require_memory(
         m**2 + 6 * m * n + 25 * n**2,
         f"MVU with {n:,} samples and {m:,} edges",
-        'The solver "approximate" needs far less.',
+        f"{spelling().setting('solver', 'approximate')} needs far less.",
     )
     solution = unfold(geometry.subset(originals).sq_distances, heads, tails, copies.astype(float), allow_shrink)
 
     caveat = None
-    if (error := max(solution.duality_gap, solution.constraint_violation)) > 10 * TOLERANCE:
+    error = max(solution.duality_gap, solution.constraint_violation)
+    if error > 10 * TOLERANCE:
         caveat = (
             f"MVU stopped at a duality gap of {solution.duality_gap:.1e} and a constraint violation of "
             f"{solution.constraint_violation:.1e}."
         )
         if not allow_shrink:
-            caveat += " Data of low dimension are rigid under exact edge lengths: set allow_shrink."
+            shrinking = spelling().setting("allow_shrink", True)
+            caveat += f" Data of low dimension are rigid under exact edge lengths: set {shrinking}."
         if error > _UNUSABLE_ERROR:
             raise DegenerateError(caveat)
     gram = solution.gram[np.ix_(distinct, distinct)]
@@ -69,7 +72,7 @@ def solve_in_subspace(
     if not allow_shrink:
         raise ValueError(
             f"MVU's approximate solver, used here for {geometry.n_samples:,} samples, cannot keep exact edge lengths. "
-            'Leave out allow_shrink, or choose the solver "exact".'
+            f"Leave out {spelling().setting('allow_shrink', False)}, or set {spelling().setting('solver', 'exact')}."
         )
     graph = _graph(geometry, n_neighbors, cut_shortcuts)
     features = landmark_geodesics(geometry, n_neighbors, 0, n_components + SPARE_AXES, cut_shortcuts)[2]
@@ -83,25 +86,27 @@ def solve_in_subspace(
 
 
 def extend(geometry: Geometry, query: Query, fit: Fit) -> Array:
-    return place_by_reconstruction(geometry, query, fit.embedding, fit.params["n_neighbors"])
+    return place_by_reconstruction(geometry, query, fit.embedding, cast(int, fit.params["n_neighbors"]))
 
 
 def _graph(geometry: BaseGeometry, n_neighbors: int, cut_shortcuts: bool) -> Graph:
     return graph_without_shortcuts(geometry, n_neighbors) if cut_shortcuts else undirected_graph(geometry, n_neighbors)
 
 
-def _has_shortcuts(geometry: BaseGeometry, params: dict[str, Any]) -> bool:
+def _has_shortcuts(geometry: BaseGeometry, params: Params) -> bool:
     # The search needs paths between most pairs, and a surface of more samples is too dense for shortcuts.
-    return geometry.n_samples <= EXACT_UP_TO and bool(shortcuts(geometry, params["n_neighbors"]).any())
+    return geometry.n_samples <= EXACT_UP_TO and bool(shortcuts(geometry, cast(int, params["n_neighbors"])).any())
 
 
-def _needs_to_shrink(geometry: BaseGeometry, params: dict[str, Any]) -> bool:
+def _needs_to_shrink(geometry: BaseGeometry, params: Params) -> bool:
     """Flat neighbourhoods are rigid under exact lengths: the program has no interior, and nothing unfolds."""
     if isinstance(geometry, TallGeometry):
         return True
     # Separate groups that may shrink are each pulled into a line along their bridge, and lose their shape.
-    largest_part = undirected_graph(geometry, params["n_neighbors"]).component_sizes[0]
-    return bool(largest_part >= _ONE_PIECE * geometry.n_samples) and mostly_flat(geometry, params["n_neighbors"])
+    largest_part = undirected_graph(geometry, cast(int, params["n_neighbors"])).component_sizes[0]
+    return bool(largest_part >= _ONE_PIECE * geometry.n_samples) and mostly_flat(
+        geometry, cast(int, params["n_neighbors"])
+    )
 
 
 METHOD = Method(

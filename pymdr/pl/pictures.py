@@ -1,20 +1,23 @@
 """Plots of embeddings."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 from matplotlib import pyplot
 from matplotlib.axes import Axes
+from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from pymdr._support.checks import as_list, whole_number
+from pymdr._support.shared_options import SampleValues
+from pymdr._support.spelling import spelling
 from pymdr.benchmark.tables import title_of
 from pymdr.core import Array
 from pymdr.core.samples import Samples
+from pymdr.errors import OptionError
 from pymdr.reducers import all_methods
 from pymdr.report.scatter import add_key, draw_points
 from pymdr.report.style import literal, look, tidy
@@ -30,7 +33,7 @@ _PANELS_PER_ROW = 4
 def embedding(
     adata: AnnData,
     key: str,
-    color: Any = None,
+    color: SampleValues | None = None,
     *,
     components: Iterable[int] | None = None,
     ax: Axes | None = None,
@@ -49,13 +52,21 @@ def embedding(
         The one to three axes to draw, counted from 1. By default all of a 3-D embedding, else the first two.
     ax
         Draw here instead of in a new figure.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> adata = pymdr.tl.pca(pymdr.datasets.golub(), copy=True)
+    >>> embedding(adata, "pca", color="class").get_title()
+    'PCA'
     """
     Y, axes = _coordinates(adata, key, components)
     values, continuous = _colors(adata, color)
     if ax is None:
         ax = pyplot.figure(layout="constrained").add_subplot(projection="3d" if len(axes) == 3 else None)
     elif (ax.name == "3d") != (len(axes) == 3):
-        raise ValueError(f"ax is {'' if ax.name == '3d' else 'not '}3-D, but there are {len(axes)} components to draw.")
+        kind = "3-D" if ax.name == "3d" else "not 3-D"
+        raise OptionError("ax", f"is {kind}, but there are {len(axes)} components to draw.")
     add_key(ax, _draw(ax, adata, key, Y, axes, values, continuous), getattr(values, "name", ""))
     return ax
 
@@ -63,18 +74,26 @@ def embedding(
 def compare(
     adata: AnnData,
     keys: Iterable[str] | None = None,
-    color: Any = None,
+    color: SampleValues | None = None,
     *,
     components: Iterable[int] = (1, 2),
 ) -> Figure:
-    """Draw embeddings side by side: those named by `keys`, or all that pymdr stored. See `embedding`."""
+    """Draw embeddings side by side: those named by `keys`, or all that pymdr stored. See `embedding`.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> adata = pymdr.tl.embed(pymdr.datasets.golub(), ["pca", "isomap"], copy=True)
+    >>> [ax.get_title() for ax in compare(adata, color="class").axes]
+    ['PCA', 'Isomap']
+    """
     if keys is None:
         stored = [key for key, entry in adata.uns.items() if is_ours(entry, "embedding")]
         keys = sorted(stored, key=lambda key: all_methods()[adata.uns[key]["method"]].position)
     components = list(components)
     panels = [(key, *_coordinates(adata, key, components)) for key in as_list(keys)]
     if not panels:
-        raise ValueError("There is no embedding to draw. Run pymdr.tl.embed first.")
+        raise ValueError(f"There is no embedding to draw. Run {spelling().function('tl.embed')} first.")
     values, continuous = _colors(adata, color)
     n_columns, n_rows = min(len(panels), _PANELS_PER_ROW), -(-len(panels) // _PANELS_PER_ROW)
     figure = pyplot.figure(figsize=(3.1 * n_columns + 1, 3 * n_rows), layout="constrained")
@@ -87,10 +106,19 @@ def compare(
 
 
 def residual_variance(adata: AnnData, key: str = "isomap", *, ax: Axes | None = None) -> Axes:
-    """Draw Isomap's residual variance from 1 to `n_components` dimensions; the elbow is the data's dimension."""
+    """Draw Isomap's residual variance from 1 to `n_components` dimensions; the elbow is the data's dimension.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> adata = pymdr.tl.isomap(pymdr.datasets.golub(), n_components=10, copy=True)
+    >>> residual_variance(adata).get_ylabel()
+    'Residual variance'
+    """
     method, fit, _ = read_embedding(adata, key)
     if "residual_variance" not in fit.diagnostics:
-        raise ValueError(f"{key!r} has no residual variance. Run pymdr.tl.isomap(adata, n_components=10).")
+        advice = f"Run {spelling().function('tl.isomap')} with {spelling().setting('n_components', 10)}."
+        raise ValueError(f"{key!r} has no residual variance. {advice}")
     residuals = fit.diagnostics["residual_variance"]
     ax = ax or pyplot.figure(figsize=(5, 3.5), layout="constrained").add_subplot()
     ax.plot(np.arange(1, len(residuals) + 1), residuals, marker="o", color=look(0)["color"], clip_on=False)
@@ -106,11 +134,11 @@ def _coordinates(adata: AnnData, key: str, components: Iterable[int] | None) -> 
         components = range(1, Y.shape[1] + 1) if Y.shape[1] <= 3 else (1, 2)
     axes = [whole_number("components", axis, 1, Y.shape[1], f" for {key!r}") for axis in components]
     if not 1 <= len(axes) <= 3:
-        raise ValueError(f"components must name one to three axes; got {len(axes)}.")
+        raise OptionError("components", f"must name one to three axes; got {len(axes)}.")
     return Y[:, np.subtract(axes, 1)], axes
 
 
-def _colors(adata: AnnData, color: Any) -> tuple[pd.Series | None, bool]:
+def _colors(adata: AnnData, color: SampleValues | None) -> tuple[pd.Series | None, bool]:
     if isinstance(color, str) and color not in adata.obs and color in adata.var_names:
         gene = Samples(read_matrix(adata, None), columns=np.flatnonzero(adata.var_names == color)[:1])
         return pd.Series(gene.dense()[:, 0], name=color), True
@@ -126,7 +154,7 @@ def _scanpys_palette(adata: AnnData, values: pd.Series | None) -> dict[str, str]
 
 def _draw(
     ax: Axes, adata: AnnData, key: str, Y: Array, axes: list[int], values: pd.Series | None, continuous: bool
-) -> dict[str, Any]:
+) -> dict[str, PathCollection]:
     entries = draw_points(ax, Y, values, continuous, _scanpys_palette(adata, values))
     shares, is_pca = variance_shares(adata, key), is_described(adata, key) and entry_of(adata, key)["method"] == "pca"
     names = [f"PC {axis}" if is_pca else f"Axis {axis}" for axis in axes]

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from pymdr._support.memory import require_memory
+from pymdr._support.spelling import spelling
 from pymdr.core import Array
 from pymdr.core.samples import Samples
 from pymdr.core.tmm import require_no_negatives
@@ -15,10 +16,10 @@ from pymdr.store.genes import locate_genes
 from pymdr.store.history import Step
 from pymdr.store.inputs import loaded
 
-Matrix: TypeAlias = Array | sparse.csr_matrix
+WorkingMatrix: TypeAlias = Array | sparse.csr_matrix
 
 
-def working_copy(samples: Samples) -> Matrix:
+def working_copy(samples: Samples) -> WorkingMatrix:
     """The whole matrix in memory, in float64, and sparse if it was."""
     matrix = loaded(samples.matrix)
     if sparse.issparse(matrix):
@@ -29,7 +30,7 @@ def working_copy(samples: Samples) -> Matrix:
     return np.array(matrix, float)
 
 
-def run_step(step: Step, matrix: Matrix, genes: pd.Index) -> Matrix:
+def run_step(step: Step, matrix: WorkingMatrix, genes: pd.Index) -> WorkingMatrix:
     return _STEPS[step["name"]](matrix, **step["params"], **_by_gene(step.get("statistics"), genes))
 
 
@@ -46,30 +47,31 @@ def _by_gene(statistics: dict[str, Array] | None, genes: pd.Index) -> dict[str, 
     return aligned
 
 
-def _dense(matrix: Matrix, why: str) -> Array:
+def _dense(matrix: WorkingMatrix, why: str) -> Array:
     if isinstance(matrix, np.ndarray):
         return matrix
     require_memory(np.prod(matrix.shape, dtype=float), f"{why}, which makes the data dense,", "Keep fewer genes first.")
     return matrix.toarray()
 
 
-def log(matrix: Matrix, base: float, offset: float, floor: float = -np.inf) -> Matrix:
+def log(matrix: WorkingMatrix, base: float, offset: float, floor: float = -np.inf) -> WorkingMatrix:
     if max(floor, 0) + offset != 1:
         matrix = _dense(matrix, "This logarithm")
     values = matrix if isinstance(matrix, np.ndarray) else matrix.data
     np.maximum(values, floor, out=values)
     values += offset
-    if (undefined := values <= 0).any():
+    undefined = values <= 0
+    if undefined.any():
         raise ValueError(
             f"{undefined.sum():,} values have no logarithm, down to {np.nanmin(values) - offset:g}. If the data are "
-            "on a log scale already, leave them; otherwise raise low values with floor (--floor)."
+            f"on a log scale already, leave them; otherwise raise low values with {spelling().option('floor')}."
         )
     np.log(values, out=values)
     values /= np.log(base)
     return matrix
 
 
-def scale_rows(matrix: Matrix, factors: Array) -> Matrix:
+def scale_rows(matrix: WorkingMatrix, factors: Array) -> WorkingMatrix:
     if isinstance(matrix, np.ndarray):
         matrix *= factors[:, None]
     else:
@@ -77,7 +79,7 @@ def scale_rows(matrix: Matrix, factors: Array) -> Matrix:
     return matrix
 
 
-def _normalize_library_size(matrix: Matrix, target: float, counted: Array) -> Matrix:
+def _normalize_library_size(matrix: WorkingMatrix, target: float, counted: Array) -> WorkingMatrix:
     counts = matrix if (counted == 1).all() else matrix[:, counted == 1]  # the genes that the reference had then
     totals = np.ravel(counts.sum(axis=1))
     require_no_negatives(counts.min())
@@ -88,21 +90,21 @@ def _normalize_library_size(matrix: Matrix, target: float, counted: Array) -> Ma
     return scale_rows(matrix, target / totals)
 
 
-def _standardize(matrix: Matrix, mean: Array, scale: Array) -> Array:
+def _standardize(matrix: WorkingMatrix, mean: Array, scale: Array) -> Array:
     values = _dense(matrix, "Standardising")
     values -= mean
     values /= scale
     return values
 
 
-def _impute(matrix: Matrix, median: Array) -> Matrix:
+def _impute(matrix: WorkingMatrix, median: Array) -> WorkingMatrix:
     if isinstance(matrix, np.ndarray):
         return np.where(np.isfinite(matrix), matrix, median)
     matrix.data = np.where(np.isfinite(matrix.data), matrix.data, median[matrix.indices])
     return matrix
 
 
-_STEPS: dict[str, Callable[..., Matrix]] = {
+_STEPS: dict[str, Callable[..., WorkingMatrix]] = {
     "normalize_library_size": _normalize_library_size,
     "log": log,
     "standardize": _standardize,

@@ -7,11 +7,12 @@ import pandas as pd
 from anndata import AnnData
 
 from pymdr._support.checks import flag
+from pymdr._support.spelling import spelling
 from pymdr.core import Array, tmm
 from pymdr.core.samples import Samples
-from pymdr.pp.logarithms import apparent_logarithm, known_logarithm, refuse_second_logarithm
-from pymdr.pp.writing import Target
 from pymdr.store.history import Step
+from pymdr.store.logarithms import apparent_logarithm, known_logarithm, refuse_second_logarithm
+from pymdr.store.preprocessing import Target
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ def log_cpm(adata: AnnData, *, force: bool = False, layer: str | None = None, co
     if not len(genes):
         raise ValueError(
             f"No gene has {tmm.READS} reads in two samples, so these are no bulk counts. Use "
-            "pymdr.pp.normalize_library_size (--normalize-library-size) and pymdr.pp.log (--log)."
+            f"{spelling().function('pp.normalize_library_size')} and {spelling().function('pp.log')}."
         )
     result = fit_log_cpm(target.samples, genes, adata.var_names)
     return target.write(result.values, [result.step], genes)

@@ -4,12 +4,11 @@ import numpy as np
 from anndata import AnnData
 
 from pymdr._support.checks import whole_number
-from pymdr.core import Array
+from pymdr._support.spelling import spelling
 from pymdr.core.moments import gene_moments
-from pymdr.pp.writing import subset_genes
-from pymdr.store.embeddings import require_in_memory, writable
-from pymdr.store.history import Step, applied_steps, record_steps
+from pymdr.store.embeddings import writable
 from pymdr.store.inputs import read_input
+from pymdr.store.preprocessing import flag_most_variable, keep_genes
 
 
 def most_variable_genes(
@@ -46,8 +45,8 @@ def most_variable_genes(
     keep[np.argsort(-variances, kind="stable")[:n_genes]] = True
     adata = writable(adata, copy)
     if subset:
-        _keep_genes(adata, keep, "most_variable_genes", data.record.get("layer"))
-    adata.var["most_variable"] = True if subset else keep
+        keep_genes(adata, keep, "most_variable_genes", data.record.get("layer"))
+    flag_most_variable(adata, keep[keep] if subset else keep)
     return adata if copy else None
 
 
@@ -63,15 +62,7 @@ def drop_incomplete_genes(adata: AnnData, *, layer: str | None = None, copy: boo
     data = read_input(adata, layer)
     keep = np.concatenate([np.isfinite(block).all(axis=0) for _, block in data.samples.column_blocks()])
     if not keep.any():
-        raise ValueError("Every gene has a missing value. Fill them with pymdr.pp.impute (--impute) instead.")
+        raise ValueError(f"Every gene has a missing value. Fill them with {spelling().function('pp.impute')} instead.")
     adata = writable(adata, copy)
-    _keep_genes(adata, keep, "drop_incomplete_genes", data.record.get("layer"))
+    keep_genes(adata, keep, "drop_incomplete_genes", data.record.get("layer"))
     return adata if copy else None
-
-
-def _keep_genes(adata: AnnData, keep: Array, name: str, layer: str | None) -> None:
-    require_in_memory(adata, copy=False)
-    step: Step = {"name": name, "params": {"kept": int(keep.sum()), "of": len(keep)}, "is_filter": True}
-    earlier = applied_steps(adata, layer)
-    subset_genes(adata, keep)
-    record_steps(adata, layer, [*earlier, step])

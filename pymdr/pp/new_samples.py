@@ -6,19 +6,20 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
+from pymdr._support.spelling import spelling
 from pymdr.core import Array
 from pymdr.core.samples import Samples
 from pymdr.core.scale import CENTRED, COUNTS, LOGARITHMS, Scale, are_whole, common_total
 from pymdr.errors import PymdrWarning
 from pymdr.pp.arithmetic import run_step, working_copy
 from pymdr.pp.counts import repeat_log_cpm
-from pymdr.pp.logarithms import scanpy_base
 from pymdr.pp.transforms import library_size_step
-from pymdr.pp.writing import Target
 from pymdr.store.embeddings import writable
 from pymdr.store.genes import locate_genes
 from pymdr.store.history import Step, applied_steps, recorded_steps, takes_log, value_steps
 from pymdr.store.inputs import read_input
+from pymdr.store.logarithms import scanpy_base
+from pymdr.store.preprocessing import Target
 
 _BY_HAND = "Treat the new samples as the reference was treated, or redo the reference with pymdr's steps alone."
 
@@ -116,7 +117,7 @@ def _require_no_lost_steps(reference: AnnData, layer: str | None) -> None:
             f"The reference's values were changed after pymdr's steps, so those no longer make them. {_BY_HAND}"
         )
     if changed:
-        places = " or ".join(f"layer={name!r}" for name in changed)
+        places = " or ".join(spelling().setting("layer", name) for name in changed)
         here = "X" if layer is None else f"layer {layer!r}"
         raise ValueError(f"The reference's steps were applied to other values than {here}. Choose {places}.")
 
@@ -127,7 +128,8 @@ def _scanpys_steps(reference: AnnData, scale: Scale, base: float) -> list[Step]:
     before = scale.unlogged(base)
     if scale.low >= 0 and are_whole(before):
         return [log]
-    if scale.low >= 0 and (total := common_total(before)):
+    total = common_total(before) if scale.low >= 0 else None
+    if total:
         return [library_size_step(reference, total), log]
     raise ValueError(
         f"scanpy's log1p took the reference's logarithm, but what else was done to its values is unknown. {_BY_HAND}"
@@ -148,7 +150,8 @@ def _kept_genes(step: Step, names: pd.Index) -> Array:
 
 def _require_counted_genes(step: Step, names: pd.Index) -> None:
     counted = _genes_of(step)
-    if len(missing := counted[~counted.isin(names)]):
+    missing = counted[~counted.isin(names)]
+    if len(missing):
         raise ValueError(
             f"The reference's library sizes came from {len(counted):,} genes, and the new samples lack "
             f"{len(missing):,} of them, such as {missing[0]!r}. Give the new samples with all their genes, or "

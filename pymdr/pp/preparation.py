@@ -1,34 +1,22 @@
 """What `prepare=True` does: raw values are put on a log scale, on a copy, before a report is computed."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 from anndata import AnnData
+from numpy.typing import ArrayLike
 
+from pymdr._support.spelling import spelling
 from pymdr.core import Array, tmm
 from pymdr.core.samples import Samples
 from pymdr.core.scale import COUNTS, FEWEST_GENES, Scale
 from pymdr.pp import arithmetic
 from pymdr.pp.counts import fit_log_cpm
 from pymdr.pp.transforms import library_size_step
-from pymdr.pp.writing import set_values, with_scale_before
-from pymdr.store.history import Step, applied_steps, record_steps
-from pymdr.store.inputs import read_input, repeated_names_allowed
-
-Kind = Literal["bulk counts", "sparse counts", "intensities"]
-
-
-@dataclass(frozen=True)
-class Preparation:
-    """What was done to raw values."""
-
-    kind: Kind
-    n_genes_before: int
-    n_genes: int
-    offset: float = 1.0  # added before the logarithm
-    floor: float | None = None
-    failed_samples: tuple[str, ...] = ()  # with next to no counts
+from pymdr.store.history import Step, applied_steps
+from pymdr.store.inputs import read_input
+from pymdr.store.preparation import Preparation
+from pymdr.store.preprocessing import copy_with_values, with_scale_before
 
 
 @dataclass(frozen=True)
@@ -36,21 +24,21 @@ class Prepared:
     """The values to work on: pass `adata` and `mask_var` on, with the caller's own `layer` and `use_rep`."""
 
     adata: AnnData  # the caller's own object if `preparation` is None; results still belong in the caller's
-    mask_var: str | Array | None
+    mask_var: str | ArrayLike | None
     genes: Array  # the position of each gene of `adata` in the caller's object
     preparation: Preparation | None
 
 
 @dataclass(frozen=True)
 class _Values:
-    matrix: arithmetic.Matrix
+    matrix: arithmetic.WorkingMatrix
     genes: Array
     steps: list[Step]
     preparation: Preparation
 
 
 def prepared(
-    adata: AnnData, *, layer: str | None = None, use_rep: str | None = None, mask_var: str | Array | None = None
+    adata: AnnData, *, layer: str | None = None, use_rep: str | None = None, mask_var: str | ArrayLike | None = None
 ) -> Prepared:
     """Prepare counts and unlogged intensities on a copy, without labels; `adata` is never changed.
 
@@ -78,11 +66,12 @@ def prepared(
         mask = np.isin(values.genes, chosen.samples.columns)
         if not mask.any():
             raise ValueError(
-                f"No gene of mask_var has {tmm.READS} reads in two samples. Choose other genes, or use the counts "
-                "as they are with prepare=False."
+                f"No gene of {spelling().option('mask_var')} has {tmm.READS} reads in two samples. Choose other "
+                f"genes, or use the counts as they are with {spelling().setting('prepare', False)}."
             )
         mask_var = mask_var if isinstance(mask_var, str) else mask
-    return Prepared(_annotated(values, adata, layer, scale), mask_var, values.genes, values.preparation)
+    copy = copy_with_values(adata, layer, values.matrix, values.genes, with_scale_before(values.steps, scale))
+    return Prepared(copy, mask_var, values.genes, values.preparation)
 
 
 def _from_counts(adata: AnnData, samples: Samples, scale: Scale) -> _Values:
@@ -124,13 +113,3 @@ def _from_intensities(samples: Samples, scale: Scale) -> _Values:
 
 def _failed(adata: AnnData, totals: Array) -> tuple[str, ...]:
     return tuple(map(str, adata.obs_names[tmm.failed_libraries(totals)]))
-
-
-def _annotated(values: _Values, adata: AnnData, layer: str | None, scale: Scale) -> AnnData:
-    """The new values in the place of the old, with the annotation; other layers are left behind."""
-    with repeated_names_allowed():
-        copy = AnnData(obs=adata.obs.copy(), var=adata.var.iloc[values.genes].copy(), uns=dict(adata.uns))
-        copy.obsm, copy.obsp = dict(adata.obsm), dict(adata.obsp)
-    set_values(copy, layer, values.matrix)
-    record_steps(copy, layer, with_scale_before(values.steps, scale))
-    return copy

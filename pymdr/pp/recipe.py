@@ -4,8 +4,8 @@ from anndata import AnnData
 
 from pymdr._support.checks import whole_number
 from pymdr.pp import counts, filters, transforms
-from pymdr.pp.logarithms import SecondLogarithmError
 from pymdr.pp.options import PreprocessingOptions
+from pymdr.store.logarithms import SecondLogarithmError
 
 
 def apply_steps(adata: AnnData, steps: PreprocessingOptions, layer: str | None = None) -> None:

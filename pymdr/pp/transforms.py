@@ -7,9 +7,9 @@ from pymdr._support.checks import flag, real_number
 from pymdr.core import Array
 from pymdr.core.moments import gene_moments
 from pymdr.pp.arithmetic import run_step, working_copy
-from pymdr.pp.logarithms import apparent_logarithm, known_logarithm, refuse_second_logarithm
-from pymdr.pp.writing import Target
 from pymdr.store.history import Step
+from pymdr.store.logarithms import apparent_logarithm, known_logarithm, refuse_second_logarithm
+from pymdr.store.preprocessing import Target
 
 
 def log(

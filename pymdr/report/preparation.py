@@ -1,6 +1,6 @@
 """What a report says first about raw values that it prepared."""
 
-from pymdr.pp.preparation import Preparation
+from pymdr.store.preparation import Preparation
 
 _MOST_NAMED = 5
 

@@ -4,6 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
+from pymdr._support.listing import listed_in_quotes, listed_sets
+
 _LETTERS = re.compile(r"([^\W\d_]+)(\d?)")  # a run of letters, and the digit after it
 _GENOTYPE = re.compile(r"(?:(.)\1)+")  # aa, aabb
 _LONGEST_SYMBOL = 3
@@ -24,6 +26,21 @@ def names_alike(names: Sequence[str]) -> list[tuple[str, ...]]:
     """The sets of names that differ only in spaces or case."""
     gathered = _gathered(names, range(len(names)), fold_case=True)
     return [tuple(names[place] for place in twins) for twins in gathered if len(twins) > 1]
+
+
+def spelling_warnings(column: str, merged: Sequence[Sequence[str]], alike: Sequence[Sequence[str]]) -> list[str]:
+    """What the user is warned of: the names taken as one, and those kept apart although they are alike."""
+    notes = []
+    if merged:
+        merges = listed_sets([f"{listed_in_quotes(names[1:])} as {names[0]!r}" for names in merged])
+        notes.append(f"In {column!r}, names that differ only in spaces or case were taken as one: {merges}.")
+    if alike:
+        twins = listed_sets([listed_in_quotes(names) for names in alike])
+        notes.append(
+            f"In {column!r}, {twins} differ only in case. They were kept apart, since case can carry meaning, "
+            "as in genotypes. If one is mistyped, correct it."
+        )
+    return notes
 
 
 def _gathered(names: Sequence[str], places: Sequence[int], fold_case: bool) -> list[list[int]]:

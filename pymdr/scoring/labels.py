@@ -2,18 +2,21 @@
 
 import warnings
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
+from pymdr._support.spelling import spelling
 from pymdr.core import Array
 from pymdr.errors import PymdrWarning
-from pymdr.report.sample_notes import spelling_notes
-from pymdr.scoring.label_spellings import names_alike, same_names
+from pymdr.scoring.label_spellings import names_alike, same_names, spelling_warnings
 
 UNLABELLED = -1
 FEWEST_TO_SPLIT = 3  # one to test, and two to train on, so that leaving one out leaves the class represented
+
+Values = TypeVar("Values")
 
 
 @dataclass(frozen=True)
@@ -54,19 +57,19 @@ def count_groups(codes: Array, groups: Array | None, n_classes: int) -> Array:
     return np.bincount(pairs[0], minlength=n_classes)
 
 
-def encode(values: Any, n_samples: int, name: str = "labels", *, ignore_case: bool = False) -> Labels:
+def encode(values: ArrayLike, n_samples: int, name: str = "labels", *, ignore_case: bool = False) -> Labels:
     """Code the values that occur, in the order of their levels or else sorted. A blank is a missing value.
 
     Spellings of one name become one class, named by the commonest, with a warning. `ignore_case` is for identifiers,
     whose case never carries meaning.
     """
-    if np.ndim(values) != 1 or len(values) != n_samples:
+    if np.shape(values) != (n_samples,):
         raise ValueError(f"{name} must have one value for each of {n_samples} samples; got shape {np.shape(values)}.")
     categories = pd.Categorical(values).remove_unused_categories()
     categories = categories.remove_categories([c for c in categories.categories if not str(c).strip()])
     classes = [str(int(c) if isinstance(c, float) and c.is_integer() else c) for c in categories.categories]
     labels = _with_spellings_merged(Labels(name, classes, categories.codes.astype(np.int64)), ignore_case)
-    for note in spelling_notes(labels):
+    for note in spelling_warnings(name, labels.merged, labels.alike):
         warnings.warn(note, PymdrWarning, stacklevel=2)
     return labels
 
@@ -98,11 +101,11 @@ def in_order_of(names: pd.Index, values: pd.Series, role: str) -> pd.Series:
     if is_unnamed or given.equals(wanted):
         return values
     if not is_named:
-        raise ValueError(f"The index of {role} does not match the samples' names.")
+        raise ValueError(f"The index of {spelling().option(role)} does not match the samples' names.")
     return values.iloc[given.get_indexer(wanted)]
 
 
-def beside(data: object, values: Any, role: str = "labels") -> Any:
+def beside(data: object, values: Values, role: str = "labels") -> Values | pd.Series:
     """A Series in the order of a DataFrame's named rows. Anything else goes by position."""
     if not isinstance(data, pd.DataFrame | pd.Series) or not isinstance(values, pd.Series):
         return values
@@ -116,7 +119,7 @@ def _counts_rows(index: pd.Index) -> bool:
     return index.equals(pd.RangeIndex(len(index)).astype(str))
 
 
-def is_continuous(values: Any) -> bool:
+def is_continuous(values: ArrayLike) -> bool:
     """Whether the values are measurements, such as ages, and not numbered classes."""
     series = pd.Series(values).infer_objects().dropna()
     if series.dtype.kind not in "iuf":
@@ -125,7 +128,7 @@ def is_continuous(values: Any) -> bool:
     return len(counts) > 2 and counts.min() == 1 and (len(counts) > 10 or bool((series % 1 != 0).any()))
 
 
-def class_labels(values: Any, n_samples: int, name: str = "labels") -> Labels:
+def class_labels(values: ArrayLike, n_samples: int, name: str = "labels") -> Labels:
     """Like `encode`, for values that must define at least two classes."""
     labels = encode(values, n_samples, name)
     if is_continuous(values):

@@ -1,55 +1,62 @@
 """Finding the column, layer or key that a user names."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Sized
+from typing import TypeVar, cast
 
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 
+from pymdr._support.shared_options import SampleValues
+from pymdr._support.spelling import spelling
+from pymdr.errors import OptionError
 from pymdr.scoring.labels import Labels, class_labels, encode, in_order_of
 from pymdr.scoring.splits import Split
 
 NO_GROUPS = "none"
 _MOST_LISTED = 40
 
+Name = TypeVar("Name")
 
-def find_name(name: str, available: Iterable[Any], what: str) -> Any:
+
+def find_name(name: str, available: Iterable[Name], what: str) -> Name:
     """The entry called `name`, forgiving stray spaces and letter case where that leaves no doubt."""
     names = [entry for entry in available if entry is not None]
-    if name in names:
-        return name
-    alike = [entry for entry in names if _plain(entry) == _plain(name)]
+    exact = [entry for entry in names if entry == name]
+    alike = exact[:1] or [entry for entry in names if _plain(entry) == _plain(name)]
     if len(alike) == 1:
         return alike[0]
-    listed = ", ".join(repr(entry) for entry in (alike or names)[:_MOST_LISTED]) + ", ..." * (len(names) > _MOST_LISTED)
+    listed = ", ".join(repr(entry) for entry in (alike or names)[:_MOST_LISTED])
+    if len(names) > _MOST_LISTED:
+        listed += ", ..."
     if alike:
         raise ValueError(f"The {what} {name!r} could mean any of {listed}; give it exactly.")
     raise ValueError(f"There is no {what} {name!r}. " + (f"There are: {listed}." if names else "The data have none."))
 
 
-def _plain(name: Any) -> str:
+def _plain(name: object) -> str:
     return " ".join(str(name).split()).casefold()
 
 
-def sample_values(adata: AnnData, given: Any, role: str) -> pd.Series:
+def sample_values(adata: AnnData, given: SampleValues, role: str) -> pd.Series:
     """A column of `obs` by name, or the caller's own values. A Series indexed by sample is joined by name."""
     if isinstance(given, str):
         if given not in adata.obs and given in adata.var:
-            raise ValueError(f"{given!r} annotates the genes. If the samples are in rows, read with samples_in='rows'.")
+            in_rows = spelling().setting("samples_in", "rows")
+            raise ValueError(f"{given!r} annotates the genes. If the samples are in rows, read with {in_rows}.")
         return adata.obs[find_name(given, adata.obs.columns, "sample column")]
-    if not pd.api.types.is_list_like(given) or len(given) != adata.n_obs:
-        raise ValueError(f"{role} must name a sample column or give one value for each of {adata.n_obs} samples.")
+    if not pd.api.types.is_list_like(given) or len(cast(Sized, given)) != adata.n_obs:
+        raise OptionError(role, f"must name a sample column or give one value for each of {adata.n_obs} samples.")
     values = in_order_of(adata.obs_names, pd.Series(given), role)
     return values.rename(role if values.name is None else values.name)
 
 
-def read_classes(adata: AnnData, labels: Any) -> Labels:
+def read_classes(adata: AnnData, labels: SampleValues) -> Labels:
     values = sample_values(adata, labels, "labels")
     return class_labels(values, adata.n_obs, str(values.name))
 
 
-def read_groups(adata: AnnData, groups: Any) -> Labels | None:
+def read_groups(adata: AnnData, groups: SampleValues | None) -> Labels | None:
     """None without groups. The word "none" says that all samples are independent, so each is a group."""
     if groups is None:
         return None
@@ -59,7 +66,7 @@ def read_groups(adata: AnnData, groups: Any) -> Labels | None:
     return encode(values, adata.n_obs, str(values.name), ignore_case=True)
 
 
-def read_split(adata: AnnData, split: Any, labels: Labels) -> Split:
+def read_split(adata: AnnData, split: SampleValues, labels: Labels) -> Split:
     """The labelled samples marked "train" and "test"; True and False mean the same."""
     values = sample_values(adata, split, "split")
     words = {"train": 0, "training": 0, "true": 0, "test": 1, "testing": 1, "false": 1}

@@ -2,17 +2,17 @@
 
 import warnings
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 from anndata import AnnData, ImplicitModificationWarning
 
+from pymdr._support.spelling import spelling
 from pymdr.core import Array
 from pymdr.core.samples import Samples
 from pymdr.reducers import all_methods, get_method
 from pymdr.reducers.method import EXACT, Fit, Method
 from pymdr.store.columns import find_name
-from pymdr.store.entries import is_ours, open_entry, stamp
+from pymdr.store.entries import Entry, is_ours, open_entry, stamp
 from pymdr.store.inputs import Input
 from pymdr.store.keys import Slots, checked_key, entry_of, find_slots, slots_around, slots_of
 from pymdr.store.lineage import origins
@@ -25,24 +25,28 @@ def claim_slots(adata: AnnData, method: Method, key_added: str | None, data: Inp
     if slots.obsm in adata.uns:
         slots = slots_around(adata, slots.obsm)
     owner = _owner_of_entry(adata, slots)
+    spelled = spelling()
     if data.record.get("use_rep") in (slots.obsm, owner):
         raise ValueError(
-            f"The result would overwrite its own input, obsm[{data.record['use_rep']!r}]. Choose another key_added."
+            f"The result would overwrite its own input, {spelled.slot('obsm', data.record['use_rep'])}. "
+            f"Choose another {spelled.option('key_added')}."
         )
     if key_added is not None:
         if owner != slots.obsm:
             raise ValueError(
-                f"uns[{slots.uns!r}] describes obsm[{owner!r}]. Choose another key_added, or replace that result "
-                f"with key_added={owner!r}."
+                f"{spelled.slot('uns', slots.uns)} describes {spelled.slot('obsm', owner)}. Choose another "
+                f"{spelled.option('key_added')}, or replace that result with {spelled.setting('key_added', owner)}."
             )
     elif not _holds_our_embedding(adata, slots):
         places = [("obsm", slots.obsm), ("obsm", owner), ("uns", slots.uns)]
         if method.is_linear:
             places.append(("varm", slots.varm))
-        if taken := [f"{where}[{key!r}]" for where, key in places if key in getattr(adata, where)]:
+        taken = [spelled.slot(where, key) for where, key in places if key in getattr(adata, where)]
+        if taken:
+            elsewhere = spelled.setting("key_added", f"X_pymdr_{method.name}")
             raise ValueError(
-                f"{taken[0]} holds another tool's result. Store this one elsewhere with "
-                f"key_added='X_pymdr_{method.name}', or replace it with key_added={owner!r}."
+                f"{taken[0]} holds another tool's result. Store this one elsewhere with {elsewhere}, "
+                f"or replace it with {spelled.setting('key_added', owner)}."
             )
     return slots
 
@@ -64,7 +68,10 @@ def claim_key(adata: AnnData, kind: str, key_added: str | None) -> str:
     if key_added is not None:
         return checked_key(key_added)
     if kind in adata.uns and not is_ours(adata.uns[kind], kind):
-        raise ValueError(f"uns[{kind!r}] holds another tool's result. Choose a key with key_added.")
+        raise ValueError(
+            f"{spelling().slot('uns', kind)} holds another tool's result. "
+            f"Choose a key with {spelling().option('key_added')}."
+        )
     return kind
 
 
@@ -91,14 +98,17 @@ def writable(adata: AnnData, copy: bool) -> AnnData:
 
 def require_in_memory(adata: AnnData, copy: bool) -> None:
     if adata.isbacked and not copy:
-        raise ValueError("A backed file is not changed in place. Pass copy=True, or load it with adata.to_memory().")
+        raise ValueError(
+            f"A backed file is not changed in place. Pass {spelling().setting('copy', True)}, "
+            "or load it with adata.to_memory()."
+        )
 
 
 def write_embedding(adata: AnnData, slots: Slots, method: Method, fit: Fit, data: Input, n_shown: int) -> None:
     """`n_shown` of the axes are the picture; only a PCA that is kept for scanpy has more."""
-    record = dict(data.record)
-    if "use_rep" in record:
-        behind = origins(adata, record["use_rep"])
+    record: dict[str, object] = dict(data.record)
+    if "use_rep" in data.record:
+        behind = origins(adata, data.record["use_rep"])
         if len(behind) == 1 and behind[0].to_uns():
             record["origin"] = behind[0].to_uns()
     elif data.samples.columns is not None:
@@ -117,7 +127,9 @@ def write_embedding(adata: AnnData, slots: Slots, method: Method, fit: Fit, data
         adata.varm[slots.varm] = loadings
 
 
-def write_coordinates(adata: AnnData, slots: Slots, method: Method, fit: Fit, n_shown: int, details: Mapping) -> None:
+def write_coordinates(
+    adata: AnnData, slots: Slots, method: Method, fit: Fit, n_shown: int, details: Mapping[str, object]
+) -> None:
     """Replace all of the result that was in these slots."""
     former = _owner_of_entry(adata, slots)  # R stores pymdr's embeddings without the "X_"
     if former in adata.obsm or method.is_linear:
@@ -166,13 +178,14 @@ def variance_shares(adata: AnnData, key: str) -> Array | None:
     return np.atleast_1d(entry["variance_ratio"]) if is_whole else None
 
 
-def read_embedding(adata: AnnData, key: str) -> tuple[Method, Fit, dict[str, Any]]:
+def read_embedding(adata: AnnData, key: str) -> tuple[Method, Fit, Entry]:
     """A stored embedding, without loadings, and its entry in `uns`."""
     slots = find_slots(adata, key)
     maker = slots.uns if slots.uns in all_methods() else "embed"
-    entry = open_entry(adata.uns, slots.uns, "embedding", f"pymdr.tl.{maker}")
+    entry = open_entry(adata.uns, slots.uns, "embedding", spelling().function(f"tl.{maker}"))
     if not is_described(adata, key):
-        raise ValueError(f"obsm[{slots.obsm!r}] was removed or replaced after pymdr wrote it. Embed again.")
+        where = spelling().slot("obsm", slots.obsm)
+        raise ValueError(f"{where} was removed or replaced after pymdr wrote it. Embed again.")
     method = get_method(entry["method"])
     diagnostics = {name: entry[name] for name in method.diagnostics if name in entry}
     fit = Fit(

@@ -12,15 +12,18 @@ def locate_genes(wanted: pd.Index, available: pd.Index, whose: str) -> Array:
     """The position in `available` of each wanted gene. Repeated names match only in identical lists."""
     if wanted.equals(available):
         return np.arange(len(wanted))
-    if len(missing := wanted[~wanted.isin(available)]):
+    missing = wanted[~wanted.isin(available)]
+    if len(missing):
         raise ValueError(
             f"{whose} lack {len(missing):,} of the {len(wanted):,} genes needed, such as {missing[0]!r}. "
             "Restrict both data sets to their common genes first."
         )
     positions = np.flatnonzero(available.isin(wanted))
-    if wanted.equals(present := available[positions]):
+    present = available[positions]
+    if wanted.equals(present):
         return positions
-    if len(repeated := present[present.duplicated()].append(wanted[wanted.duplicated()])):
+    repeated = present[present.duplicated()].append(wanted[wanted.duplicated()])
+    if len(repeated):
         raise ValueError(
             f"The gene name {repeated[0]!r} is repeated, so genes cannot be matched by name. "
             "Give both data sets the same genes in the same order, or unique names."

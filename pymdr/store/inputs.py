@@ -4,19 +4,21 @@ import math
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from anndata import AnnData
+from numpy.typing import ArrayLike
 
 from pymdr._support.input_records import InputDescription, InputRecord
 from pymdr._support.memory import require_memory
-from pymdr.core import Array
+from pymdr._support.spelling import spelling
+from pymdr.core import Array, Matrix, Sparse
 from pymdr.core.samples import Samples
 from pymdr.core.scale import describe_scale
 from pymdr.core.storage import is_in_memory
+from pymdr.errors import OptionError
 from pymdr.store.columns import find_name
 from pymdr.store.entries import library_versions
 from pymdr.store.history import applied_steps, describe_step, value_steps
@@ -29,7 +31,7 @@ class Input:
 
     @property
     def gene_names(self) -> pd.Index:
-        names, columns = self.samples.gene_names, self.samples.columns
+        names, columns = pd.Index(self.samples.gene_names), self.samples.columns
         return names if columns is None else names[columns]
 
     @property
@@ -37,8 +39,12 @@ class Input:
         """The name of the layer or embedding that holds the values, or "X"."""
         return self.record.get("layer", self.record.get("use_rep", "X"))
 
+    def with_columns(self, columns: Array) -> "Input":
+        """Only these of its genes or axes, by position."""
+        return replace(self, samples=self.samples.part(genes=columns))
 
-def require_anndata(adata: Any) -> None:
+
+def require_anndata(adata: object) -> None:
     if not isinstance(adata, AnnData):
         raise ValueError(
             f"Expected an AnnData, not {type(adata).__name__}. Wrap a samples x genes matrix in anndata.AnnData, "
@@ -58,12 +64,13 @@ def repeated_names_allowed() -> Iterator[None]:
         yield
 
 
-def read_matrix(adata: AnnData, layer: str | None) -> Any:
+def read_matrix(adata: AnnData, layer: str | None) -> Matrix:
     require_anndata(adata)
     if layer is not None:
         return adata.layers[find_name(layer, adata.layers, "layer")]
     if not has_x(adata):
-        others = [f"layer={name!r}" for name in adata.layers if name] + [f"use_rep={name!r}" for name in adata.obsm]
+        others = [spelling().setting("layer", name) for name in adata.layers if name]
+        others += [spelling().setting("use_rep", name) for name in adata.obsm]
         raise ValueError("The data have no X." + (f" Choose {' or '.join(others)}." if others else ""))
     return adata.X
 
@@ -72,14 +79,15 @@ def read_input(
     adata: AnnData,
     layer: str | None = None,
     use_rep: str | None = None,
-    mask_var: Any = None,
+    mask_var: str | ArrayLike | None = None,
     metric: str = "euclidean",
 ) -> Input:
     require_anndata(adata)
     record: InputRecord = {"metric": metric}
     if use_rep not in (None, "X"):
         if layer is not None or mask_var is not None:
-            raise ValueError("use_rep names a matrix without genes; it cannot be combined with layer or mask_var.")
+            others = f"{spelling().option('layer')} or {spelling().option('mask_var')}"
+            raise OptionError("use_rep", f"names a matrix without genes; it cannot be combined with {others}.")
         record["use_rep"] = find_name(str(use_rep), adata.obsm, "obsm entry")
         matrix = adata.obsm[record["use_rep"]]
         matrix = matrix.to_numpy() if isinstance(matrix, pd.DataFrame) else matrix
@@ -97,12 +105,12 @@ def read_input(
     return Input(Samples(matrix, metric, columns, adata.obs_names, adata.var_names), record)
 
 
-def _masked_columns(mask: Any, n_genes: int) -> Array:
-    mask = np.asarray(mask)
+def _masked_columns(given: ArrayLike, n_genes: int) -> Array:
+    mask = np.asarray(given)
     if mask.dtype != bool or mask.shape != (n_genes,):
-        raise ValueError(f"mask_var must be True or False for each of {n_genes} genes, or name such a gene column.")
+        raise OptionError("mask_var", f"must be True or False for each of {n_genes} genes, or name such a gene column.")
     if not mask.any():
-        raise ValueError("mask_var selects no gene.")
+        raise OptionError("mask_var", "selects no gene.")
     return np.flatnonzero(mask)
 
 
@@ -112,8 +120,9 @@ def describe_input(adata: AnnData, data: Input) -> InputDescription:
     source = f"layer {record['layer']}" if "layer" in record else record.get("use_rep", "X")
     if data.samples.columns is not None:
         source += f", genes chosen by {record.get('mask_var', 'a mask')}"
+    title = adata.uns.get("title")
     return {
-        "name": name if isinstance(name := adata.uns.get("title"), str) else "the data",
+        "name": title if isinstance(title, str) else "the data",
         "n_samples": data.samples.n_samples,
         "n_genes": data.samples.n_genes,
         "source": source,
@@ -125,9 +134,10 @@ def describe_input(adata: AnnData, data: Input) -> InputDescription:
     }
 
 
-def loaded(matrix: Any) -> Any:
+def loaded(matrix: Matrix) -> Array | Sparse:
     """A matrix that is in a file, or a Dask array, in memory."""
     if is_in_memory(matrix):
         return matrix
-    require_memory(math.prod(matrix.shape) * (not hasattr(matrix, "format")), "Loading the matrix", "Keep fewer genes.")
+    if not hasattr(matrix, "format"):  # a sparse one in a file has a format, and is far smaller than its shape
+        require_memory(math.prod(matrix.shape), "Loading the matrix", "Keep fewer genes.")
     return matrix.compute() if hasattr(matrix, "compute") else matrix[:]

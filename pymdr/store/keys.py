@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from anndata import AnnData
 
 from pymdr.reducers import all_methods
-from pymdr.store.entries import is_ours
+from pymdr.store.entries import Entry, is_ours
 
 _SCANPYS = ("umap", "tsne")
 
@@ -54,7 +54,7 @@ def slots_around(adata: AnnData, obsm: str) -> Slots:
     return _usual_slots(name) if is_known and name != obsm else Slots(obsm, obsm, obsm)
 
 
-def entry_of(adata: AnnData, key: str) -> Mapping:
+def entry_of(adata: AnnData, key: str) -> Entry:
     """What `uns` says of an embedding, whoever made it; empty if nothing."""
     entry = adata.uns.get(find_slots(adata, key).uns)
     return entry if isinstance(entry, Mapping) else {}

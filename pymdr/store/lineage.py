@@ -11,7 +11,7 @@ from anndata import AnnData
 from pymdr.core.samples import Samples
 from pymdr.errors import PymdrWarning
 from pymdr.store.columns import find_name
-from pymdr.store.entries import is_ours
+from pymdr.store.entries import Entry, is_ours
 from pymdr.store.inputs import has_x, read_matrix
 from pymdr.store.keys import entry_of, find_slots
 from pymdr.store.provenance import Provenance, provenance_of, stored_provenance
@@ -43,7 +43,7 @@ class Origin:
         return {name: value for name, value in record.items() if value is not None}
 
 
-def recorded_origin(record: Mapping, provenance: Provenance | None = None) -> Origin:
+def recorded_origin(record: Entry, provenance: Provenance | None = None) -> Origin:
     genes = pd.Index(np.atleast_1d(record["genes"])) if "genes" in record else None
     return Origin(record.get("layer"), record.get("assay"), genes, provenance)
 
@@ -68,11 +68,11 @@ def origins(adata: AnnData, key: str, seen: tuple[str, ...] = ()) -> list[Origin
     return found or [Origin()]
 
 
-def is_foreign_pca(entry: Mapping) -> bool:
+def is_foreign_pca(entry: Entry) -> bool:
     return not is_ours(entry, "embedding") and ("variance_ratio" in entry or "zero_center" in entry.get("params", {}))
 
 
-def _origin_of_foreign_pca(adata: AnnData, params: Mapping, varm: str) -> Origin:
+def _origin_of_foreign_pca(adata: AnnData, params: Entry, varm: str) -> Origin:
     genes, mask = None, params.get("mask_var")
     if varm in adata.varm:  # however scanpy was given its mask, the genes outside it have loadings of 0
         genes = adata.var_names[np.asarray(adata.varm[varm]).any(axis=1)]
@@ -81,7 +81,7 @@ def _origin_of_foreign_pca(adata: AnnData, params: Mapping, varm: str) -> Origin
     return Origin(params.get("layer"), genes=genes)
 
 
-def _foreign_inputs(adata: AnnData, name: str, params: Mapping) -> list[str]:
+def _foreign_inputs(adata: AnnData, name: str, params: Entry) -> list[str]:
     """Under `key_added`, scanpy's UMAP is known by its parameters a and b, and its t-SNE by the perplexity."""
     if params.get("use_rep"):
         return [params["use_rep"]]

@@ -5,10 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 from anndata import AnnData
+from numpy.typing import ArrayLike
 from scipy import sparse
 
-from pymdr.core import Array
+from pymdr._support.listing import listed
+from pymdr._support.spelling import spelling
 from pymdr.core.samples import METRICS
+from pymdr.store.entries import Entry
 from pymdr.store.inputs import Input, read_input, require_anndata
 from pymdr.store.keys import find_slots
 
@@ -22,12 +25,18 @@ def stored_neighbors(adata: AnnData, key: str) -> sparse.csr_array:
     entry = adata.uns.get(key)
     name = entry.get("distances_key", "distances") if isinstance(entry, Mapping) else None
     if name not in adata.obsp or not sparse.issparse(adata.obsp[name]):
-        raise ValueError(f"uns[{key!r}] names no sparse matrix of neighbours in obsp. Run scanpy.pp.neighbors first.")
+        where = spelling().slot("uns", key)
+        raise ValueError(f"{where} names no sparse matrix of neighbours in obsp. Run scanpy.pp.neighbors first.")
     return adata.obsp[name]
 
 
 def input_of_neighbors(
-    adata: AnnData, key: str, layer: str | None, use_rep: str | None, mask_var: str | Array | None, metric: str | None
+    adata: AnnData,
+    key: str,
+    layer: str | None,
+    use_rep: str | None,
+    mask_var: str | ArrayLike | None,
+    metric: str | None,
 ) -> Input:
     """The input that the neighbours were found in. The caller's arguments may fill gaps in the record, no more."""
     params = adata.uns[key].get("params", {})
@@ -36,9 +45,10 @@ def input_of_neighbors(
     if not names_an_input:
         use_rep = recorded or _scanpys_default(adata, params)
     elif recorded and recorded != (use_rep or "X"):
+        inputs = listed([spelling().option(name) for name in ("layer", "use_rep", "mask_var")])
         raise ValueError(
-            f"The neighbours in uns[{key!r}] were found in {recorded!r}. Leave out layer, use_rep and mask_var to "
-            "embed that, or leave out neighbors_key."
+            f"{_the_neighbours(key)} were found in {recorded!r}. Leave out {inputs} to "
+            f"embed that, or leave out {spelling().option('neighbors_key')}."
         )
     data = read_input(adata, layer, use_rep, mask_var, _metric(key, params.get("metric"), metric))
     n_columns = int(params.get("n_pcs") or data.samples.n_genes)
@@ -49,7 +59,7 @@ def input_of_neighbors(
     )
 
 
-def _scanpys_default(adata: AnnData, params: Mapping) -> str:
+def _scanpys_default(adata: AnnData, params: Entry) -> str:
     if params.get("n_pcs") == 0 or adata.n_vars <= SCANPYS_PCS:
         return "X"
     return find_slots(adata, "X_pca").obsm
@@ -62,13 +72,17 @@ def _metric(key: str, recorded: object, given: str | None) -> str:
     if name not in METRICS:
         if given is None:
             raise ValueError(
-                f"The neighbours in uns[{key!r}] were found with the metric {name!r}, which pymdr lacks. "
+                f"{_the_neighbours(key)} were found with the metric {name!r}, which pymdr lacks. "
                 f"Give the metric to measure their distances with: {', '.join(METRICS)}."
             )
         return given
     if given not in (None, name):
         raise ValueError(
-            f"The neighbours in uns[{key!r}] were found with the metric {name!r}, not {given!r}. "
-            "Leave out metric or neighbors_key."
+            f"{_the_neighbours(key)} were found with the metric {name!r}, not {given!r}. "
+            f"Leave out {spelling().option('metric')} or {spelling().option('neighbors_key')}."
         )
     return name
+
+
+def _the_neighbours(key: str) -> str:
+    return f"The neighbours in {spelling().slot('uns', key)}"

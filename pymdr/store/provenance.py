@@ -1,23 +1,33 @@
-"""What a stored result was made from, and what has changed since.
+"""What a stored result was made from, and what has changed since. All checks of values against a record are here.
 
-Samples are recognised by their values, not by their names or the layer's. So a record still holds after a rename, a
-change of storage, or a journey through a file or R, and it fails when one value or the order of the rows changes.
+A result holds only for exactly its input, so its `Provenance` has a checksum of every sample. Samples are recognised by
+their values, not by their names or the layer's. So a record still holds after a rename, a change of storage, or a
+journey through a file or R, and it fails when one value or the order of the rows changes.
+
+A preprocessing step stays true of any subset of the genes, which no sum over genes can recognise. So a step keeps a
+`Witness` instead: a few of its values, found again by sample and gene name.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from hashlib import blake2b
+from typing import TypedDict
 
 import numpy as np
+import pandas as pd
 
 from pymdr.core import Array
 from pymdr.core.samples import Samples
+from pymdr.core.scale import spread_evenly
 from pymdr.scoring.labels import Labels
+from pymdr.store.entries import Entry
 
 KEY = "provenance"
 
 _ROUNDING = 1e-11  # of the largest checksum: sums taken in another order differ by far less
 _MISSING = -0.7390851332  # counts for NaN and infinity, which would hide the rest of their sample
+_WITNESS_SAMPLES = 24
+_WITNESS_GENES = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,11 +90,11 @@ def provenance_of(
     """The record of these values, in one pass over them. `split` is each sample's role, or the training rows."""
     names = samples.gene_names
     if names is not None and samples.columns is not None:
-        names = names[samples.columns]
+        names = pd.Index(names)[samples.columns]
     return Provenance(
         _checksums(samples.part(metric="euclidean")),
         samples.n_genes,
-        _digest(None if names is None else names.tolist()),
+        _digest(None if names is None else pd.Index(names).tolist()),
         source or "X",
         _digest(None if labels is None else labels.as_categorical()),
         _digest(split),
@@ -92,7 +102,7 @@ def provenance_of(
     )
 
 
-def stored_provenance(entry: Mapping, key: str = KEY) -> Provenance | None:
+def stored_provenance(entry: Entry, key: str = KEY) -> Provenance | None:
     """The record in a stored result. Format 1 had none."""
     if key not in entry:
         return None
@@ -101,7 +111,7 @@ def stored_provenance(entry: Mapping, key: str = KEY) -> Provenance | None:
     return Provenance(np.atleast_1d(record["checksums"]).astype(float), int(record["n_genes"]), *texts)
 
 
-def changes_since(entry: Mapping, samples: Samples) -> list[str]:
+def changes_since(entry: Entry, samples: Samples) -> list[str]:
     """How these values differ from those that made an embedding, as far as its record can tell."""
     recorded = stored_provenance(entry)
     if recorded is not None:
@@ -133,3 +143,45 @@ def _digest(values: Iterable[object] | None) -> str:
     if values is None:
         return ""
     return blake2b("\0".join(map(str, values)).encode(errors="replace"), digest_size=8).hexdigest()
+
+
+class Witness(TypedDict):
+    samples: Array  # hashes of the names, so that a subset does not name the samples left out of it
+    genes: Array
+    values: Array
+
+
+def witness_of(samples: Samples) -> Witness:
+    """A few values of a whole matrix whose samples and genes have names."""
+    rows, row_hashes = _unique_names(pd.Index(samples.sample_names))
+    genes, gene_hashes = _unique_names(pd.Index(samples.gene_names))
+    some_rows, some_genes = spread_evenly(len(rows), _WITNESS_SAMPLES), spread_evenly(len(genes), _WITNESS_GENES)
+    values = samples.part(rows[some_rows], genes[some_genes]).dense() if len(rows) and len(genes) else np.zeros(0)
+    return {"samples": row_hashes[some_rows], "genes": gene_hashes[some_genes], "values": values.ravel()}
+
+
+def bears_out(witness: Witness, samples: Samples) -> bool | None:
+    """Whether the matrix holds the witness's values; None if no telling one is left to compare."""
+    rows, row_hashes = _unique_names(pd.Index(samples.sample_names))
+    genes, gene_hashes = _unique_names(pd.Index(samples.gene_names))
+    _, rows_now, rows_then = np.intersect1d(row_hashes, witness["samples"], return_indices=True)
+    _, genes_now, genes_then = np.intersect1d(gene_hashes, witness["genes"], return_indices=True)
+    if not len(rows_now) or not len(genes_now):
+        return None
+    then = np.reshape(witness["values"], (np.size(witness["samples"]), -1))[np.ix_(rows_then, genes_then)]
+    now = samples.part(rows[rows_now], genes[genes_now]).dense()
+    if not then.any() and not now.any():
+        return None
+    return bool(np.allclose(now, then, rtol=1e-5, atol=0, equal_nan=True))  # float32 is the same values
+
+
+def _unique_names(names: pd.Index) -> tuple[Array, Array]:
+    """The positions and hashes of the names that occur once."""
+    positions = np.flatnonzero(~names.duplicated(keep=False))
+    return positions, hashed_names(names[positions])
+
+
+def hashed_names(names: pd.Index) -> Array:
+    """A hash has 52 bits, which R's numbers can hold."""
+    hashes = pd.util.hash_array(names.to_numpy(dtype=object), categorize=False)
+    return (hashes >> np.uint64(12)).astype(float)

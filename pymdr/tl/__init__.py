@@ -4,7 +4,7 @@ Each loads on first use, so that an embedding does not wait for the libraries of
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from pymdr.tl import methods
 from pymdr.tl.methods import *  # noqa: F403
@@ -36,7 +36,7 @@ _HOME_OF = {
 __all__ = [*methods.__all__, *_HOME_OF]
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
     if name in _HOME_OF:
         return getattr(import_module(f"{__name__}.{_HOME_OF[name]}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

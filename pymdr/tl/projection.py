@@ -1,46 +1,30 @@
 """Placing new samples in a stored embedding."""
 
-import warnings
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-import numpy as np
 from anndata import AnnData
 
-from pymdr.core import Array
-from pymdr.core.samples import Samples
-from pymdr.errors import PymdrWarning
-from pymdr.reducers.embedder import Embedder
-from pymdr.reducers.method import Fit, Method
-from pymdr.reducers.pca import loadings_of
-from pymdr.store.embeddings import claim_slots, is_described, read_embedding, writable, write_coordinates
-from pymdr.store.genes import locate_genes
-from pymdr.store.history import describe_step, value_steps
-from pymdr.store.inputs import Input, read_input, read_matrix, require_anndata
-from pymdr.store.keys import entry_of, find_slots
-from pymdr.store.lineage import Origin, is_foreign_pca, origins, recorded_origin
-from pymdr.store.provenance import changes_since, provenance_of
-
-_FAR = 2.0  # new samples this many times further from the centre than any reference sample are of another kind
-_SINGLE_PRECISION = 1e-3  # how closely scanpy's loadings must give its scores; it computes both in float32
+from pymdr._support.option_kinds import Kind
+from pymdr._support.options import Options, no_default, option, takes
+from pymdr.projection.options import ProjectionOptions
+from pymdr.projection.placing import place
+from pymdr.store.projection import read_projection_input, write_projection
 
 
 @dataclass(frozen=True)
-class _Placement:
-    method: Method
-    fit: Fit  # with the new samples' coordinates
-    fitted: Input  # the reference's
+class _Reference(Options):
+    reference: AnnData = option(
+        no_default(), Kind(), "The embedded samples, with the values that they had when they were embedded."
+    )
 
 
-def project(
-    new: AnnData,
-    reference: AnnData,
-    key: str,
-    *,
-    layer: str | None = None,
-    key_added: str | None = None,
-    copy: bool = False,
-) -> AnnData | None:
+@dataclass(frozen=True)
+class _Arguments(ProjectionOptions, _Reference):
+    """A dataclass takes its fields from the last base first, so the reference comes before the key."""
+
+
+@takes(_Arguments)
+def project(new: AnnData, options: _Arguments) -> AnnData | None:
     """Place new samples in an embedding of `reference`, which does not move.
 
     Genes are matched by name. The new values must be on the reference's scale: `pymdr.pp.like` repeats the
@@ -53,16 +37,7 @@ def project(
     ----------
     new
         The samples to place.
-    reference
-        The embedded samples, with the values that they had when they were embedded.
-    key
-        The method's name, or the `key_added` of its call.
-    layer
-        The layer of `new` to use; by default the one that the reference used.
-    key_added
-        Another key to store the result under.
-    copy
-        Return a changed copy of `new` instead of changing it.
+    {parameters}
 
     Examples
     --------
@@ -73,158 +48,7 @@ def project(
     >>> new.obsm["X_isomap"].shape
     (3, 2)
     """
-    require_anndata(new)
-    require_anndata(reference)
-    if new.n_obs == 0:
-        raise ValueError("The new data have 0 samples; at least 1 is needed.")
-    placed = _place(new, reference, key, layer)
-    slots = claim_slots(new, placed.method, key_added, placed.fitted, key)
-    origin = origins(reference, key)[0]
-    details = {
-        "projected_into": find_slots(reference, key).uns,
-        "input": {
-            "metric": placed.fitted.samples.metric,
-            **Origin(_layer_of_new(new, reference, origin, layer), genes=origin.genes).to_uns(),
-        },
-    }
-    n_shown = int(entry_of(reference, key).get("n_shown", placed.fit.embedding.shape[1]))
-    new = writable(new, copy)
-    write_coordinates(new, slots, placed.method, placed.fit, n_shown, details)
-    return new if copy else None
-
-
-def _place(new: AnnData, reference: AnnData, key: str, layer: str | None) -> _Placement:
-    method, fit, entry = read_embedding(reference, key)
-    if "projected_into" in entry:
-        raise ValueError(f"These samples were themselves placed in {key!r}. Project into the original reference.")
-    fitted, record = _as_fitted(reference, entry, key), entry["input"]
-    if "use_rep" in record:
-        coordinates = _on_the_references_axes(new, reference, record["use_rep"], layer)
-        samples = Samples(coordinates, record["metric"], fitted.samples.columns, new.obs_names)
-        _require_same_scale(samples, fitted.samples, [])
-    else:
-        samples = _matching_genes(new, reference, fitted.samples, recorded_origin(record), layer)
-    if method.is_linear:
-        # Computed again, since a stored copy may have been cut to other genes.
-        fit = replace(fit, loadings=loadings_of(fitted.samples, fit.embedding, fit.eigenvalues)[0])
-    return _Placement(method, replace(fit, embedding=Embedder(fitted.samples).place(method, fit, samples)), fitted)
-
-
-def _as_fitted(reference: AnnData, entry: Mapping, key: str) -> Input:
-    """The reference's input to the embedding, if it is still what it was."""
-    record = entry["input"]
-    if "use_rep" in record:
-        data = read_input(reference, use_rep=record["use_rep"], metric=record["metric"])
-        if record.get("n_columns", np.inf) < data.samples.n_genes:
-            data = replace(data, samples=data.samples.part(genes=np.arange(int(record["n_columns"]))))
-    else:
-        data = _values_behind(reference, recorded_origin(record), record["metric"])
-    changes = changes_since(entry, data.samples)
-    if changes:
-        raise ValueError(
-            f"The reference changed after {key!r} was computed; it differs in the {changes[0]}. Embed it again."
-        )
-    return data
-
-
-def _values_behind(reference: AnnData, origin: Origin, metric: str) -> Input:
-    data = read_input(reference, origin.layer_in(reference), metric=metric)
-    if origin.genes is None:
-        return data
-    columns = locate_genes(origin.genes, reference.var_names, "The reference data")
-    return replace(data, samples=data.samples.part(genes=columns))
-
-
-def _layer_of_new(new: AnnData, reference: AnnData, origin: Origin, given: str | None) -> str | None:
-    if given is not None:
-        return given
-    return origin.layer_in(reference) or origin.layer_in(new)
-
-
-def _matching_genes(new: AnnData, reference: AnnData, fitted: Samples, origin: Origin, layer: str | None) -> Samples:
-    """The new samples' values for the genes of `fitted`."""
-    layer = _layer_of_new(new, reference, origin, layer)
-    columns = locate_genes(Input(fitted, {}).gene_names, new.var_names, "The new samples")
-    samples = Samples(read_matrix(new, layer), fitted.metric, columns, new.obs_names, new.var_names)
-    steps = [describe_step(step) for step in value_steps(reference, origin.layer_in(reference))]
-    has_steps = steps == [describe_step(step) for step in value_steps(new, layer)]
-    _require_same_scale(samples, fitted, [] if has_steps else steps)
-    return samples
-
-
-def _on_the_references_axes(new: AnnData, reference: AnnData, rep: str, layer: str | None) -> Array:
-    """The new samples' coordinates in `reference.obsm[rep]`. An entry of that name in `new` may have other axes."""
-    theirs = entry_of(reference, rep)
-    if not _shares_axes(new, reference, rep):
-        if is_described(reference, rep) and "projected_into" not in theirs:
-            return _place(new, reference, rep, layer).fit.embedding
-        if is_foreign_pca(theirs) and find_slots(reference, rep).varm in reference.varm:
-            return _through_loadings(new, reference, rep, layer)
-    given, known = read_input(new, use_rep=rep).samples, read_input(reference, use_rep=rep).samples
-    if given.n_genes != known.n_genes:
-        raise ValueError(f"obsm[{rep!r}] has {given.n_genes} columns, not {known.n_genes}.")
-    if not _shares_axes(new, reference, rep) and (is_described(new, rep) or _is_centred_alone(given, known)):
-        raise ValueError(
-            f"The new samples' {rep!r} was computed without the reference, so its axes are other ones. Compute "
-            f"{rep!r} for both together, or make the reference's with pymdr's PCA, whose loadings place new samples."
-        )
-    return given.dense()
-
-
-def _shares_axes(new: AnnData, reference: AnnData, rep: str) -> bool:
-    """Whether one fit made both, which were then split, or `project` placed the one in the other."""
-    own, theirs = entry_of(new, rep), entry_of(reference, rep)
-    name = "variance_ratio" if is_foreign_pca(theirs) else "eigenvalues"
-    if rep not in new.obsm or name not in own or name not in theirs:
-        return False
-    return np.array_equal(own[name], theirs[name]) and is_described(new, rep) == is_described(reference, rep)
-
-
-def _is_centred_alone(given: Samples, known: Samples) -> bool:
-    """Every axis of a PCA has the mean 0 on exactly the samples that it was fitted to."""
-    values = given.dense()
-    is_centred = (np.abs(values.mean(axis=0)) < _SINGLE_PRECISION * values.std(axis=0) / np.sqrt(len(values))).all()
-    return bool(is_centred) and not provenance_of(given).covers(provenance_of(known))
-
-
-def _through_loadings(new: AnnData, reference: AnnData, rep: str, layer: str | None) -> Array:
-    """Place samples in another tool's PCA, after checking that its loadings still give the reference's scores."""
-    origin, loadings = origins(reference, rep)[0], np.asarray(reference.varm[find_slots(reference, rep).varm])
-    columns = np.flatnonzero(loadings.any(axis=1))
-    fitted = read_input(reference, origin.layer).samples.part(genes=columns)
-
-    def uncentred_scores(samples: Samples) -> Array:
-        return np.vstack([block @ loadings[columns] for _, block in samples.row_blocks()])
-
-    scores = np.asarray(reference.obsm[rep])
-    if scores.shape[1] == loadings.shape[1]:
-        offsets = uncentred_scores(fitted) - scores
-        if offsets.var(axis=0).sum() <= _SINGLE_PRECISION**2 * scores.var(axis=0).sum():
-            return uncentred_scores(_matching_genes(new, reference, fitted, origin, layer)) - offsets.mean(axis=0)
-    raise ValueError(
-        f"The reference changed after {rep!r} was computed: its values and loadings no longer give those "
-        "coordinates, so new samples cannot be placed in them. Run its PCA again, and then embed it again."
-    )
-
-
-def _require_same_scale(samples: Samples, fitted: Samples, lacking_steps: list[str]) -> None:
-    centre = fitted.weighted_sums(np.full((1, fitted.n_samples), 1 / fitted.n_samples))[0]
-
-    def radii(of: Samples) -> Array:
-        return np.sqrt(np.sum([np.square(block - centre[g]).sum(axis=1) for g, block in of.column_blocks()], axis=0))
-
-    samples.check_sums(new_radii := radii(samples))
-    own_radii, typical = radii(fitted), np.median(new_radii)
-    is_far = typical > _FAR * own_radii.max()
-    if lacking_steps:
-        problem = f"The new samples lack the reference's preprocessing: {'; '.join(lacking_steps)}."
-        advice = "Apply it with pymdr.pp.like(new, reference)"
-        if is_far or typical < own_radii.min() / _FAR:
-            raise ValueError(f"{problem} {advice}.")
-        warnings.warn(f"{problem} {advice}, unless you did so by other means.", PymdrWarning, stacklevel=5)
-    elif is_far:
-        ratio = typical / own_radii.max()
-        message = (
-            f"The new samples lie {ratio:.3g} times further out than any reference sample. Are they on the same scale?"
-        )
-        warnings.warn(message, PymdrWarning, stacklevel=5)
+    data = read_projection_input(new, options.reference, options.key, options.layer)
+    placed = place(data.method, data.fit, data.reference.samples, data.new)
+    new = write_projection(new, options.reference, data, placed, options)
+    return new if options.copy else None

@@ -42,9 +42,9 @@ _RELEASED_ORDER = (
 )
 def preprocess_dr(x: RValue, like: RValue, assay: str | None, **values: object) -> RValue:
     # Imported here for the start-up time: they load anndata, which the functions on matrices do without.
-    from pymdr.pp.logarithms import SCANPY_KEY
     from pymdr.pp.recipe import apply_steps
     from pymdr.r.api.annotated import HISTORY_KEY, PREPROCESSED_ASSAY, r_value, working_anndata
+    from pymdr.store.logarithms import SCANPY_KEY
 
     steps = make(PreprocessingOptions, given_options(values, PreprocessingOptions))
     adata = working_anndata(x, assay, "x")

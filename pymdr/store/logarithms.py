@@ -73,7 +73,8 @@ def refuse_second_logarithm(evidence: str | None) -> None:
 
 def tell_scanpy(adata: AnnData, layer: str | None, steps: list[Step]) -> None:
     """Note the base where scanpy looks for it; it would take the values for natural logarithms otherwise."""
-    if not (bases := _bases(steps)):
+    bases = _bases(steps)
+    if not bases:
         return
     noted = _noted_base(adata)
     if layer is None or noted is None:

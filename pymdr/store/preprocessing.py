@@ -1,17 +1,16 @@
-"""Putting a step's result in the place of the values that it read."""
+"""Putting a preprocessing step's result in the place of the values that it read."""
 
 from dataclasses import dataclass
 
 from anndata import AnnData
 
-from pymdr.core import Array
+from pymdr.core import Array, Matrix
 from pymdr.core.samples import Samples
 from pymdr.core.scale import Scale
-from pymdr.pp.arithmetic import Matrix
-from pymdr.pp.logarithms import tell_scanpy
 from pymdr.store.embeddings import require_in_memory, writable
 from pymdr.store.history import Step, applied_steps, record_steps
 from pymdr.store.inputs import read_input, repeated_names_allowed
+from pymdr.store.logarithms import tell_scanpy
 
 
 @dataclass(frozen=True)
@@ -57,3 +56,26 @@ def set_values(adata: AnnData, layer: str | None, values: Matrix) -> None:
 def subset_genes(adata: AnnData, genes: Array) -> None:
     with repeated_names_allowed():
         adata._inplace_subset_var(genes)  # anndata's only way to subset in place; scanpy's filters use it too
+
+
+def keep_genes(adata: AnnData, keep: Array, step_name: str, layer: str | None) -> None:
+    """Remove the other genes, and record that this step did."""
+    require_in_memory(adata, copy=False)
+    step: Step = {"name": step_name, "params": {"kept": int(keep.sum()), "of": len(keep)}, "is_filter": True}
+    earlier = applied_steps(adata, layer)
+    subset_genes(adata, keep)
+    record_steps(adata, layer, [*earlier, step])
+
+
+def flag_most_variable(adata: AnnData, is_most_variable: Array) -> None:
+    adata.var["most_variable"] = is_most_variable
+
+
+def copy_with_values(adata: AnnData, layer: str | None, values: Matrix, genes: Array, steps: list[Step]) -> AnnData:
+    """New values of these genes in the place of the old, with the annotation; other layers are left behind."""
+    with repeated_names_allowed():
+        copy = AnnData(obs=adata.obs.copy(), var=adata.var.iloc[genes].copy(), uns=dict(adata.uns))
+        copy.obsm, copy.obsp = dict(adata.obsm), dict(adata.obsp)
+    set_values(copy, layer, values)
+    record_steps(copy, layer, steps)
+    return copy

@@ -1,0 +1,1 @@
+"""Placing new samples in an embedding of reference samples."""

@@ -141,7 +141,7 @@ def test_the_flag_and_the_study_key_give_the_python_result(tmp_path, monkeypatch
     assert main(["convert", "counts.h5ad", "logs.h5ad", "--log-cpm"]) == 0
     assert_close(pymdr.read("logs.h5ad").X, expected.X)
     assert main(["convert", "logs.h5ad", "twice.h5ad", "--log"]) == 1
-    assert "insist with the option --force-log." in capsys.readouterr().err
+    assert "insist with --force-log." in capsys.readouterr().err
     assert main(["convert", "logs.h5ad", "twice.h5ad", "--log", "--force-log"]) == 0
     assert main(["convert", "counts.h5ad", "twice.h5ad", "--log-cpm", "--log"]) == 1
     plan = (

@@ -16,12 +16,12 @@ from pymdr.scoring.splits import Split
 NO_GROUPS = "none"
 _MOST_LISTED = 40
 
-Name = TypeVar("Name")
+Key = TypeVar("Key")
 
 
-def find_name(name: str, available: Iterable[Name], what: str) -> Name:
+def find_name(name: str, available: Iterable[Key | None], what: str) -> Key:
     """The entry called `name`, forgiving stray spaces and letter case where that leaves no doubt."""
-    names = [entry for entry in available if entry is not None]
+    names: list[Key] = [entry for entry in available if entry is not None]
     exact = [entry for entry in names if entry == name]
     alike = exact[:1] or [entry for entry in names if _plain(entry) == _plain(name)]
     if len(alike) == 1:

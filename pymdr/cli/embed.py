@@ -4,10 +4,12 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 import pymdr
+from pymdr._support.options import make
 from pymdr.cli import files, options
+from pymdr.cli.arguments import add_options, given_options
 from pymdr.files import atomic_path, require_writable, write_csv
 from pymdr.reducers import get_methods
-from pymdr.reducers.embedder import SOLVERS
+from pymdr.reducers.options import EmbedOptions
 
 _GENES_PER_AXIS = 50
 
@@ -24,32 +26,31 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--genes", type=Path, metavar="FILE", help="also write the genes along each axis as CSV")
     parser.add_argument("--n-components", "-d", type=int, default=2, metavar="N", help="axes (default: 2)")
-    parser.add_argument("--key-added", metavar="KEY", help="store one method's result under this key")
     parser.add_argument("--plot", type=Path, metavar="FILE", help="also draw the embeddings (png, pdf or svg)")
     parser.add_argument("--color", metavar="COLUMN", help="sample column or gene to colour the plot by")
-    parser.add_argument("--solver", choices=SOLVERS, default="auto", help="default: auto, exact wherever practical")
-    parser.add_argument("--rng", "--seed", type=int, default=0, metavar="SEED", help="of an approximation (default: 0)")
-    parser.add_argument("--neighbors-key", metavar="KEY", help="take the neighbours that scanpy stored under this key")
-    options.add_method_arguments(parser, as_grid=False)
-    parser.set_defaults(metric=None)  # Euclidean, unless stored neighbours were found with another
+    add_options(parser, EmbedOptions)
+    options.add_method_flags(parser, as_grid=False)
 
 
 def run(args: Namespace) -> None:
+    # Imported here for the start-up time.
     import pandas as pd
 
     from pymdr.io.formats import require_target
+    from pymdr.tl.fitting import run_methods
 
     for path in filter(None, (args.output, args.plot, args.genes)):
         require_writable(path)
-    if not (as_csv := args.output.suffix.lower() == ".csv"):
+    as_csv = args.output.suffix.lower() == ".csv"
+    if not as_csv:
         require_target(args.output)
     files.protect_inputs(args, args.output, args.genes, args.plot)
     methods = [method.name for method in get_methods(options.listed(args.methods))]
+    chosen = make(EmbedOptions, given_options(args, EmbedOptions))
     adata = files.load_data(args)
-    settings = {**options.input_options(args), **options.given_parameters(args)}
-    settings |= {name: getattr(args, name) for name in ("solver", "rng", "neighbors_key", "key_added")}
-    pymdr.tl.embed(adata, methods, args.n_components, **settings)
-    keys = [args.key_added] if args.key_added else methods
+    params = {"n_components": args.n_components, **options.given_parameters(args)}
+    run_methods(adata, methods, params, chosen, pca_serves_scanpy=True)
+    keys = [chosen.key_added] if isinstance(chosen.key_added, str) else methods
     if as_csv:
         write_csv(pymdr.tl.embedding_table(adata, keys), args.output)
     else:

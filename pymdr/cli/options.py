@@ -8,36 +8,30 @@ from pymdr.core.samples import METRICS
 from pymdr.reducers import all_methods, all_parameters
 
 
-def add_method_arguments(parser: ArgumentParser, as_grid: bool) -> None:
+def add_method_flags(parser: ArgumentParser, as_grid: bool) -> None:
+    """The choice of methods, and their own parameters: one value each, or a grid of values to try."""
     group = parser.add_argument_group("methods")
-    group.add_argument(
-        "--methods",
-        "--method",
-        "-m",
-        nargs="+",
-        metavar="NAME",
-        help=f"of {', '.join(all_methods())} (default: all)",
-    )
+    names = ", ".join(all_methods())
+    group.add_argument("--methods", "--method", "-m", nargs="+", metavar="NAME", help=f"of {names} (default: all)")
     for name, parameter in all_parameters().items():
-        flags = [flag_of(name), *["-k"] * (name == "n_neighbors")]
+        flags = [flag_of(name), "-k"] if name == "n_neighbors" else [flag_of(name)]
+        parse = parameter.option_kind.parse
         if parameter.kind is bool:
             group.add_argument(*flags, action=BooleanOptionalAction, help=parameter.help)
         elif as_grid:
-            group.add_argument(
-                *flags,
-                type=parameter.kind,
-                nargs="+",
-                metavar="V",
-                help="values to try in place of the default",
-            )
+            group.add_argument(*flags, type=parse, nargs="+", metavar="V", help="values to try in place of the default")
         else:
-            group.add_argument(*flags, type=parameter.kind, metavar="V", help=parameter.help)
-    group.add_argument("--metric", choices=METRICS, default="euclidean", help="distance between samples")
-    group.add_argument("--use-rep", metavar="KEY", help="use this obsm entry instead of the genes")
-    group.add_argument("--mask-var", metavar="COLUMN", help="use only the genes flagged in this gene column")
+            group.add_argument(*flags, type=parse, metavar="V", help=parameter.help)
 
 
-def given_parameters(args: Namespace) -> dict[str, Any]:
+def add_method_arguments(parser: ArgumentParser, as_grid: bool) -> None:
+    add_method_flags(parser, as_grid)
+    parser.add_argument("--metric", choices=METRICS, default="euclidean", help="distance between samples")
+    parser.add_argument("--use-rep", metavar="KEY", help="use this obsm entry instead of the genes")
+    parser.add_argument("--mask-var", metavar="COLUMN", help="use only the genes flagged in this gene column")
+
+
+def given_parameters(args: Namespace) -> dict[str, object]:
     return {name: getattr(args, name) for name in all_parameters() if getattr(args, name) is not None}
 
 

@@ -1,14 +1,19 @@
 """Writing the source files that follow from the methods' declarations: ``python -m pymdr.codegen``."""
 
+import ast
+import inspect
 import re
 import textwrap
 from pathlib import Path
 
 import jinja2
 
+from pymdr._support.options import Options
+from pymdr._support.shared_options import InputOptions
 from pymdr.r.api import all_functions
 from pymdr.r.api.declaration import RFunction
 from pymdr.reducers import all_methods
+from pymdr.reducers.options import EmbedOptions
 from pymdr.reducers.parameters import Parameter
 from pymdr.version import __version__
 
@@ -16,7 +21,18 @@ ROOT = Path(__file__).parents[2]
 
 
 def _annotation(parameter: Parameter) -> str:
-    return parameter.kind.__name__ + " | None" * (parameter.default is None)
+    name = parameter.kind.__name__
+    return f"{name} | None" if parameter.default is None else name
+
+
+def _annotations_as_written(specification: type[Options]) -> dict[str, str]:
+    """Each field's type as the source has it; at run time an alias such as ArrayLike is spelled out."""
+    written = {}
+    for base in reversed(specification.__mro__[:-1]):
+        for node in ast.walk(ast.parse(inspect.getsource(base))):
+            if isinstance(node, ast.AnnAssign):
+                written[ast.unparse(node.target)] = ast.unparse(node.annotation)
+    return written
 
 
 def _wrapped(text: str, indent: int) -> str:
@@ -49,7 +65,14 @@ def environment() -> jinja2.Environment:
 def generated_files() -> dict[Path, str]:
     """Each generated file's path in the checkout, and what it should hold."""
     templates, functions = environment(), list(all_functions().values())
-    content = {"methods": list(all_methods().values()), "functions": functions, "version": __version__}
+    content = {
+        "methods": list(all_methods().values()),
+        "options": EmbedOptions.declared(),
+        "input_options": InputOptions.declared(),
+        "option_types": _annotations_as_written(EmbedOptions),
+        "functions": functions,
+        "version": __version__,
+    }
     paths = [
         "pymdr/estimators/__init__.py",
         "pymdr/tl/methods.py",
@@ -57,10 +80,10 @@ def generated_files() -> dict[Path, str]:
         "r_wrapper/NAMESPACE",
         "r_wrapper/DESCRIPTION",
     ]
-    files = {
-        ROOT / path: templates.get_template(f"{Path(path.replace('/__init__', '')).name}.jinja").render(content)
-        for path in paths
-    }
+    files = {}
+    for path in paths:
+        name = Path(path.replace("/__init__", "")).name
+        files[ROOT / path] = templates.get_template(f"{name}.jinja").render(content)
     help_page = templates.get_template("help.Rd.jinja")
     return files | {ROOT / f"r_wrapper/man/{f.name}.Rd": help_page.render(function=f) for f in functions}
 

@@ -7,6 +7,7 @@ from scipy import linalg, sparse
 from scipy.sparse import csgraph
 from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
 
+from pymdr._support.spelling import spelling
 from pymdr._support.threads import one_thread
 from pymdr.core import Array, sparse_eigen
 from pymdr.errors import DegenerateError
@@ -56,7 +57,7 @@ def _top_by_lanczos(matrix: Array | LinearOperator, count: int) -> tuple[Array, 
         if isinstance(matrix, LinearOperator):
             raise DegenerateError(
                 "The leading axes cannot be told apart, as under a kernel so narrow that it isolates samples. "
-                "Choose a larger sigma."
+                f"Choose a larger {spelling().option('sigma')}."
             ) from error
         return _eigenpairs(matrix, max(n - count, 0), n - 1)
 

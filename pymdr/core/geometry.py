@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import TypeVar, cast
 
 import numpy as np
 
@@ -38,13 +38,13 @@ class BaseGeometry(ABC):
 
     def __init__(self, n_samples: int) -> None:
         self.n_samples = n_samples
-        self._derived: dict[tuple[Any, ...], Any] = {}
+        self._derived: dict[tuple[Hashable, ...], object] = {}
 
     def derived(self, key: tuple[Hashable, ...], compute: Callable[[], T]) -> T:
         """Return `compute()`, remembered under `key`: methods and parameter values share graphs."""
         if key not in self._derived:
             self._derived[key] = compute()
-        return self._derived[key]
+        return cast(T, self._derived[key])
 
     def nearest(self, k: int) -> Array:
         """Each sample's k nearest other samples."""

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from pymdr._support.spelling import spelling
 from pymdr.core import Array
 from pymdr.core.geometry import BaseGeometry, Geometry
 from pymdr.errors import DegenerateError
@@ -38,5 +39,6 @@ def relative_exponents(sq_distances: Array, sigma: float) -> Array:
 
 def _degenerate(geometry: BaseGeometry, sigma: float, problem: str) -> DegenerateError:
     return DegenerateError(
-        f"sigma = {sigma:.3g} is so {problem}. Choose it near the median distance, {geometry.median_distance:.3g}."
+        f"{spelling().option('sigma')} = {sigma:.3g} is so {problem}. "
+        f"Choose it near the median distance, {geometry.median_distance:.3g}."
     )

@@ -6,6 +6,7 @@ import numpy as np
 
 from pymdr._support.memory import require_memory
 from pymdr._support.progress import in_steps
+from pymdr._support.spelling import spelling
 from pymdr.core import Array
 from pymdr.core.eigen import double_centre, extend_coordinates, principal_coordinates, top_eigenpairs
 from pymdr.core.kernels import exponents, require_reach, require_variation
@@ -57,8 +58,9 @@ def kernel_features(
     among = require_variation(sample, less_one(sample.sq_distances), sigma)
     features, means = landmark_features(geometry.n_samples, similarities, among, max(_KERNEL_RANK, 2 * n_axes))
     coverage = np.square(features).sum() / (among.mean() - 2 * means).sum()  # of the centred kernel's trace
+    name = spelling().option("sigma")
     caveat = (
-        f"At sigma = {sigma:.3g} the landmarks capture only {coverage:.0%} of the kernel, so the picture is rough. "
-        "Choose a larger sigma, or Laplacian eigenmaps, which suit a narrow kernel."
+        f"At {name} = {sigma:.3g} the landmarks capture only {coverage:.0%} of the kernel, so the picture is rough. "
+        f"Choose a larger {name}, or Laplacian eigenmaps, which suit a narrow kernel."
     )
     return features, means - among.mean() / 2, caveat if coverage < _POOR_COVERAGE else None

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from copy import copy
 from functools import cached_property
-from typing import Any
+from typing import Protocol, cast
 
 import numpy as np
 from scipy import sparse
@@ -11,11 +11,18 @@ from scipy import sparse
 from pymdr._support.checks import one_of
 from pymdr._support.memory import require_memory
 from pymdr._support.progress import in_steps
-from pymdr.core import Array
-from pymdr.core.storage import Index, is_in_memory, read_block
+from pymdr._support.shared_options import METRICS
+from pymdr._support.spelling import spelling
+from pymdr.core import Array, Index, Matrix, Sparse
+from pymdr.core.storage import is_in_memory, read_block
 
-METRICS = ("euclidean", "correlation", "cosine")
 BLOCK_SIZE = 2**20  # values in a block: 8 MB stays in the processor's cache
+
+
+class Names(Protocol):
+    """The names of samples or genes, by position."""
+
+    def __getitem__(self, position: int, /) -> object: ...
 
 
 class Samples:
@@ -27,11 +34,11 @@ class Samples:
 
     def __init__(
         self,
-        matrix: Any,
+        matrix: Matrix,
         metric: str = "euclidean",
         columns: Array | None = None,
-        sample_names: Any = None,
-        gene_names: Any = None,
+        sample_names: Names | None = None,
+        gene_names: Names | None = None,
     ) -> None:
         if len(matrix.shape) != 2:
             raise ValueError(f"The data must be a matrix of samples by genes; got shape {matrix.shape}.")
@@ -39,7 +46,7 @@ class Samples:
             raise ValueError(f"The data must be real numbers; got values of type {matrix.dtype}.")
         self.metric = one_of("metric", metric, METRICS)
         self.matrix = matrix
-        self._layouts: dict[str, Any] = {}  # a sparse matrix in the other format; shared with its parts
+        self._layouts: dict[str, Sparse] = {}  # a sparse matrix in the other format; shared with its parts
         self.columns = columns
         self.rows: Array | None = None
         self.gene_scaling: tuple[Array, Array] | None = None  # subtract the first, multiply by the second
@@ -121,7 +128,7 @@ class Samples:
         is_plain = self.metric == "euclidean" and self.gene_scaling is None and self.rows is None
         if is_plain and sparse.issparse(self.matrix):
             columns = np.arange(self.n_genes) if self.columns is None else self.columns
-            return self.matrix @ np.bincount(columns, weights, self.matrix.shape[1])
+            return cast(Sparse, self.matrix) @ np.bincount(columns, weights, self.matrix.shape[1])
         if self.n_samples <= self.n_genes or getattr(self.matrix, "format", None) == "csc":
             return np.sum([block @ weights[genes] for genes, block in self.column_blocks()], axis=0)
         return np.concatenate([block @ weights for _, block in self.row_blocks()])
@@ -137,11 +144,12 @@ class Samples:
                 first = min(first, (int(row), genes.start + int(column)))
         if count:
             gene = first[1] if self.columns is None else self.columns[first[1]]
+            values = "value" if count == 1 else "values"
             raise ValueError(
-                f"The data hold {count:,} missing (NaN) or infinite value{'s' * (count > 1)}, the first in "
+                f"The data hold {count:,} missing (NaN) or infinite {values}, the first in "
                 f"sample {self._sample_name(first[0])}, gene {_name(self.gene_names, gene)}. "
-                "Fill them with pymdr.pp.impute (--impute), or drop their genes with "
-                "pymdr.pp.drop_incomplete_genes (--drop-incomplete-genes)."
+                f"Fill them with {spelling().function('pp.impute')}, or drop their genes with "
+                f"{spelling().function('pp.drop_incomplete_genes')}."
             )
 
     def check_sums(self, sums: Array) -> None:
@@ -157,7 +165,7 @@ class Samples:
         matrix = self.matrix
         if sparse.issparse(matrix):
             layout = "csr" if genes == slice(None) else "csc"
-            matrix = self._layouts[layout] = self._layouts.get(layout, matrix).asformat(layout)
+            matrix = self._layouts[layout] = self._layouts.get(layout, cast(Sparse, matrix)).asformat(layout)
         block = read_block(
             matrix,
             rows if self.rows is None else self.rows[rows],
@@ -197,16 +205,19 @@ class Samples:
         return centres, lengths
 
 
-def as_samples(values: Any, metric: str = "euclidean") -> Samples:
+def as_samples(values: object, metric: str = "euclidean") -> Samples:
     """From a matrix, a table or an AnnData's X; a vector is one column."""
-    matrix = values.X if hasattr(values, "obsm") else values
-    matrix = matrix if hasattr(matrix, "dtype") and len(matrix.shape) == 2 else np.asarray(matrix)
-    return Samples(matrix[:, None] if len(matrix.shape) == 1 else matrix, metric)
+    if hasattr(values, "obsm") and hasattr(values, "X"):
+        values = values.X
+    if hasattr(values, "dtype") and len(getattr(values, "shape", ())) == 2:
+        return Samples(cast(Matrix, values), metric)
+    array = np.asarray(values)
+    return Samples(array[:, None] if array.ndim == 1 else array, metric)
 
 
 def _slices(length: int, step: int) -> Iterator[slice]:
     return (slice(start, min(start + step, length)) for start in range(0, length, step))
 
 
-def _name(names: Any, index: Any) -> str:
+def _name(names: Names | None, index: int) -> str:
     return f"number {index + 1}" if names is None else repr(str(names[index]))

@@ -1,7 +1,5 @@
 """Finding neighbours among many samples, without the matrix of all distances."""
 
-from typing import Any
-
 import numpy as np
 
 from pymdr._support.progress import in_steps
@@ -16,7 +14,7 @@ _PROBES = 500
 
 def exact_search(queries: Samples, searched: Samples, k: int, farthest: bool = False) -> tuple[Array, Array]:
     """The k nearest (or farthest) of `searched` for each query: positions, and scores that are lowest for the best."""
-    from sklearn.neighbors import NearestNeighbors
+    from sklearn.neighbors import NearestNeighbors  # here for the start-up time
 
     found, scores = np.empty((queries.n_samples, 0), dtype=np.intp), np.empty((queries.n_samples, 0))
     for held in in_steps(searched.n_samples, max(_HELD_VALUES // searched.n_genes, k), "Neighbours"):
@@ -45,13 +43,13 @@ def approximate_search(samples: Samples, k: int, rng: np.random.Generator) -> Ar
 
     More cells are searched until a random sample of the queries finds TARGET_RECALL of its true neighbours.
     """
-    import faiss
+    import faiss  # here for the start-up time
 
     points = samples.dense()
     points -= points.mean(axis=0)
     points = (points / np.abs(points).max()).astype(np.float32)
     n_cells = int(np.sqrt(len(points)))
-    index: Any = faiss.index_factory(points.shape[1], f"IVF{n_cells},Flat")
+    index = faiss.IndexIVFFlat(faiss.IndexFlatL2(points.shape[1]), points.shape[1], n_cells)
     index.cp.seed, index.cp.max_points_per_centroid, index.cp.min_points_per_centroid = int(rng.integers(2**31)), 50, 1
     index.train(points)
     index.add(points)
@@ -65,6 +63,7 @@ def approximate_search(samples: Samples, k: int, rng: np.random.Generator) -> Ar
     by_cell = np.argsort(index.quantizer.assign(points, 1)[:, 0], kind="stable")  # their cells then stay in the cache
     for some in in_steps(len(points), _QUERIES, "Neighbours"):
         found[by_cell[some]] = index.search(points[by_cell[some]], k)[1]
-    if len(short := np.flatnonzero((found < 0).any(axis=1))):  # their cells held too few samples
+    short = np.flatnonzero((found < 0).any(axis=1))  # their cells held too few samples
+    if len(short):
         found[short] = exact_search(samples.part(short), samples, k)[0]
     return found

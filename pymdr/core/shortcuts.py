@@ -7,6 +7,7 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from pymdr._support.memory import require_memory
+from pymdr._support.spelling import spelling
 from pymdr.core import Array
 from pymdr.core.geometry import BaseGeometry
 from pymdr.core.graph import Graph, undirected_graph
@@ -42,7 +43,9 @@ def _find_shortcuts(graph: Graph) -> Array:
     in_tree = (tree + tree.T)[graph.heads, graph.tails] > 0
     is_suspect = (lengths > _SHORT_EDGE * median) & ~in_tree
     require_memory(
-        graph.n_samples**2, f"Finding shortcuts among {graph.n_samples:,} samples", "Leave out cut_shortcuts."
+        graph.n_samples**2,
+        f"Finding shortcuts among {graph.n_samples:,} samples",
+        f"Leave out {spelling().option('cut_shortcuts')}.",
     )
     while is_suspect.any():  # each edge that is cleared shortens the way round for others
         trusted = graph.matrix(np.where(is_suspect, 0, lengths))

@@ -9,6 +9,7 @@ from scipy.sparse import csgraph, linalg
 
 from pymdr._support.memory import require_memory
 from pymdr._support.progress import bar
+from pymdr._support.spelling import spelling
 from pymdr._support.threads import one_thread
 from pymdr.core import Array
 from pymdr.errors import DegenerateError
@@ -38,7 +39,7 @@ def lowest(
             values, vectors, error = _by_iteration(walk, factor, null, count)
         if error < _TOLERANCE:  # at ten times this, the vectors can be unrelated to the true ones
             return values, vectors
-    advice = "Choose another n_neighbors or method, or embed a subset."
+    advice = f"Choose another {spelling().option('n_neighbors')} or method, or embed a subset."
     if not is_thin and width > _WIDEST:
         raise DegenerateError(f"The eigenvectors of {n:,} samples do not converge. {advice}")
     require_memory(min(15 * width**2, n**2), f"Factorising the graph of {n:,} samples", advice)
@@ -62,7 +63,8 @@ def _by_factorisation(
         values, vectors = linalg.eigsh(inverse, count, v0=start, tol=1e-10, maxiter=_RESTARTS)
     except linalg.ArpackError as error:
         raise DegenerateError(
-            f"The eigenvectors of {n:,} samples do not converge. Choose a larger n_neighbors, or a larger sigma."
+            f"The eigenvectors of {n:,} samples do not converge. Choose a larger {spelling().option('n_neighbors')}, "
+            f"or a larger {spelling().option('sigma')}."
         ) from error
     order = np.argsort(-np.abs(values))
     return 1 / np.abs(values[order]), vectors[:, order]
@@ -83,7 +85,8 @@ def _factorised(matrix: sparse.csr_array, pivot_threshold: float) -> linalg.Supe
 
 def _definite_solver(matrix: sparse.csr_array, null: Array) -> Callable[[Array], Array]:
     """Solves matrix·x = b. Holding one sample at 0 makes the rest definite."""
-    free = np.delete(np.arange(len(null)), held := int(null.argmax()))
+    held = int(null.argmax())
+    free = np.delete(np.arange(len(null)), held)
     factors = _factorised(matrix[free][:, free], 0)
     return lambda vector: np.insert(factors.solve(vector[free]), held, 0)
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from pymdr._support.checks import real_number, whole_number
 from pymdr._support.memory import require_memory
+from pymdr._support.spelling import spelling
 from pymdr.core import Array
 
 
@@ -53,9 +54,10 @@ def _correlated_normals(
 
     def root(eigenvalue: float, multiplicity: int) -> float:
         if multiplicity > 0 and eigenvalue < -1e-9:
+            name_within, name_between = spelling().option("cov_within"), spelling().option("cov_between")
             raise ValueError(
-                f"cov_within = {within:g} and cov_between = {between:g} are no valid covariances for "
-                f"{n_genes:,} genes in blocks of {block_size}. Any 0 <= cov_between <= cov_within <= 1 is."
+                f"{name_within} = {within:g} and {name_between} = {between:g} are no valid covariances for "
+                f"{n_genes:,} genes in blocks of {block_size}. Any 0 <= {name_between} <= {name_within} <= 1 is."
             )
         return float(np.sqrt(max(eigenvalue, 0.0)))
 

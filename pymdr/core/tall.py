@@ -1,20 +1,20 @@
 """The geometry of many samples: their neighbours, and their distances to a few landmarks."""
 
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from pymdr._support.memory import require_memory
 from pymdr._support.progress import in_steps
-from pymdr.core import Array
+from pymdr._support.spelling import spelling
+from pymdr.core import Array, Sparse
 from pymdr.core.distances import cross_sq_distances
 from pymdr.core.geometry import IDENTICAL_SAMPLES, BaseGeometry, Geometry
 from pymdr.core.moments import gene_moments
 from pymdr.core.samples import BLOCK_SIZE, Samples
 from pymdr.core.search import approximate_search, exact_search
-from pymdr.errors import DegenerateError
+from pymdr.errors import DegenerateError, OptionError
 
 _EXACT_SEARCH_UP_TO = 20_000  # samples; beyond, an approximate search is several times faster
 _NARROW = 256  # genes or components; up to here the samples are held dense
@@ -26,11 +26,14 @@ _LANDMARKS_FOR_MEDIAN = 2000
 class TallGeometry(BaseGeometry):
     """`stored` is a sparse matrix whose rows list each sample's neighbours, as scanpy keeps them."""
 
-    def __init__(self, samples: Samples, seed: int, stored: Any = None) -> None:
+    def __init__(self, samples: Samples, seed: int, stored: Sparse | None = None) -> None:
         super().__init__(samples.n_samples)
         self.source, self.seed, self._stored = samples, seed, stored
         self._is_large = self.n_samples > _EXACT_SEARCH_UP_TO and samples.n_genes <= _NARROW
-        self.search = "stored" if stored is not None else "approximate" if self._is_large else "exact"
+        self.search = "approximate" if self._is_large else "exact"
+        if stored is not None:
+            self.search = "stored"
+        self._nearest_tables: list[Array] = []  # a wider one serves every smaller k
 
     @cached_property
     def samples(self) -> Samples:
@@ -87,10 +90,12 @@ class TallGeometry(BaseGeometry):
         return np.take_along_axis(candidates, order[:, :k], axis=1)
 
     def _find_nearest(self, k: int) -> Array:
-        if wider := [table for key, table in self._derived.items() if key[0] == "nearest" and key[1] > k]:
-            return wider[0][:, :k]
+        for table in self._nearest_tables:
+            if table.shape[1] > k:
+                return table[:, :k]
         candidates = self._stored_candidates(k) if self.search == "stored" else self._search(k)
-        return self._best(candidates, k, 1)
+        self._nearest_tables.append(self._best(candidates, k, 1))
+        return self._nearest_tables[-1]
 
     def _search(self, k: int, rows: Array | None = None) -> Array:
         """A few more than k candidates for all samples, or for some, nearest first."""
@@ -107,9 +112,10 @@ class TallGeometry(BaseGeometry):
         """
         typical = stored_neighbor_count(self._stored)
         if k > typical + 1:
-            raise ValueError(
-                f"n_neighbors is {k}, but most samples have only {typical} neighbours stored. Find them again with "
-                "a larger n_neighbors, also after subsetting, or leave out neighbors_key."
+            raise OptionError(
+                "n_neighbors",
+                f"is {k}, but most samples have only {typical} neighbours stored. Find them again with "
+                f"a larger n_neighbors, also after subsetting, or leave out {spelling().option('neighbors_key')}.",
             )
         table = _stored_table(self._stored, max(k, typical))
         short = np.flatnonzero(table[:, -1] < 0)
@@ -149,7 +155,8 @@ class TallGeometry(BaseGeometry):
 
     @cached_property
     def typical_nearest(self) -> float:
-        return float(np.median(apart)) if len(apart := self._to_nearest[self._to_nearest > 0]) else 0.0
+        apart = self._to_nearest[self._to_nearest > 0]
+        return float(np.median(apart)) if len(apart) else 0.0
 
     @cached_property
     def distinct(self) -> Array:
@@ -160,18 +167,18 @@ class TallGeometry(BaseGeometry):
         return np.unique(first, return_inverse=True)[1]
 
 
-def stored_neighbor_count(stored: Any) -> int:
+def stored_neighbor_count(stored: Sparse) -> int:
     """How many neighbours besides itself the typical sample has."""
     return max(int(np.median(np.diff(_without_diagonal(stored).indptr))), 1)
 
 
-def _without_diagonal(stored: Any) -> sparse.csr_array:
+def _without_diagonal(stored: Sparse) -> sparse.csr_array:
     entries = sparse.coo_array(stored)
     keep = entries.row != entries.col
     return sparse.csr_array((entries.data[keep], (entries.row[keep], entries.col[keep])), entries.shape)
 
 
-def _stored_table(stored: Any, width: int) -> Array:
+def _stored_table(stored: Sparse, width: int) -> Array:
     """Each sample's stored neighbours, nearest first; -1 fills a short row."""
     matrix = _without_diagonal(stored)
     rows = np.arange(matrix.shape[0]).repeat(np.diff(matrix.indptr))

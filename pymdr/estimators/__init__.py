@@ -23,9 +23,9 @@ class PCA(Reducer):
     n_components
         Number of axes.
     metric
-        "euclidean", "correlation" or "cosine".
+        Distance between samples: `"euclidean"`, `"correlation"` or `"cosine"`.
     solver
-        "exact", "approximate", or "auto", which is exact wherever that is practical.
+        `"exact"`, `"approximate"`, or `"auto"`, which is exact wherever that is practical.
     random_state
         Seed of the approximate solver.
 
@@ -45,6 +45,14 @@ class PCA(Reducer):
         Each axis's share of the total variance.
     mean_
         Mean of each gene.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> values = pymdr.datasets.simulate(24, 100, 10).X
+    >>> reducer = pymdr.PCA().fit(values[:20])
+    >>> reducer.transform(values[20:]).shape
+    (4, 2)
     """
 
     method = "pca"
@@ -73,9 +81,9 @@ class KernelPCA(Reducer):
     sigma
         Width of the Gaussian kernel. By default the median distance between samples.
     metric
-        "euclidean", "correlation" or "cosine".
+        Distance between samples: `"euclidean"`, `"correlation"` or `"cosine"`.
     solver
-        "exact", "approximate", or "auto", which is exact wherever that is practical.
+        `"exact"`, `"approximate"`, or `"auto"`, which is exact wherever that is practical.
     random_state
         Seed of the approximate solver.
 
@@ -89,6 +97,14 @@ class KernelPCA(Reducer):
         Eigenvalue of each axis.
     sigma_
         The value used.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> values = pymdr.datasets.simulate(24, 100, 10).X
+    >>> reducer = pymdr.KernelPCA().fit(values[:20])
+    >>> reducer.transform(values[20:]).shape
+    (4, 2)
     """
 
     method = "kernel_pca"
@@ -119,9 +135,9 @@ class Isomap(Reducer):
     n_neighbors
         Neighbours of each sample. By default 10, or all other samples if those are fewer.
     metric
-        "euclidean", "correlation" or "cosine".
+        Distance between samples: `"euclidean"`, `"correlation"` or `"cosine"`.
     solver
-        "exact", "approximate", or "auto", which is exact wherever that is practical.
+        `"exact"`, `"approximate"`, or `"auto"`, which is exact wherever that is practical.
     random_state
         Seed of the approximate solver.
 
@@ -139,6 +155,14 @@ class Isomap(Reducer):
         1 - r^2 between geodesic and embedded distances, in 1 to n_components dimensions.
     component_sizes_
         Sizes of the neighbour graph's parts before they were joined.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> values = pymdr.datasets.simulate(24, 100, 10).X
+    >>> reducer = pymdr.Isomap().fit(values[:20])
+    >>> reducer.transform(values[20:]).shape
+    (4, 2)
     """
 
     method = "isomap"
@@ -169,9 +193,9 @@ class ModifiedIsomap(Reducer):
     n_neighbors
         Neighbours of each sample. By default 10, or all other samples if those are fewer.
     metric
-        "euclidean", "correlation" or "cosine".
+        Distance between samples: `"euclidean"`, `"correlation"` or `"cosine"`.
     solver
-        "exact", "approximate", or "auto", which is exact wherever that is practical.
+        `"exact"`, `"approximate"`, or `"auto"`, which is exact wherever that is practical.
     random_state
         Seed of the approximate solver.
 
@@ -189,6 +213,14 @@ class ModifiedIsomap(Reducer):
         1 - r^2 between geodesic and embedded distances, in 1 to n_components dimensions.
     component_sizes_
         Sizes of the neighbour graph's parts before they were joined.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> values = pymdr.datasets.simulate(24, 100, 10).X
+    >>> reducer = pymdr.ModifiedIsomap().fit(values[:20])
+    >>> reducer.transform(values[20:]).shape
+    (4, 2)
     """
 
     method = "isomap_mod"
@@ -219,9 +251,9 @@ class LLE(Reducer):
     n_neighbors
         Neighbours of each sample. By default 10, or all other samples if those are fewer.
     metric
-        "euclidean", "correlation" or "cosine".
+        Distance between samples: `"euclidean"`, `"correlation"` or `"cosine"`.
     solver
-        "exact", "approximate", or "auto", which is exact wherever that is practical.
+        `"exact"`, `"approximate"`, or `"auto"`, which is exact wherever that is practical.
     random_state
         Seed of the approximate solver.
 
@@ -237,6 +269,14 @@ class LLE(Reducer):
         The value used.
     component_sizes_
         Sizes of the neighbour graph's parts before they were joined.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> values = pymdr.datasets.simulate(24, 100, 10).X
+    >>> reducer = pymdr.LLE().fit(values[:20])
+    >>> reducer.transform(values[20:]).shape
+    (4, 2)
     """
 
     method = "lle"
@@ -271,9 +311,9 @@ class LaplacianEigenmaps(Reducer):
         Width of the Gaussian kernel. By default the median length of the graph's edges, or more if a handful of
         samples would take an axis.
     metric
-        "euclidean", "correlation" or "cosine".
+        Distance between samples: `"euclidean"`, `"correlation"` or `"cosine"`.
     solver
-        "exact", "approximate", or "auto", which is exact wherever that is practical.
+        `"exact"`, `"approximate"`, or `"auto"`, which is exact wherever that is practical.
     random_state
         Seed of the approximate solver.
 
@@ -291,6 +331,14 @@ class LaplacianEigenmaps(Reducer):
         The value used.
     component_sizes_
         Sizes of the neighbour graph's parts before they were joined.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> values = pymdr.datasets.simulate(24, 100, 10).X
+    >>> reducer = pymdr.LaplacianEigenmaps().fit(values[:20])
+    >>> reducer.transform(values[20:]).shape
+    (4, 2)
     """
 
     method = "laplacian_eigenmaps"
@@ -330,9 +378,9 @@ class DiffusionMap(Reducer):
         Pull far samples in to 1.5 median distances from the centre. By default only if sigma is not given and a
         handful of samples would take an axis.
     metric
-        "euclidean", "correlation" or "cosine".
+        Distance between samples: `"euclidean"`, `"correlation"` or `"cosine"`.
     solver
-        "exact", "approximate", or "auto", which is exact wherever that is practical.
+        `"exact"`, `"approximate"`, or `"auto"`, which is exact wherever that is practical.
     random_state
         Seed of the approximate solver.
 
@@ -348,6 +396,14 @@ class DiffusionMap(Reducer):
         The value used.
     clip_outliers_
         The value used.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> values = pymdr.datasets.simulate(24, 100, 10).X
+    >>> reducer = pymdr.DiffusionMap().fit(values[:20])
+    >>> reducer.transform(values[20:]).shape
+    (4, 2)
     """
 
     method = "diffusion_map"
@@ -390,9 +446,9 @@ class MVU(Reducer):
         Leave out edges that jump across a fold of a surface. By default only if the number of neighbours is not
         given.
     metric
-        "euclidean", "correlation" or "cosine".
+        Distance between samples: `"euclidean"`, `"correlation"` or `"cosine"`.
     solver
-        "exact", "approximate", or "auto", which is exact wherever that is practical.
+        `"exact"`, `"approximate"`, or `"auto"`, which is exact wherever that is practical.
     random_state
         Seed of the approximate solver.
 
@@ -420,6 +476,14 @@ class MVU(Reducer):
         Iterations of the solver.
     component_sizes_
         Sizes of the neighbour graph's parts before they were joined.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> values = pymdr.datasets.simulate(24, 100, 10).X
+    >>> reducer = pymdr.MVU().fit(values[:20])
+    >>> reducer.transform(values[20:]).shape
+    (4, 2)
     """
 
     method = "mvu"

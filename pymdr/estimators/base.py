@@ -1,13 +1,14 @@
 """What turns a method's declaration into a scikit-learn transformer."""
 
 from numbers import Integral
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from pymdr.core import Array
+from pymdr.core import Array, Sparse
 from pymdr.core.estimator_input import validated_samples
 from pymdr.reducers import get_method
 from pymdr.reducers.embedder import Embedder
@@ -19,7 +20,7 @@ class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     method: ClassVar[str]
     metric: str
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: ArrayLike | Sparse, y: object = None) -> Self:
         """Embed the rows of `X`; `y` is ignored."""
         method, params = get_method(self.method), self.get_params()
         samples = validated_samples(self, X, reset=True, metric=params.pop("metric"))
@@ -36,11 +37,11 @@ class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             setattr(self, f"{name}_", value)
         return self
 
-    def fit_transform(self, X: Any, y: Any = None) -> Array:
+    def fit_transform(self, X: ArrayLike | Sparse, y: object = None) -> Array:
         """Embed the rows of `X` and return their coordinates."""
         return self.fit(X).embedding_.copy()
 
-    def transform(self, X: Any) -> Array:
+    def transform(self, X: ArrayLike | Sparse) -> Array:
         """Place the rows of `X` in the fitted embedding."""
         check_is_fitted(self, "embedding_")
         new = validated_samples(self, X, reset=False, metric=self._embedder.samples.metric)

@@ -6,6 +6,7 @@ from functools import cache
 from importlib import import_module
 
 from pymdr._support.checks import one_of
+from pymdr.errors import OptionError
 from pymdr.reducers.method import Method
 from pymdr.reducers.parameters import Parameter
 
@@ -28,7 +29,7 @@ def get_methods(names: str | Iterable[str] | None) -> list[Method]:
         return list(all_methods().values())
     methods = [get_method(name) for name in dict.fromkeys([names] if isinstance(names, str) else names)]
     if not methods:
-        raise ValueError(f"methods is empty; choose among {', '.join(all_methods())}.")
+        raise OptionError("methods", f"is empty; choose among {', '.join(all_methods())}.")
     return methods
 
 

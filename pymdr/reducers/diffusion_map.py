@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 from scipy.sparse.linalg import LinearOperator
 
+from pymdr._support.spelling import spelling
 from pymdr.core import Array
 from pymdr.core.eigen import top_eigenpairs
 from pymdr.core.geometry import BaseGeometry, Geometry, Query
@@ -41,7 +42,8 @@ def solve(geometry: Geometry, n_components: int, sigma: float, t: float, alpha: 
 
 def _fit(values: Array, vectors: Array, degrees: Array, t: float, caveat: str | None = None) -> Fit:
     if (values**t < 1e-150).any():
-        raise DegenerateError(f"After t = {t:g} steps an axis has shrunk to nothing. Choose a smaller t.")
+        name = spelling().option("t")
+        raise DegenerateError(f"After {name} = {t:g} steps an axis has shrunk to nothing. Choose a smaller {name}.")
     return Fit(vectors * np.sqrt(degrees.sum() / degrees)[:, None] * values**t, values, caveat=caveat)
 
 
@@ -69,7 +71,7 @@ def solve_by_landmarks(
 
 def extend(geometry: Geometry, query: Query, fit: Fit) -> Array:
     sigma = fit.params["sigma"]
-    clip_outliers = fit.params.get("clip_outliers", False)  # results of format 1 lack it
+    clip_outliers = bool(fit.params.get("clip_outliers", False))  # results of format 1 lack it
     _, a, e = _kernel_terms(geometry, sigma, fit.params["alpha"], clip_outliers)
     sq = Ball.around(geometry).clipped(query.sq_distances) if clip_outliers else query.sq_distances
     new_E = np.expm1(relative_exponents(sq, sigma))

@@ -3,28 +3,32 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
 from pymdr._support.checks import one_of, whole_number
-from pymdr.core import Array
+from pymdr._support.spelling import spelling
+from pymdr.core import Array, Sparse
 from pymdr.core.geometry import BaseGeometry, Geometry, Query
 from pymdr.core.reconstruction import place_among_many
 from pymdr.core.samples import Samples
 from pymdr.core.tall import TallGeometry, stored_neighbor_count
-from pymdr.reducers.method import EXACT, Fit, Method
+from pymdr.reducers.method import EXACT, Fit, GivenParams, Method
+from pymdr.reducers.options import SOLVERS
 from pymdr.reducers.parameters import DEFAULT_NEIGHBORS
-
-SOLVERS = ("auto", EXACT, "approximate")
 
 
 class Embedder:
     """Fits any number of methods to the same samples; each geometry is built once, when first needed."""
 
-    def __init__(self, samples: Samples, solver: str = "auto", rng: int = 0, stored_neighbors: Any = None) -> None:
+    def __init__(
+        self, samples: Samples, solver: str = "auto", rng: int = 0, stored_neighbors: Sparse | None = None
+    ) -> None:
         self.samples, self.solver = samples, one_of("solver", solver, SOLVERS)
         self._seed, self._stored = whole_number("rng", rng, 0), stored_neighbors
         if solver == EXACT and stored_neighbors is not None:
-            raise ValueError('The solver "exact" finds its own neighbours; it cannot be combined with neighbors_key.')
+            raise ValueError(
+                'The solver "exact" finds its own neighbours; it cannot be combined with '
+                f"{spelling().option('neighbors_key')}."
+            )
 
     @cached_property
     def _exact(self) -> Geometry:
@@ -34,19 +38,19 @@ class Embedder:
     def _tall(self) -> TallGeometry:
         return TallGeometry(self.samples, self._seed, self._stored)
 
-    def fit(self, method: Method, params: Mapping[str, Any]) -> Fit:
+    def fit(self, method: Method, params: Mapping[str, object]) -> Fit:
         return method.fit(*self._problem(method, params))
 
-    def fit_with_spare_axes(self, method: Method, params: Mapping[str, Any], most: int) -> Fit:
+    def fit_with_spare_axes(self, method: Method, params: GivenParams, most: int) -> Fit:
         """The axes asked for, and as many more as the rank allows, up to `most`."""
         most = min(most, self.samples.n_samples - 1, self.samples.n_genes)
         fit = method.fit_available(*self._problem(method, {**params, "n_components": most}))
         found = fit.embedding.shape[1]
-        if found < params["n_components"]:
+        if found < (params["n_components"] or 0):
             return self.fit(method, params)  # for its error
         return replace(fit, params={**fit.params, "n_components": found})
 
-    def _problem(self, method: Method, params: Mapping[str, Any]) -> tuple[BaseGeometry, dict[str, Any]]:
+    def _problem(self, method: Method, params: Mapping[str, object]) -> tuple[BaseGeometry, GivenParams]:
         checked, approximation = method.check(params, self.samples.n_samples), method.approximation
         if approximation is None:
             if self.solver == "approximate":
@@ -55,7 +59,7 @@ class Embedder:
         if self._stored is not None and "n_neighbors" in checked:
             count = checked["n_neighbors"] or stored_neighbor_count(self._stored)
             return self._tall, {**checked, "n_neighbors": count}
-        n_neighbors = checked.get("n_neighbors") or DEFAULT_NEIGHBORS
+        n_neighbors = int(checked.get("n_neighbors") or DEFAULT_NEIGHBORS)
         is_practical = approximation.exact_is_practical(self.samples.n_samples, self.samples.n_genes, n_neighbors)
         is_exact = is_practical if self.solver == "auto" else self.solver == EXACT
         return self._exact if is_exact else self._tall, checked
@@ -64,4 +68,4 @@ class Embedder:
         if fit.solver == EXACT or method.is_linear:
             return method.place(self._exact, Query(new, self.samples), fit)
         n_neighbors = fit.params.get("n_neighbors", min(DEFAULT_NEIGHBORS, self.samples.n_samples))
-        return place_among_many(self._tall, new, fit.embedding, n_neighbors)
+        return place_among_many(self._tall, new, fit.embedding, int(n_neighbors))

@@ -38,7 +38,7 @@ def solve_by_landmarks(geometry: TallGeometry, n_components: int, n_neighbors: i
 
 
 def extend(geometry: Geometry, query: Query, fit: Fit) -> Array:
-    return place_by_geodesics(geometry, query, fit.embedding, fit.eigenvalues, fit.params["n_neighbors"], 0)
+    return place_by_geodesics(geometry, query, fit.embedding, fit.eigenvalues, int(fit.params["n_neighbors"]), 0)
 
 
 METHOD = Method(

@@ -25,7 +25,7 @@ def solve_by_landmarks(geometry: TallGeometry, n_components: int, n_neighbors: i
 
 
 def extend(geometry: Geometry, query: Query, fit: Fit) -> Array:
-    counts = _nearest_and_farthest(fit.params["n_neighbors"])
+    counts = _nearest_and_farthest(int(fit.params["n_neighbors"]))
     return place_by_geodesics(geometry, query, fit.embedding, fit.eigenvalues, *counts)
 
 

@@ -1,8 +1,7 @@
 """Laplacian eigenmaps (Belkin and Niyogi 2003)."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any, cast
 
 import numpy as np
 
@@ -12,8 +11,8 @@ from pymdr.core.geometry import BaseGeometry, Geometry, Query, smallest
 from pymdr.core.graph import undirected_graph
 from pymdr.core.kernels import NEGLIGIBLE_WEIGHT, exponents, relative_exponents, require_reach
 from pymdr.core.outliers import MANY_SAMPLES
-from pymdr.reducers.method import COMPONENT_SIZES, Approximation, Fit, Method, Remedy
-from pymdr.reducers.parameters import N_NEIGHBORS, SIGMA, default_neighbors
+from pymdr.reducers.method import COMPONENT_SIZES, Approximation, Fit, GivenParams, Method, Remedy
+from pymdr.reducers.parameters import N_NEIGHBORS, SIGMA, Params, default_neighbors
 
 _BRIDGE_WEIGHT = 1e-4  # the least; a bridge whose weight underflowed would join nothing
 _SMALLEST_DIVISOR = 0.05
@@ -31,7 +30,7 @@ def solve(geometry: BaseGeometry, n_components: int, n_neighbors: int, sigma: fl
 
 
 def extend(geometry: Geometry, query: Query, fit: Fit) -> Array:
-    neighbors = smallest(query.sq_distances, fit.params["n_neighbors"])
+    neighbors = smallest(query.sq_distances, int(fit.params["n_neighbors"]))
     sq_lengths = np.take_along_axis(query.sq_distances, neighbors, axis=1)
     weights = np.exp(relative_exponents(sq_lengths, fit.params["sigma"]))
     average = np.einsum("ik,ikd->id", weights / weights.sum(axis=1, keepdims=True), fit.embedding[neighbors])
@@ -40,16 +39,15 @@ def extend(geometry: Geometry, query: Query, fit: Fit) -> Array:
     return average * divisor / np.maximum(divisor**2, _SMALLEST_DIVISOR**2)
 
 
-def _median_edge_length(geometry: BaseGeometry, params: dict[str, Any]) -> float:
-    sq_lengths = undirected_graph(geometry, params["n_neighbors"]).sq_lengths
+def _median_edge_length(geometry: BaseGeometry, params: Params) -> float:
+    sq_lengths = undirected_graph(geometry, int(params["n_neighbors"])).sq_lengths
     return float(np.median(np.sqrt(sq_lengths[sq_lengths > 0])))
 
 
-def _remedies(geometry: BaseGeometry, given: Mapping[str, object]) -> Iterator[Remedy]:
+def _remedies(geometry: BaseGeometry, given: GivenParams) -> Iterator[Remedy]:
     """A wider kernel ties on far samples. A small group whose neighbours are its own members needs more edges."""
-    is_given = given["n_neighbors"] is not None
-    counts = [cast(int, given["n_neighbors"]) if is_given else default_neighbors(geometry)]
-    if not is_given and geometry.n_samples >= MANY_SAMPLES:
+    counts = [int(given["n_neighbors"] or default_neighbors(geometry))]
+    if given["n_neighbors"] is None and geometry.n_samples >= MANY_SAMPLES:
         counts += _MORE_NEIGHBORS
     for k in counts:
         graph = undirected_graph(geometry, k)

@@ -28,7 +28,7 @@ def solve(geometry: BaseGeometry, n_components: int, n_neighbors: int) -> Fit:
 
 
 def extend(geometry: Geometry, query: Query, fit: Fit) -> Array:
-    return place_by_reconstruction(geometry, query, fit.embedding, fit.params["n_neighbors"])
+    return place_by_reconstruction(geometry, query, fit.embedding, int(fit.params["n_neighbors"]))
 
 
 METHOD = Method(

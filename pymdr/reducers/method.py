@@ -3,24 +3,26 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import chain
-from typing import Any
+from typing import TypeAlias
 from warnings import warn
 
 import numpy as np
 
+from pymdr._support.spelling import spelling
 from pymdr.core import Array
 from pymdr.core.eigen import axis_signs
 from pymdr.core.geometry import BaseGeometry, Geometry, Query
 from pymdr.core.outliers import MANY_SAMPLES, handful, taken_axes
 from pymdr.core.tall import TallGeometry
 from pymdr.errors import DegenerateError, DisconnectedGraphWarning, PymdrWarning
-from pymdr.reducers.parameters import N_COMPONENTS, Parameter
+from pymdr.reducers.parameters import N_COMPONENTS, Parameter, ParameterValue, Params
 
 MIN_SAMPLES = 3
 EXACT = "exact"
 EXACT_UP_TO = 5000  # samples: up to here, all distances take a few seconds and about a gigabyte
 
-Remedy = dict[str, int | float | bool]  # values to use in place of automatic ones
+GivenParams: TypeAlias = Mapping[str, ParameterValue | None]  # checked; None is still to be made automatic
+Remedy: TypeAlias = Params  # values to use in place of automatic ones
 
 
 @dataclass(frozen=True)
@@ -29,12 +31,16 @@ class Fit:
 
     embedding: Array
     eigenvalues: Array
-    diagnostics: dict[str, Any] = field(default_factory=dict)
+    diagnostics: Mapping[str, Array | float] = field(default_factory=dict)
     loadings: Array | None = None  # genes x axes, for a linear method that saw the genes
     caveat: str | None = None
-    params: dict[str, Any] = field(default_factory=dict)  # as used, with nothing left automatic
+    params: Params = field(default_factory=dict)  # as used, with nothing left automatic
     solver: str = EXACT  # or the name of the method's approximation
-    approximation: dict[str, Any] = field(default_factory=dict)  # its seed, and how neighbours were found
+    approximation: Mapping[str, int | str] = field(default_factory=dict)  # its seed, and how neighbours were found
+
+    def diagnostic(self, name: str) -> Array:
+        """One of the diagnostics, as an array; an empty one if the method has none of that name."""
+        return np.atleast_1d(self.diagnostics.get(name, ()))
 
 
 @dataclass(frozen=True)
@@ -62,7 +68,7 @@ class Method:
     approximation: Approximation | None = None
     # What to try, in order, if sigma is automatic and a handful of samples take an axis. It gets the parameters as
     # given, and proposes no other value for one that was.
-    remedies: Callable[[BaseGeometry, Mapping[str, object]], Iterator[Remedy]] | None = None
+    remedies: Callable[[BaseGeometry, GivenParams], Iterator[Remedy]] | None = None
     is_linear: bool = False
     position: int = 100
 
@@ -70,29 +76,35 @@ class Method:
     def all_parameters(self) -> tuple[Parameter, ...]:
         return (N_COMPONENTS, *self.parameters)
 
-    def check(self, params: Mapping[str, Any], n_samples: int) -> dict[str, Any]:
+    def check(self, params: Mapping[str, object], n_samples: int) -> GivenParams:
         """Validate the parameters and add the defaults, without touching the data."""
         require_enough_samples(n_samples)
         names = [parameter.name for parameter in self.all_parameters]
-        if unknown := [name for name in params if name not in names]:
-            raise ValueError(f"{self.name} has no parameter {unknown[0]}; it has {', '.join(names)}.")
+        for name in params:
+            if name not in names:
+                known = ", ".join(map(spelling().option, names))
+                raise ValueError(f"{self.name} has no parameter {spelling().option(name)}; it has {known}.")
         return {p.name: p.check(params.get(p.name, p.default), n_samples) for p in self.all_parameters}
 
-    def fit(self, geometry: BaseGeometry, params: Mapping[str, Any]) -> Fit:
+    def fit(self, geometry: BaseGeometry, params: Mapping[str, object]) -> Fit:
         """Embed as a user asked: with all the axes or not at all, and with warnings."""
         fit = self.fit_available(geometry, params)
         found, wanted = fit.embedding.shape[1], fit.params["n_components"]
         if found < wanted:
+            axes = "axis" if found == 1 else "axes"
             raise DegenerateError(
-                f"n_components = {wanted} exceeds the rank: {self.title} finds only {found} "
-                f"{'axis' if found == 1 else 'axes'} in these data. Ask for 1 to {found}."
+                f"{spelling().option('n_components')} = {wanted} exceeds the rank: {self.title} finds only {found} "
+                f"{axes} in these data. Ask for 1 to {found}."
             )
-        sizes = fit.diagnostics.get("component_sizes", ())
+        sizes = fit.diagnostic("component_sizes")
         if len(sizes) > 1:
-            listed = ", ".join(map(str, sizes[:10])) + ", ..." * (len(sizes) > 10)
+            listed = ", ".join(map(str, sizes[:10]))
+            if len(sizes) > 10:
+                listed += ", ..."
             warn(
                 f"{self.title}: the neighbour graph falls into {len(sizes)} disconnected parts (sizes {listed}), "
-                "which were joined by their shortest connecting edges. A larger n_neighbors may connect them.",
+                "which were joined by their shortest connecting edges. "
+                f"A larger {spelling().option('n_neighbors')} may connect them.",
                 DisconnectedGraphWarning,
                 stacklevel=5,
             )
@@ -100,7 +112,7 @@ class Method:
             warn(fit.caveat, PymdrWarning, stacklevel=5)
         return fit
 
-    def fit_available(self, geometry: BaseGeometry, params: Mapping[str, Any]) -> Fit:
+    def fit_available(self, geometry: BaseGeometry, params: Mapping[str, object]) -> Fit:
         """Embed silently in as many of the requested axes as exist."""
         given = self.check(params, geometry.n_samples)
         if not self.is_linear:
@@ -115,7 +127,7 @@ class Method:
             return replace(fit, caveat=" ".join(filter(None, caveats)))
         return fit
 
-    def _least_taken(self, geometry: BaseGeometry, given: Mapping[str, object], remedies: Iterable[Remedy]) -> Fit:
+    def _least_taken(self, geometry: BaseGeometry, given: GivenParams, remedies: Iterable[Remedy]) -> Fit:
         """The first fit in which no axis belongs to a handful of samples, or else the first with the fewest such."""
         fits, errors = [], []
         for remedy in chain([{}], remedies):
@@ -130,20 +142,14 @@ class Method:
             raise errors[0]
         return min(fits, key=lambda fit: len(taken_axes(fit.embedding)))
 
-    def _taken_axis_caveat(self, axis: int, n_samples: int, given: Mapping[str, object]) -> str:
-        chosen = [name for name in ("sigma", "n_neighbors", "clip_outliers") if given.get(name) is not None]
+    def _taken_axis_caveat(self, axis: int, n_samples: int, given: GivenParams) -> str:
+        names = ("sigma", "n_neighbors", "clip_outliers")
+        chosen = [spelling().option(name) for name in names if given.get(name) is not None]
         advice = f"Leave out {' and '.join(chosen)} to have them tied to the rest." if chosen else "Try fewer axes."
         return f"{self.title}: axis {axis + 1} shows little but {handful(n_samples)} or fewer samples. {advice}"
 
-    def _solved(self, geometry: BaseGeometry, given: Mapping[str, object]) -> Fit:
-        used = dict(given)
-        for parameter in self.parameters:
-            if used[parameter.name] is not None:
-                continue
-            if parameter.off_if_given and given[parameter.off_if_given] is not None:
-                used[parameter.name] = False
-            elif parameter.automatic:
-                used[parameter.name] = parameter.automatic(geometry, used)
+    def _solved(self, geometry: BaseGeometry, given: GivenParams) -> Fit:
+        used = self._with_automatic_values(geometry, given)
         if isinstance(geometry, TallGeometry) and self.approximation:
             search = {"neighbor_search": geometry.search} if "n_neighbors" in used else {}
             fit = self.approximation.solve(geometry, **used)
@@ -156,6 +162,18 @@ class Method:
         loadings = None if fit.loadings is None else fit.loadings * signs
         return replace(fit, embedding=np.ascontiguousarray(fit.embedding * signs), loadings=loadings, params=used)
 
+    def _with_automatic_values(self, geometry: BaseGeometry, given: GivenParams) -> Params:
+        used: dict[str, ParameterValue] = {}
+        for parameter in self.all_parameters:
+            value = given[parameter.name]
+            if value is not None:
+                used[parameter.name] = value
+            elif parameter.off_if_given and given[parameter.off_if_given] is not None:
+                used[parameter.name] = False
+            elif parameter.automatic:
+                used[parameter.name] = parameter.automatic(geometry, used)
+        return used
+
     def place(self, geometry: Geometry, query: Query, fit: Fit) -> Array:
         """Position new samples. A copy of a fitted sample gets that sample's position."""
         placed = self.extend(geometry, query, fit)
@@ -167,9 +185,8 @@ class Method:
 
 def require_enough_samples(n_samples: int) -> None:
     if n_samples < MIN_SAMPLES:
-        raise ValueError(
-            f"The data have {n_samples} sample{'s' * (n_samples != 1)}; at least {MIN_SAMPLES} are needed."
-        )
+        samples = "sample" if n_samples == 1 else "samples"
+        raise ValueError(f"The data have {n_samples} {samples}; at least {MIN_SAMPLES} are needed.")
 
 
 COMPONENT_SIZES = {"component_sizes": "Sizes of the neighbour graph's parts before they were joined."}

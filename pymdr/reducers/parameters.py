@@ -42,7 +42,9 @@ class Parameter:
         """What checks a value and reads it from the shell, as for any other option."""
         if self.kind is bool:
             return Switch()
-        return Real(self.low, self.high, self.above_low) if self.kind is float else Whole(cast(int, self.low), self.high)
+        return (
+            Real(self.low, self.high, self.above_low) if self.kind is float else Whole(cast(int, self.low), self.high)
+        )
 
     def check(self, value: object, n_samples: int) -> ParameterValue | None:
         """The value, if it is allowed for so many samples. None is, where it stands for an automatic value."""

@@ -114,7 +114,7 @@ def _scores(samples: Samples, mean: Array, loadings: Array) -> Array:
 
 def extend(geometry: Geometry, query: Query, fit: Fit) -> Array:
     if query.samples is not None and fit.loadings is not None:
-        return _scores(query.samples, fit.diagnostics["mean"], fit.loadings)
+        return _scores(query.samples, fit.diagnostic("mean"), fit.loadings)
     column_means = -0.5 * geometry.sq_distances.mean(axis=0)
     return extend_coordinates(-0.5 * query.sq_distances, column_means, fit.embedding, fit.eigenvalues)
 

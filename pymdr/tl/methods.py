@@ -1,11 +1,13 @@
 # Generated from pymdr/reducers by `python -m pymdr.codegen`. Do not edit.
-"""One function for each reducer."""
+"""One function for each reducer, and `embed` for several at once."""
 
-from typing import Any
+from collections.abc import Iterable, Mapping
 
 from anndata import AnnData
+from numpy.typing import ArrayLike
 
-from pymdr.tl.embedding import run_methods
+from pymdr.reducers.options import EmbedOptions
+from pymdr.tl.fitting import run_methods
 
 __all__ = [  # noqa: RUF022
     "pca",
@@ -19,17 +21,93 @@ __all__ = [  # noqa: RUF022
 ]
 
 
+def embed(
+    adata: AnnData,
+    methods: str | Iterable[str] | None = None,
+    n_components: int = 2,
+    *,
+    layer: str | None = None,
+    mask_var: str | ArrayLike | None = None,
+    use_rep: str | None = None,
+    metric: str | None = None,
+    solver: str = "auto",
+    rng: int = 0,
+    neighbors_key: str | None = None,
+    key_added: Mapping[str, str] | str | None = None,
+    copy: bool = False,
+    **params: float | None,
+) -> AnnData | None:
+    """Embed the samples by several methods, with one pass over the data.
+
+    Each method writes what its own function in `pymdr.tl` writes. Nothing is written unless all succeed.
+
+    One thing differs. With over 50 genes, scanpy finds neighbours in ``obsm["X_pca"]``, and a picture's two or three
+    axes are too few for that. So up to 50 components are stored there; pymdr's plots and tables show the first
+    `n_components`. `pymdr.tl.pca` and `key_added` store exactly `n_components`.
+
+    Parameters
+    ----------
+    adata
+        Samples by genes.
+    methods
+        Names of the methods; all of them by default.
+    n_components
+        Number of axes.
+    layer
+        Use this layer instead of `X`.
+    mask_var
+        Use only these genes: a Boolean column of `var` by name, or a Boolean array.
+    use_rep
+        Use this entry of `obsm` instead of the genes.
+    metric
+        Distance between samples: `"euclidean"`, `"correlation"` or `"cosine"`. Euclidean by default.
+    solver
+        `"exact"`, `"approximate"`, or `"auto"`, which is exact wherever that is practical.
+    rng
+        Seed of the approximate solver.
+    neighbors_key
+        Take the neighbours that `scanpy.pp.neighbors` stored under this key, usually "neighbors". The input and the
+        metric are then those in which scanpy found them.
+    key_added
+        Store the result under this key in `obsm` and `uns`, replacing whatever is there. For several methods, give
+        keys by method, such as `{"pca": "X_pymdr_pca"}`.
+    copy
+        Return a changed copy of `adata` instead of changing it.
+    params
+        The methods' own parameters, such as `n_neighbors`. Each goes to the methods that have it.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> adata = pymdr.tl.embed(pymdr.datasets.golub(), ["pca", "isomap"], copy=True)
+    >>> adata.obsm["X_isomap"].shape[1]
+    2
+    """
+    options = EmbedOptions(
+        layer=layer,
+        mask_var=mask_var,
+        use_rep=use_rep,
+        metric=metric,
+        solver=solver,
+        rng=rng,
+        neighbors_key=neighbors_key,
+        key_added=key_added,
+        copy=copy,
+    )
+    return run_methods(adata, methods, {"n_components": n_components, **params}, options, pca_serves_scanpy=True)
+
+
 def pca(
     adata: AnnData,
     n_components: int = 2,
     *,
+    layer: str | None = None,
+    mask_var: str | ArrayLike | None = None,
+    use_rep: str | None = None,
     metric: str | None = None,
     solver: str = "auto",
     rng: int = 0,
-    layer: str | None = None,
-    use_rep: str | None = None,
-    mask_var: Any = None,
-    key_added: str | None = None,
+    key_added: Mapping[str, str] | str | None = None,
     copy: bool = False,
 ) -> AnnData | None:
     """Principal component analysis: the linear axes of largest variance.
@@ -43,20 +121,21 @@ def pca(
         Samples by genes.
     n_components
         Number of axes.
-    metric
-        "euclidean" (the default), "correlation" or "cosine".
-    solver
-        "exact", "approximate", or "auto", which is exact wherever that is practical.
-    rng
-        Seed of the approximate solver.
     layer
         Use this layer instead of `X`.
-    use_rep
-        Use this entry of `obsm` instead of `X`.
     mask_var
         Use only these genes: a Boolean column of `var` by name, or a Boolean array.
+    use_rep
+        Use this entry of `obsm` instead of the genes.
+    metric
+        Distance between samples: `"euclidean"`, `"correlation"` or `"cosine"`. Euclidean by default.
+    solver
+        `"exact"`, `"approximate"`, or `"auto"`, which is exact wherever that is practical.
+    rng
+        Seed of the approximate solver.
     key_added
-        Store the result under this key in `obsm` and `uns`, replacing whatever is there.
+        Store the result under this key in `obsm` and `uns`, replacing whatever is there. For several methods, give
+        keys by method, such as `{"pca": "X_pymdr_pca"}`.
     copy
         Return a changed copy of `adata` instead of changing it.
 
@@ -68,21 +147,20 @@ def pca(
     >>> adata.obsm["X_pca"].shape
     (20, 2)
     """
-    return run_methods(
-        adata,
-        "pca",
-        {
-            "n_components": n_components,
-        },
+    params = {
+        "n_components": n_components,
+    }
+    options = EmbedOptions(
+        layer=layer,
+        mask_var=mask_var,
+        use_rep=use_rep,
         metric=metric,
         solver=solver,
         rng=rng,
-        layer=layer,
-        use_rep=use_rep,
-        mask_var=mask_var,
         key_added=key_added,
         copy=copy,
     )
+    return run_methods(adata, "pca", params, options)
 
 
 def kernel_pca(
@@ -90,13 +168,13 @@ def kernel_pca(
     n_components: int = 2,
     sigma: float | None = None,
     *,
+    layer: str | None = None,
+    mask_var: str | ArrayLike | None = None,
+    use_rep: str | None = None,
     metric: str | None = None,
     solver: str = "auto",
     rng: int = 0,
-    layer: str | None = None,
-    use_rep: str | None = None,
-    mask_var: Any = None,
-    key_added: str | None = None,
+    key_added: Mapping[str, str] | str | None = None,
     copy: bool = False,
 ) -> AnnData | None:
     """Kernel PCA: principal components in the feature space of a Gaussian kernel.
@@ -112,20 +190,21 @@ def kernel_pca(
         Number of axes.
     sigma
         Width of the Gaussian kernel. By default the median distance between samples.
-    metric
-        "euclidean" (the default), "correlation" or "cosine".
-    solver
-        "exact", "approximate", or "auto", which is exact wherever that is practical.
-    rng
-        Seed of the approximate solver.
     layer
         Use this layer instead of `X`.
-    use_rep
-        Use this entry of `obsm` instead of `X`.
     mask_var
         Use only these genes: a Boolean column of `var` by name, or a Boolean array.
+    use_rep
+        Use this entry of `obsm` instead of the genes.
+    metric
+        Distance between samples: `"euclidean"`, `"correlation"` or `"cosine"`. Euclidean by default.
+    solver
+        `"exact"`, `"approximate"`, or `"auto"`, which is exact wherever that is practical.
+    rng
+        Seed of the approximate solver.
     key_added
-        Store the result under this key in `obsm` and `uns`, replacing whatever is there.
+        Store the result under this key in `obsm` and `uns`, replacing whatever is there. For several methods, give
+        keys by method, such as `{"pca": "X_pymdr_pca"}`.
     copy
         Return a changed copy of `adata` instead of changing it.
 
@@ -137,22 +216,21 @@ def kernel_pca(
     >>> adata.obsm["X_kernel_pca"].shape
     (20, 2)
     """
-    return run_methods(
-        adata,
-        "kernel_pca",
-        {
-            "n_components": n_components,
-            "sigma": sigma,
-        },
+    params = {
+        "n_components": n_components,
+        "sigma": sigma,
+    }
+    options = EmbedOptions(
+        layer=layer,
+        mask_var=mask_var,
+        use_rep=use_rep,
         metric=metric,
         solver=solver,
         rng=rng,
-        layer=layer,
-        use_rep=use_rep,
-        mask_var=mask_var,
         key_added=key_added,
         copy=copy,
     )
+    return run_methods(adata, "kernel_pca", params, options)
 
 
 def isomap(
@@ -160,14 +238,14 @@ def isomap(
     n_components: int = 2,
     n_neighbors: int | None = None,
     *,
+    layer: str | None = None,
+    mask_var: str | ArrayLike | None = None,
+    use_rep: str | None = None,
     metric: str | None = None,
     solver: str = "auto",
     rng: int = 0,
     neighbors_key: str | None = None,
-    layer: str | None = None,
-    use_rep: str | None = None,
-    mask_var: Any = None,
-    key_added: str | None = None,
+    key_added: Mapping[str, str] | str | None = None,
     copy: bool = False,
 ) -> AnnData | None:
     """Isomap: keeps the lengths of the shortest paths through the neighbour graph.
@@ -183,23 +261,24 @@ def isomap(
         Number of axes.
     n_neighbors
         Neighbours of each sample. By default 10, or all other samples if those are fewer.
+    layer
+        Use this layer instead of `X`.
+    mask_var
+        Use only these genes: a Boolean column of `var` by name, or a Boolean array.
+    use_rep
+        Use this entry of `obsm` instead of the genes.
     metric
-        "euclidean" (the default), "correlation" or "cosine".
+        Distance between samples: `"euclidean"`, `"correlation"` or `"cosine"`. Euclidean by default.
     solver
-        "exact", "approximate", or "auto", which is exact wherever that is practical.
+        `"exact"`, `"approximate"`, or `"auto"`, which is exact wherever that is practical.
     rng
         Seed of the approximate solver.
     neighbors_key
-        Take the neighbours that `scanpy.pp.neighbors` stored under this key, usually "neighbors". The
-        input and the metric are then those in which scanpy found them.
-    layer
-        Use this layer instead of `X`.
-    use_rep
-        Use this entry of `obsm` instead of `X`.
-    mask_var
-        Use only these genes: a Boolean column of `var` by name, or a Boolean array.
+        Take the neighbours that `scanpy.pp.neighbors` stored under this key, usually "neighbors". The input and the
+        metric are then those in which scanpy found them.
     key_added
-        Store the result under this key in `obsm` and `uns`, replacing whatever is there.
+        Store the result under this key in `obsm` and `uns`, replacing whatever is there. For several methods, give
+        keys by method, such as `{"pca": "X_pymdr_pca"}`.
     copy
         Return a changed copy of `adata` instead of changing it.
 
@@ -211,23 +290,22 @@ def isomap(
     >>> adata.obsm["X_isomap"].shape
     (20, 2)
     """
-    return run_methods(
-        adata,
-        "isomap",
-        {
-            "n_components": n_components,
-            "n_neighbors": n_neighbors,
-        },
+    params = {
+        "n_components": n_components,
+        "n_neighbors": n_neighbors,
+    }
+    options = EmbedOptions(
+        layer=layer,
+        mask_var=mask_var,
+        use_rep=use_rep,
         metric=metric,
         solver=solver,
         rng=rng,
         neighbors_key=neighbors_key,
-        layer=layer,
-        use_rep=use_rep,
-        mask_var=mask_var,
         key_added=key_added,
         copy=copy,
     )
+    return run_methods(adata, "isomap", params, options)
 
 
 def isomap_mod(
@@ -235,14 +313,14 @@ def isomap_mod(
     n_components: int = 2,
     n_neighbors: int | None = None,
     *,
+    layer: str | None = None,
+    mask_var: str | ArrayLike | None = None,
+    use_rep: str | None = None,
     metric: str | None = None,
     solver: str = "auto",
     rng: int = 0,
     neighbors_key: str | None = None,
-    layer: str | None = None,
-    use_rep: str | None = None,
-    mask_var: Any = None,
-    key_added: str | None = None,
+    key_added: Mapping[str, str] | str | None = None,
     copy: bool = False,
 ) -> AnnData | None:
     """Modified Isomap: half of each sample's neighbours are its nearest, half its farthest samples.
@@ -258,23 +336,24 @@ def isomap_mod(
         Number of axes.
     n_neighbors
         Neighbours of each sample. By default 10, or all other samples if those are fewer.
+    layer
+        Use this layer instead of `X`.
+    mask_var
+        Use only these genes: a Boolean column of `var` by name, or a Boolean array.
+    use_rep
+        Use this entry of `obsm` instead of the genes.
     metric
-        "euclidean" (the default), "correlation" or "cosine".
+        Distance between samples: `"euclidean"`, `"correlation"` or `"cosine"`. Euclidean by default.
     solver
-        "exact", "approximate", or "auto", which is exact wherever that is practical.
+        `"exact"`, `"approximate"`, or `"auto"`, which is exact wherever that is practical.
     rng
         Seed of the approximate solver.
     neighbors_key
-        Take the neighbours that `scanpy.pp.neighbors` stored under this key, usually "neighbors". The
-        input and the metric are then those in which scanpy found them.
-    layer
-        Use this layer instead of `X`.
-    use_rep
-        Use this entry of `obsm` instead of `X`.
-    mask_var
-        Use only these genes: a Boolean column of `var` by name, or a Boolean array.
+        Take the neighbours that `scanpy.pp.neighbors` stored under this key, usually "neighbors". The input and the
+        metric are then those in which scanpy found them.
     key_added
-        Store the result under this key in `obsm` and `uns`, replacing whatever is there.
+        Store the result under this key in `obsm` and `uns`, replacing whatever is there. For several methods, give
+        keys by method, such as `{"pca": "X_pymdr_pca"}`.
     copy
         Return a changed copy of `adata` instead of changing it.
 
@@ -286,23 +365,22 @@ def isomap_mod(
     >>> adata.obsm["X_isomap_mod"].shape
     (20, 2)
     """
-    return run_methods(
-        adata,
-        "isomap_mod",
-        {
-            "n_components": n_components,
-            "n_neighbors": n_neighbors,
-        },
+    params = {
+        "n_components": n_components,
+        "n_neighbors": n_neighbors,
+    }
+    options = EmbedOptions(
+        layer=layer,
+        mask_var=mask_var,
+        use_rep=use_rep,
         metric=metric,
         solver=solver,
         rng=rng,
         neighbors_key=neighbors_key,
-        layer=layer,
-        use_rep=use_rep,
-        mask_var=mask_var,
         key_added=key_added,
         copy=copy,
     )
+    return run_methods(adata, "isomap_mod", params, options)
 
 
 def lle(
@@ -310,14 +388,14 @@ def lle(
     n_components: int = 2,
     n_neighbors: int | None = None,
     *,
+    layer: str | None = None,
+    mask_var: str | ArrayLike | None = None,
+    use_rep: str | None = None,
     metric: str | None = None,
     solver: str = "auto",
     rng: int = 0,
     neighbors_key: str | None = None,
-    layer: str | None = None,
-    use_rep: str | None = None,
-    mask_var: Any = None,
-    key_added: str | None = None,
+    key_added: Mapping[str, str] | str | None = None,
     copy: bool = False,
 ) -> AnnData | None:
     """Locally linear embedding: keeps the weights that rebuild each sample from its neighbours.
@@ -333,23 +411,24 @@ def lle(
         Number of axes.
     n_neighbors
         Neighbours of each sample. By default 10, or all other samples if those are fewer.
+    layer
+        Use this layer instead of `X`.
+    mask_var
+        Use only these genes: a Boolean column of `var` by name, or a Boolean array.
+    use_rep
+        Use this entry of `obsm` instead of the genes.
     metric
-        "euclidean" (the default), "correlation" or "cosine".
+        Distance between samples: `"euclidean"`, `"correlation"` or `"cosine"`. Euclidean by default.
     solver
-        "exact", "approximate", or "auto", which is exact wherever that is practical.
+        `"exact"`, `"approximate"`, or `"auto"`, which is exact wherever that is practical.
     rng
         Seed of the approximate solver.
     neighbors_key
-        Take the neighbours that `scanpy.pp.neighbors` stored under this key, usually "neighbors". The
-        input and the metric are then those in which scanpy found them.
-    layer
-        Use this layer instead of `X`.
-    use_rep
-        Use this entry of `obsm` instead of `X`.
-    mask_var
-        Use only these genes: a Boolean column of `var` by name, or a Boolean array.
+        Take the neighbours that `scanpy.pp.neighbors` stored under this key, usually "neighbors". The input and the
+        metric are then those in which scanpy found them.
     key_added
-        Store the result under this key in `obsm` and `uns`, replacing whatever is there.
+        Store the result under this key in `obsm` and `uns`, replacing whatever is there. For several methods, give
+        keys by method, such as `{"pca": "X_pymdr_pca"}`.
     copy
         Return a changed copy of `adata` instead of changing it.
 
@@ -361,23 +440,22 @@ def lle(
     >>> adata.obsm["X_lle"].shape
     (20, 2)
     """
-    return run_methods(
-        adata,
-        "lle",
-        {
-            "n_components": n_components,
-            "n_neighbors": n_neighbors,
-        },
+    params = {
+        "n_components": n_components,
+        "n_neighbors": n_neighbors,
+    }
+    options = EmbedOptions(
+        layer=layer,
+        mask_var=mask_var,
+        use_rep=use_rep,
         metric=metric,
         solver=solver,
         rng=rng,
         neighbors_key=neighbors_key,
-        layer=layer,
-        use_rep=use_rep,
-        mask_var=mask_var,
         key_added=key_added,
         copy=copy,
     )
+    return run_methods(adata, "lle", params, options)
 
 
 def laplacian_eigenmaps(
@@ -386,14 +464,14 @@ def laplacian_eigenmaps(
     n_neighbors: int | None = None,
     sigma: float | None = None,
     *,
+    layer: str | None = None,
+    mask_var: str | ArrayLike | None = None,
+    use_rep: str | None = None,
     metric: str | None = None,
     solver: str = "auto",
     rng: int = 0,
     neighbors_key: str | None = None,
-    layer: str | None = None,
-    use_rep: str | None = None,
-    mask_var: Any = None,
-    key_added: str | None = None,
+    key_added: Mapping[str, str] | str | None = None,
     copy: bool = False,
 ) -> AnnData | None:
     """Laplacian eigenmaps: keeps neighbours close, weighted by a Gaussian kernel.
@@ -413,23 +491,24 @@ def laplacian_eigenmaps(
     sigma
         Width of the Gaussian kernel. By default the median length of the graph's edges, or more if a handful of
         samples would take an axis.
+    layer
+        Use this layer instead of `X`.
+    mask_var
+        Use only these genes: a Boolean column of `var` by name, or a Boolean array.
+    use_rep
+        Use this entry of `obsm` instead of the genes.
     metric
-        "euclidean" (the default), "correlation" or "cosine".
+        Distance between samples: `"euclidean"`, `"correlation"` or `"cosine"`. Euclidean by default.
     solver
-        "exact", "approximate", or "auto", which is exact wherever that is practical.
+        `"exact"`, `"approximate"`, or `"auto"`, which is exact wherever that is practical.
     rng
         Seed of the approximate solver.
     neighbors_key
-        Take the neighbours that `scanpy.pp.neighbors` stored under this key, usually "neighbors". The
-        input and the metric are then those in which scanpy found them.
-    layer
-        Use this layer instead of `X`.
-    use_rep
-        Use this entry of `obsm` instead of `X`.
-    mask_var
-        Use only these genes: a Boolean column of `var` by name, or a Boolean array.
+        Take the neighbours that `scanpy.pp.neighbors` stored under this key, usually "neighbors". The input and the
+        metric are then those in which scanpy found them.
     key_added
-        Store the result under this key in `obsm` and `uns`, replacing whatever is there.
+        Store the result under this key in `obsm` and `uns`, replacing whatever is there. For several methods, give
+        keys by method, such as `{"pca": "X_pymdr_pca"}`.
     copy
         Return a changed copy of `adata` instead of changing it.
 
@@ -441,24 +520,23 @@ def laplacian_eigenmaps(
     >>> adata.obsm["X_laplacian_eigenmaps"].shape
     (20, 2)
     """
-    return run_methods(
-        adata,
-        "laplacian_eigenmaps",
-        {
-            "n_components": n_components,
-            "n_neighbors": n_neighbors,
-            "sigma": sigma,
-        },
+    params = {
+        "n_components": n_components,
+        "n_neighbors": n_neighbors,
+        "sigma": sigma,
+    }
+    options = EmbedOptions(
+        layer=layer,
+        mask_var=mask_var,
+        use_rep=use_rep,
         metric=metric,
         solver=solver,
         rng=rng,
         neighbors_key=neighbors_key,
-        layer=layer,
-        use_rep=use_rep,
-        mask_var=mask_var,
         key_added=key_added,
         copy=copy,
     )
+    return run_methods(adata, "laplacian_eigenmaps", params, options)
 
 
 def diffusion_map(
@@ -469,13 +547,13 @@ def diffusion_map(
     alpha: float = 0,
     clip_outliers: bool | None = None,
     *,
+    layer: str | None = None,
+    mask_var: str | ArrayLike | None = None,
+    use_rep: str | None = None,
     metric: str | None = None,
     solver: str = "auto",
     rng: int = 0,
-    layer: str | None = None,
-    use_rep: str | None = None,
-    mask_var: Any = None,
-    key_added: str | None = None,
+    key_added: Mapping[str, str] | str | None = None,
     copy: bool = False,
 ) -> AnnData | None:
     """Diffusion map: keeps the distances between random walks that start at the samples.
@@ -498,20 +576,21 @@ def diffusion_map(
     clip_outliers
         Pull far samples in to 1.5 median distances from the centre. By default only if sigma is not given and a
         handful of samples would take an axis.
-    metric
-        "euclidean" (the default), "correlation" or "cosine".
-    solver
-        "exact", "approximate", or "auto", which is exact wherever that is practical.
-    rng
-        Seed of the approximate solver.
     layer
         Use this layer instead of `X`.
-    use_rep
-        Use this entry of `obsm` instead of `X`.
     mask_var
         Use only these genes: a Boolean column of `var` by name, or a Boolean array.
+    use_rep
+        Use this entry of `obsm` instead of the genes.
+    metric
+        Distance between samples: `"euclidean"`, `"correlation"` or `"cosine"`. Euclidean by default.
+    solver
+        `"exact"`, `"approximate"`, or `"auto"`, which is exact wherever that is practical.
+    rng
+        Seed of the approximate solver.
     key_added
-        Store the result under this key in `obsm` and `uns`, replacing whatever is there.
+        Store the result under this key in `obsm` and `uns`, replacing whatever is there. For several methods, give
+        keys by method, such as `{"pca": "X_pymdr_pca"}`.
     copy
         Return a changed copy of `adata` instead of changing it.
 
@@ -523,25 +602,24 @@ def diffusion_map(
     >>> adata.obsm["X_diffusion_map"].shape
     (20, 2)
     """
-    return run_methods(
-        adata,
-        "diffusion_map",
-        {
-            "n_components": n_components,
-            "sigma": sigma,
-            "t": t,
-            "alpha": alpha,
-            "clip_outliers": clip_outliers,
-        },
+    params = {
+        "n_components": n_components,
+        "sigma": sigma,
+        "t": t,
+        "alpha": alpha,
+        "clip_outliers": clip_outliers,
+    }
+    options = EmbedOptions(
+        layer=layer,
+        mask_var=mask_var,
+        use_rep=use_rep,
         metric=metric,
         solver=solver,
         rng=rng,
-        layer=layer,
-        use_rep=use_rep,
-        mask_var=mask_var,
         key_added=key_added,
         copy=copy,
     )
+    return run_methods(adata, "diffusion_map", params, options)
 
 
 def mvu(
@@ -551,14 +629,14 @@ def mvu(
     allow_shrink: bool | None = None,
     cut_shortcuts: bool | None = None,
     *,
+    layer: str | None = None,
+    mask_var: str | ArrayLike | None = None,
+    use_rep: str | None = None,
     metric: str | None = None,
     solver: str = "auto",
     rng: int = 0,
     neighbors_key: str | None = None,
-    layer: str | None = None,
-    use_rep: str | None = None,
-    mask_var: Any = None,
-    key_added: str | None = None,
+    key_added: Mapping[str, str] | str | None = None,
     copy: bool = False,
 ) -> AnnData | None:
     """Maximum variance unfolding: pulls the samples apart while neighbours keep their distances.
@@ -580,23 +658,24 @@ def mvu(
     cut_shortcuts
         Leave out edges that jump across a fold of a surface. By default only if the number of neighbours is not
         given.
+    layer
+        Use this layer instead of `X`.
+    mask_var
+        Use only these genes: a Boolean column of `var` by name, or a Boolean array.
+    use_rep
+        Use this entry of `obsm` instead of the genes.
     metric
-        "euclidean" (the default), "correlation" or "cosine".
+        Distance between samples: `"euclidean"`, `"correlation"` or `"cosine"`. Euclidean by default.
     solver
-        "exact", "approximate", or "auto", which is exact wherever that is practical.
+        `"exact"`, `"approximate"`, or `"auto"`, which is exact wherever that is practical.
     rng
         Seed of the approximate solver.
     neighbors_key
-        Take the neighbours that `scanpy.pp.neighbors` stored under this key, usually "neighbors". The
-        input and the metric are then those in which scanpy found them.
-    layer
-        Use this layer instead of `X`.
-    use_rep
-        Use this entry of `obsm` instead of `X`.
-    mask_var
-        Use only these genes: a Boolean column of `var` by name, or a Boolean array.
+        Take the neighbours that `scanpy.pp.neighbors` stored under this key, usually "neighbors". The input and the
+        metric are then those in which scanpy found them.
     key_added
-        Store the result under this key in `obsm` and `uns`, replacing whatever is there.
+        Store the result under this key in `obsm` and `uns`, replacing whatever is there. For several methods, give
+        keys by method, such as `{"pca": "X_pymdr_pca"}`.
     copy
         Return a changed copy of `adata` instead of changing it.
 
@@ -608,22 +687,21 @@ def mvu(
     >>> adata.obsm["X_mvu"].shape
     (20, 2)
     """
-    return run_methods(
-        adata,
-        "mvu",
-        {
-            "n_components": n_components,
-            "n_neighbors": n_neighbors,
-            "allow_shrink": allow_shrink,
-            "cut_shortcuts": cut_shortcuts,
-        },
+    params = {
+        "n_components": n_components,
+        "n_neighbors": n_neighbors,
+        "allow_shrink": allow_shrink,
+        "cut_shortcuts": cut_shortcuts,
+    }
+    options = EmbedOptions(
+        layer=layer,
+        mask_var=mask_var,
+        use_rep=use_rep,
         metric=metric,
         solver=solver,
         rng=rng,
         neighbors_key=neighbors_key,
-        layer=layer,
-        use_rep=use_rep,
-        mask_var=mask_var,
         key_added=key_added,
         copy=copy,
     )
+    return run_methods(adata, "mvu", params, options)

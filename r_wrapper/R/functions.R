@@ -82,35 +82,35 @@ LaplacianEigenmaps <- function(data, dim = 2, k = NULL, sigma = NULL, metric = "
   .call_python("LaplacianEigenmaps", arguments)
 }
 
-DiffusionMap <- function(data, dim = 2, sigma = NULL, t = 1, alpha = 0, clip_outliers = NULL,
-                         metric = "euclidean", solver = "auto", rng = 0, assay = NULL) {
+DiffusionMap <- function(data, dim = 2, sigma = NULL, t = 1, alpha = 0, metric = "euclidean",
+                         solver = "auto", rng = 0, assay = NULL, clip_outliers = NULL) {
   arguments <- list(
     data = data,
     dim = dim,
     sigma = sigma,
     t = t,
     alpha = alpha,
-    clip_outliers = clip_outliers,
     metric = metric,
     solver = solver,
     rng = rng,
-    assay = assay
+    assay = assay,
+    clip_outliers = clip_outliers
   )
   .call_python("DiffusionMap", arguments)
 }
 
-MVU <- function(data, dim = 2, k = NULL, allow_shrink = NULL, cut_shortcuts = NULL,
-                metric = "euclidean", solver = "auto", rng = 0, assay = NULL) {
+MVU <- function(data, dim = 2, k = NULL, allow_shrink = NULL, metric = "euclidean",
+                solver = "auto", rng = 0, assay = NULL, cut_shortcuts = NULL) {
   arguments <- list(
     data = data,
     dim = dim,
     k = k,
     allow_shrink = allow_shrink,
-    cut_shortcuts = cut_shortcuts,
     metric = metric,
     solver = solver,
     rng = rng,
-    assay = assay
+    assay = assay,
+    cut_shortcuts = cut_shortcuts
   )
   .call_python("MVU", arguments)
 }
@@ -166,9 +166,9 @@ plotDR <- function(data, labels, axesLabels = c("x", "y", "z"), legend = FALSE, 
 }
 
 runDR <- function(x, method, dim = 2, sigma = NULL, k = NULL, t = NULL, alpha = NULL,
-                  clip_outliers = NULL, allow_shrink = NULL, cut_shortcuts = NULL,
-                  metric = "euclidean", solver = "auto", rng = 0, assay = NULL,
-                  use_rep = NULL, mask_var = NULL, name = NULL) {
+                  allow_shrink = NULL, metric = "euclidean", solver = "auto", rng = 0,
+                  assay = NULL, use_rep = NULL, mask_var = NULL, name = NULL,
+                  clip_outliers = NULL, cut_shortcuts = NULL) {
   arguments <- list(
     x = x,
     method = method,
@@ -177,16 +177,16 @@ runDR <- function(x, method, dim = 2, sigma = NULL, k = NULL, t = NULL, alpha = 
     k = k,
     t = t,
     alpha = alpha,
-    clip_outliers = clip_outliers,
     allow_shrink = allow_shrink,
-    cut_shortcuts = cut_shortcuts,
     metric = metric,
     solver = solver,
     rng = rng,
     assay = assay,
     use_rep = use_rep,
     mask_var = mask_var,
-    name = name
+    name = name,
+    clip_outliers = clip_outliers,
+    cut_shortcuts = cut_shortcuts
   )
   .call_python("runDR", arguments)
 }

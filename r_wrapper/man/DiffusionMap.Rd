@@ -6,8 +6,8 @@
 Diffusion map: keeps the distances between random walks that start at the samples.
 }
 \usage{
-DiffusionMap(data, dim = 2, sigma = NULL, t = 1, alpha = 0, clip_outliers = NULL,
-  metric = "euclidean", solver = "auto", rng = 0, assay = NULL)
+DiffusionMap(data, dim = 2, sigma = NULL, t = 1, alpha = 0, metric = "euclidean",
+  solver = "auto", rng = 0, assay = NULL, clip_outliers = NULL)
 }
 \arguments{
   \item{data}{A numeric matrix, sparse Matrix or data frame with samples in rows; or an ExpressionSet, SummarizedExperiment or
@@ -16,12 +16,12 @@ DiffusionMap(data, dim = 2, sigma = NULL, t = 1, alpha = 0, clip_outliers = NULL
   \item{sigma}{Width of the Gaussian kernel. By default the median distance between samples.}
   \item{t}{Steps of the random walk.}
   \item{alpha}{Density normalisation, from 0 (none) to 1 (full).}
-  \item{clip_outliers}{Pull far samples in to 1.5 median distances from the centre. By default only if sigma is not given and a handful
-    of samples would take an axis.}
-  \item{metric}{Distance between samples: \code{"euclidean"}, \code{"correlation"} or \code{"cosine"}.}
+  \item{metric}{Distance between samples: \code{"euclidean"}, \code{"correlation"} or \code{"cosine"}. Euclidean by default.}
   \item{solver}{\code{"exact"}, \code{"approximate"}, or \code{"auto"}, which is exact wherever that is practical.}
   \item{rng}{Seed of the approximate solver.}
   \item{assay}{The container's assay to use. By default \code{exprs}, else \code{logcounts}, else the first.}
+  \item{clip_outliers}{Pull far samples in to 1.5 median distances from the centre. By default only if sigma is not given and a handful
+    of samples would take an axis.}
 }
 \value{
 A matrix of samples by axes. \code{runDR} also keeps the eigenvalues and diagnostics.

@@ -6,8 +6,8 @@
 Maximum variance unfolding: pulls the samples apart while neighbours keep their distances.
 }
 \usage{
-MVU(data, dim = 2, k = NULL, allow_shrink = NULL, cut_shortcuts = NULL,
-  metric = "euclidean", solver = "auto", rng = 0, assay = NULL)
+MVU(data, dim = 2, k = NULL, allow_shrink = NULL, metric = "euclidean",
+  solver = "auto", rng = 0, assay = NULL, cut_shortcuts = NULL)
 }
 \arguments{
   \item{data}{A numeric matrix, sparse Matrix or data frame with samples in rows; or an ExpressionSet, SummarizedExperiment or
@@ -16,11 +16,11 @@ MVU(data, dim = 2, k = NULL, allow_shrink = NULL, cut_shortcuts = NULL,
   \item{k}{Neighbours of each sample. By default 10, or all other samples if those are fewer.}
   \item{allow_shrink}{Let neighbours move closer. By default only where exact lengths would be rigid, as on a surface, and with the
     approximate solver.}
-  \item{cut_shortcuts}{Leave out edges that jump across a fold of a surface. By default only if the number of neighbours is not given.}
-  \item{metric}{Distance between samples: \code{"euclidean"}, \code{"correlation"} or \code{"cosine"}.}
+  \item{metric}{Distance between samples: \code{"euclidean"}, \code{"correlation"} or \code{"cosine"}. Euclidean by default.}
   \item{solver}{\code{"exact"}, \code{"approximate"}, or \code{"auto"}, which is exact wherever that is practical.}
   \item{rng}{Seed of the approximate solver.}
   \item{assay}{The container's assay to use. By default \code{exprs}, else \code{logcounts}, else the first.}
+  \item{cut_shortcuts}{Leave out edges that jump across a fold of a surface. By default only if the number of neighbours is not given.}
 }
 \value{
 A matrix of samples by axes. \code{runDR} also keeps the eigenvalues and diagnostics.

@@ -1,22 +1,33 @@
-"""The reducers in R: a function for each, and `runDR` and `projectDR` for containers."""
+"""The reducers in R: a function for each, and `runDR` and `projectDR` for containers.
 
+What needs pandas or anndata is imported where it is used, for the start-up time of the functions on matrices.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import pymdr
+from pymdr._support.options import make
+from pymdr.core import Array
 from pymdr.io.r.session import call_r
 from pymdr.io.r.values import Borrowed, RValue, double_matrix
 from pymdr.r.api import declaration as shared
-from pymdr.r.api.declaration import Argument, RFunction, r_function, r_literal, rounded
+from pymdr.r.api.declaration import Argument, RFunction, arguments_of, given_options, r_function, r_literal, rounded
 from pymdr.r.api.inputs import read_data
 from pymdr.reducers import all_methods, all_parameters, get_method
 from pymdr.reducers.embedder import Embedder
 from pymdr.reducers.method import Method
+from pymdr.reducers.options import EmbedOptions
 from pymdr.reducers.parameters import N_COMPONENTS, Parameter
 
 _R_NAMES = {"n_components": "dim", "n_neighbors": "k"}  # as in RDRToolbox; every other name is Python's
 METHOD_NAMES = ", ".join(f'`"{name}"`' for name in all_methods())
+# R's callers pass by position, so no formal may ever move. These parameters stand before the shared options; every
+# other parameter, and every other option, stands after them.
+_LEADING_PARAMETERS = ("n_components", "sigma", "n_neighbors", "t", "alpha", "allow_shrink")
+_OPTIONS = {argument.python: argument for argument in arguments_of(EmbedOptions)}
+_METRIC = replace(_OPTIONS["metric"], default='"euclidean"')
 
 
 def as_argument(parameter: Parameter) -> Argument:
@@ -24,39 +35,44 @@ def as_argument(parameter: Parameter) -> Argument:
     return Argument(name, parameter.help, r_literal(parameter.default), parameter.name)
 
 
-def _given(params: dict[str, Any]) -> dict[str, Any]:
+def _around(options: Iterable[Argument], parameters: Sequence[Argument]) -> tuple[Argument, ...]:
+    leading = [argument for argument in parameters if argument.python in _LEADING_PARAMETERS]
+    return (*leading, *options, *(argument for argument in parameters if argument not in leading))
+
+
+def _given(params: Mapping[str, object]) -> dict[str, object]:
     return {name: rounded(value) if name in _R_NAMES else value for name, value in params.items() if value is not None}
 
 
 def _embed_matrix(
-    method: Method, data: RValue, metric: str, solver: Any, rng: Any, assay: Any, **params: Any
+    method: Method, data: RValue, metric: str, solver: str, rng: int, assay: str | None, **params: object
 ) -> RValue:
     matrix = read_data(data, assay, "data")
-    return double_matrix(
-        Embedder(matrix.samples(metric), solver, rng).fit(method, _given(params)).embedding, matrix.sample_names
-    )
+    fit = Embedder(matrix.samples(metric), solver, rng).fit(method, _given(params))
+    return double_matrix(fit.embedding, matrix.sample_names)
 
 
 def matrix_functions() -> list[RFunction]:
+    options = (_METRIC, _OPTIONS["solver"], _OPTIONS["rng"], shared.ASSAY)
     return [
         RFunction(
             method.class_name,
             method.title,
             method.description,
-            (
-                shared.DATA,
-                *map(as_argument, method.all_parameters),
-                shared.METRIC,
-                shared.SOLVER,
-                shared.SOLVER_SEED,
-                shared.ASSAY,
-            ),
+            (shared.DATA, *_around(options, [as_argument(parameter) for parameter in method.all_parameters])),
             "A matrix of samples by axes. `runDR` also keeps the eigenvalues and diagnostics.",
             shared.SIMULATED + f"plotDR({method.class_name}(d$data), d$labels)",
             partial(_embed_matrix, method),
         )
         for method in all_methods().values()
     ]
+
+
+def _formals_of_run() -> tuple[Argument, ...]:
+    name = Argument("name", "Name of the result; by default the method's, unless another tool has used that.", "NULL")
+    order = (_METRIC, "solver", "rng", shared.ASSAY, "use_rep", "mask_var", name)
+    parameters = [replace(as_argument(parameter), default="NULL") for parameter in all_parameters().values()]
+    return _around(arguments_of(EmbedOptions, order, without=["metric"]), [as_argument(N_COMPONENTS), *parameters])
 
 
 _STORAGE = (
@@ -66,7 +82,7 @@ _STORAGE = (
 )
 
 
-def _store(x: RValue, name: str, embedding: Any, entry: dict[str, Any]) -> RValue:
+def store_embedding(x: RValue, name: str, embedding: Array, entry: Mapping[str, object]) -> RValue:
     from pymdr.r.api.annotated import r_value
 
     return Borrowed(
@@ -74,7 +90,7 @@ def _store(x: RValue, name: str, embedding: Any, entry: dict[str, Any]) -> RValu
     )
 
 
-def _free_name(x: RValue, name: Any, default: str, uns: dict[str, Any]) -> str:
+def free_name(x: RValue, name: str | None, default: str, uns: Mapping[str, object]) -> str:
     from pymdr.r.api.annotated import stored_embedding
 
     wanted = default if name is None else name
@@ -94,35 +110,32 @@ def _free_name(x: RValue, name: Any, default: str, uns: dict[str, Any]) -> str:
     "Runs one reducer and stores its result in the object. A parameter left at NULL takes the method's default.",
     shared.CONTAINER,
     Argument("method", f"One of {METHOD_NAMES}."),
-    as_argument(N_COMPONENTS),
-    *(replace(as_argument(parameter), default="NULL") for parameter in all_parameters().values()),
-    shared.METRIC,
-    shared.SOLVER,
-    shared.SOLVER_SEED,
-    shared.ASSAY,
-    shared.USE_REP,
-    shared.MASK_VAR,
-    Argument("name", "Name of the result; by default the method's, unless another tool has used that.", "NULL"),
+    *_formals_of_run(),
     value=f"`x` with the result. {_STORAGE}",
     examples=shared.IN_CONTAINER.format(
         '  x <- runDR(x, "isomap", k = 8)\n  plotDR(cbind(x$isomap_1, x$isomap_2), x$class)'
     ),
 )
-def run_dr(x: RValue, method: str, assay: Any, name: Any, use_rep: Any, **params: Any) -> RValue:
+def run_dr(
+    x: RValue, method: str, assay: str | None, name: str | None, use_rep: str | None, **values: object
+) -> RValue:
     from pymdr.r.api.annotated import working_anndata
+    from pymdr.tl.fitting import run_methods
 
     call_r("require_container", x.to_sexp(), "x")
     adata = working_anndata(x, assay, "x", [use_rep])
-    name = _free_name(x, name, get_method(method).name, adata.uns)
+    name = free_name(x, name, get_method(method).name, adata.uns)
     if use_rep is not None and name.removeprefix("X_") == use_rep.removeprefix("X_"):
         raise ValueError("The result would overwrite its own input, use_rep. Choose another name.")
-    pymdr.tl.embed(adata, method, use_rep=use_rep, key_added="result", **_given(params))
+    options = make(EmbedOptions, {**given_options(values, EmbedOptions), "use_rep": use_rep, "key_added": "result"})
+    params = _given({key: value for key, value in values.items() if key not in _OPTIONS})
+    run_methods(adata, method, params, options)
     entry = adata.uns["result"]
     if use_rep is None:
         entry["input"]["assay"] = read_data(x, assay, "x").assay
     if "result" in adata.varm:
         entry["loadings"] = adata.varm["result"]
-    return _store(x, name, adata.obsm["result"], entry)
+    return store_embedding(x, name, adata.obsm["result"], entry)
 
 
 @r_function(
@@ -143,7 +156,7 @@ def run_dr(x: RValue, method: str, assay: Any, name: Any, use_rep: Any, **params
         '  reference <- runDR(x[, 1:32], "lle")\n  projectDR(x[, 33:38], reference, "lle")$lle_1'
     ),
 )
-def project_dr(new: RValue, reference: RValue, name: Any, assay: Any) -> RValue:
+def project_dr(new: RValue, reference: RValue, name: str, assay: str | None) -> RValue:
     from pymdr.r.api.annotated import embedding_chain, source_assay, stored_embedding, working_anndata
 
     call_r("require_container", reference.to_sexp(), "reference")
@@ -161,7 +174,7 @@ def project_dr(new: RValue, reference: RValue, name: Any, assay: Any) -> RValue:
     if not call_r("is_container", new.to_sexp())[0]:
         return double_matrix(placed.obsm["result"], new_data.sample_names)
     placed.uns["result"]["input"]["assay"] = new_data.assay
-    return _store(new, _free_name(new, None, name, placed.uns), placed.obsm["result"], placed.uns["result"])
+    return store_embedding(new, free_name(new, None, name, placed.uns), placed.obsm["result"], placed.uns["result"])
 
 
 @r_function(
@@ -179,7 +192,7 @@ def project_dr(new: RValue, reference: RValue, name: Any, assay: Any) -> RValue:
     value="A data frame of `axis`, `rank`, `gene`, `label` and `correlation`.",
     examples=shared.SIMULATED + "axisGenes(d$data, LLE(d$data, k = 8), n_genes = 3)",
 )
-def axis_genes(x: RValue, embedding: RValue, n_genes: Any, assay: Any) -> RValue:
+def axis_genes(x: RValue, embedding: RValue, n_genes: int, assay: str | None) -> RValue:
     from pymdr.r.api.annotated import given_embedding, source_assay, working_anndata
     from pymdr.r.api.values import as_r_table
 

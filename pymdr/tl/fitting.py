@@ -1,0 +1,74 @@
+"""Running reducers on an AnnData: the work of `embed` and of each method's own function."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from anndata import AnnData
+
+from pymdr._support.spelling import spelling
+from pymdr.errors import OptionError
+from pymdr.reducers import get_methods
+from pymdr.reducers.embedder import Embedder
+from pymdr.reducers.method import Method
+from pymdr.reducers.options import EmbedOptions
+from pymdr.store.embeddings import claim_slots, writable, write_embedding
+from pymdr.store.inputs import read_input
+from pymdr.store.neighbors import SCANPYS_PCS, input_of_neighbors, stored_neighbors
+
+_AXES_OF_A_PICTURE = 3
+
+
+def run_methods(
+    adata: AnnData,
+    methods: str | Iterable[str] | None,
+    params: Mapping[str, object],
+    options: EmbedOptions,
+    pca_serves_scanpy: bool = False,
+) -> AnnData | None:
+    """Fit the methods, each with those of `params` that it has, and write all results or none."""
+    chosen = get_methods(methods)
+    shares = _shared_out(params, chosen)
+    keys = _keys_by_method(options.key_added, [method.name for method in chosen])
+
+    where = (options.layer, options.use_rep, options.mask_var)
+    if options.neighbors_key is None:
+        neighbors, data = None, read_input(adata, *where, options.metric or "euclidean")
+    else:
+        neighbors = stored_neighbors(adata, options.neighbors_key)
+        data = input_of_neighbors(adata, options.neighbors_key, *where, options.metric)
+    checked = [method.check(share, adata.n_obs) for method, share in zip(chosen, shares, strict=True)]
+    slots = [claim_slots(adata, method, keys.get(method.name), data) for method in chosen]
+    if len(set(slots)) < len(slots):
+        raise OptionError("key_added", "gives two methods the same key.")
+
+    n_components = int(checked[0]["n_components"] or 0)
+    wants_spare_axes = pca_serves_scanpy and adata.n_vars > SCANPYS_PCS and n_components <= _AXES_OF_A_PICTURE
+    embedder, fits = Embedder(data.samples, options.solver, options.rng, neighbors), []
+    for method, given in zip(chosen, checked, strict=True):
+        if wants_spare_axes and method.name == "pca" and "pca" not in keys:
+            fits.append(embedder.fit_with_spare_axes(method, given, SCANPYS_PCS))
+        else:
+            fits.append(embedder.fit(method, given))
+    adata = writable(adata, options.copy)
+    for method, fit, place in zip(chosen, fits, slots, strict=True):
+        write_embedding(adata, place, method, fit, data, n_components)
+    return adata if options.copy else None
+
+
+def _shared_out(params: Mapping[str, object], methods: Sequence[Method]) -> list[dict[str, object]]:
+    """For each method, the parameters that it has. One that no method has is an error."""
+    shares = [{p.name: params[p.name] for p in method.all_parameters if p.name in params} for method in methods]
+    for name in params:
+        if not any(name in share for share in shares):
+            raise OptionError(name, f"is no parameter of {', '.join(method.name for method in methods)}.")
+    return shares
+
+
+def _keys_by_method(key_added: object, names: Sequence[str]) -> Mapping[str, str]:
+    if isinstance(key_added, str) and len(names) == 1:
+        return {names[0]: key_added}
+    keys = key_added or {}
+    if not isinstance(keys, Mapping) or not set(keys) <= set(names):
+        raise OptionError(
+            "key_added", f"must map some of {', '.join(names)} to keys; got {spelling().value(key_added)}."
+        )
+    return keys

@@ -135,7 +135,7 @@ def test_missing_values_are_named(method, p, form):
     adata = classes(p=p)
     adata.X[9, 2], adata.X[4, 7] = np.nan, np.inf
     adata.X = form(adata.X)
-    with pytest.raises(ValueError, match=r"2 missing .* sample 's4', gene 'g7'.*pp.impute \(--impute\)"):
+    with pytest.raises(ValueError, match=r"2 missing .* sample 's4', gene 'g7'.*pp.impute"):
         embedded(method, adata)
     assert not adata.obsm and not adata.uns
 

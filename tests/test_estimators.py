@@ -1,3 +1,4 @@
+import inspect
 import pickle
 import subprocess
 import sys
@@ -50,3 +51,37 @@ def test_generated_files_are_current():
 def test_importing_loads_nothing_heavy():
     code = "import sys, pymdr; pymdr.tl.isomap; print({'numba', 'matplotlib', 'rpy2'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+RELEASED_PARAMETERS = {
+    "pca": "",
+    "kernel_pca": "sigma",
+    "isomap": "k",
+    "isomap_mod": "k",
+    "lle": "k",
+    "laplacian_eigenmaps": "k sigma",
+    "diffusion_map": "sigma t alpha",
+    "mvu": "k allow_shrink",
+}
+
+
+def assert_starts_with(names, released):
+    assert list(names)[: len(released.split())] == released.split()
+
+
+@pytest.mark.parametrize(("method", "own"), RELEASED_PARAMETERS.items())
+def test_arguments_keep_the_places_that_they_had_in_0_1(method, own):
+    in_python = f"n_components {own}".replace(" k", " n_neighbors")
+    assert_starts_with(inspect.signature(getattr(pymdr.tl, method)).parameters, f"adata {in_python}")
+    reducer = type(estimator(method))
+    assert_starts_with(inspect.signature(reducer).parameters, in_python)
+    if method not in ("isomap", "lle"):  # those two have RDRToolbox's formals
+        formals = [argument.name for argument in all_functions()[reducer.__name__].arguments]
+        assert_starts_with(formals, f"data dim {own} metric solver rng assay")
+
+
+def test_rundr_keeps_the_places_of_its_formals():
+    assert_starts_with(
+        [argument.name for argument in all_functions()["runDR"].arguments],
+        "x method dim sigma k t alpha allow_shrink metric solver rng assay use_rep mask_var name",
+    )

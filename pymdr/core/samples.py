@@ -87,8 +87,9 @@ class Samples:
     @property
     def _stored(self) -> Array | None:
         matrix, is_whole = self.matrix, self.rows is None and self.columns is None
-        as_stored = is_whole and self.metric == "euclidean" and isinstance(matrix, np.ndarray)
-        return np.asarray(matrix) if as_stored and matrix.dtype == np.float64 and matrix.flags.forc else None
+        if not (is_whole and self.metric == "euclidean" and isinstance(matrix, np.ndarray)):
+            return None
+        return np.asarray(matrix) if matrix.dtype == np.float64 and matrix.flags.forc else None
 
     def column_blocks(self, width: int | None = None) -> Iterator[tuple[slice, Array]]:
         """Yield (genes, values) for all samples; each block is a fresh array that the caller may change."""

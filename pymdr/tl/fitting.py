@@ -1,10 +1,12 @@
 """Running reducers on an AnnData: the work of `embed` and of each method's own function."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import cast
 
 from anndata import AnnData
 
 from pymdr._support.spelling import spelling
+from pymdr.core import Array
 from pymdr.errors import OptionError
 from pymdr.reducers import get_methods
 from pymdr.reducers.embedder import Embedder
@@ -29,7 +31,7 @@ def run_methods(
     shares = _shared_out(params, chosen)
     keys = _keys_by_method(options.key_added, [method.name for method in chosen])
 
-    where = (options.layer, options.use_rep, options.mask_var)
+    where = (options.layer, options.use_rep, cast(str | Array | None, options.mask_var))
     if options.neighbors_key is None:
         neighbors, data = None, read_input(adata, *where, options.metric or "euclidean")
     else:

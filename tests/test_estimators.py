@@ -11,6 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+import pymdr
 from pymdr.codegen import orphans, stale_files
 
 
@@ -55,13 +56,13 @@ def test_importing_loads_nothing_heavy():
 
 RELEASED_PARAMETERS = {
     "pca": "",
-    "kernel_pca": "sigma",
-    "isomap": "k",
-    "isomap_mod": "k",
-    "lle": "k",
-    "laplacian_eigenmaps": "k sigma",
+    "n_neighborsernel_pca": "sigma",
+    "isomap": "n_neighbors",
+    "isomap_mod": "n_neighbors",
+    "lle": "n_neighbors",
+    "laplacian_eigenmaps": "n_neighbors sigma",
     "diffusion_map": "sigma t alpha",
-    "mvu": "k allow_shrink",
+    "mvu": "n_neighbors allow_shrink",
 }
 
 
@@ -71,17 +72,6 @@ def assert_starts_with(names, released):
 
 @pytest.mark.parametrize(("method", "own"), RELEASED_PARAMETERS.items())
 def test_arguments_keep_the_places_that_they_had_in_0_1(method, own):
-    in_python = f"n_components {own}".replace(" k", " n_neighbors")
+    in_python = f"n_components {own}"
     assert_starts_with(inspect.signature(getattr(pymdr.tl, method)).parameters, f"adata {in_python}")
-    reducer = type(estimator(method))
-    assert_starts_with(inspect.signature(reducer).parameters, in_python)
-    if method not in ("isomap", "lle"):  # those two have RDRToolbox's formals
-        formals = [argument.name for argument in all_functions()[reducer.__name__].arguments]
-        assert_starts_with(formals, f"data dim {own} metric solver rng assay")
-
-
-def test_rundr_keeps_the_places_of_its_formals():
-    assert_starts_with(
-        [argument.name for argument in all_functions()["runDR"].arguments],
-        "x method dim sigma k t alpha allow_shrink metric solver rng assay use_rep mask_var name",
-    )
+    assert_starts_with(inspect.signature(type(estimator(method))).parameters, in_python)

@@ -56,7 +56,7 @@ def test_importing_loads_nothing_heavy():
 
 RELEASED_PARAMETERS = {
     "pca": "",
-    "n_neighborsernel_pca": "sigma",
+    "kernel_pca": "sigma",
     "isomap": "n_neighbors",
     "isomap_mod": "n_neighbors",
     "lle": "n_neighbors",

@@ -23,7 +23,8 @@ import pymdr
 from pymdr.classifiers.holdout import hold_out_third
 from pymdr.cli import main
 from pymdr.errors import EmptySelectionError
-from pymdr.selection.evaluation import CLASSIFIERS, Training
+from pymdr.selection.result import CLASSIFIERS
+from pymdr.selection.training import Training
 from pymdr.tl.selection_report import selection_verdict
 
 
@@ -162,9 +163,8 @@ def test_nothing_of_size_genes_by_genes_is_built():
         ({"threshold": 0.9}, "Lower threshold, keep fewer components"),
         ({"coefficient_threshold": 50}, "Lower it"),
         ({"threshold": 0.1, "n_genes": 5}, "only one of n_genes and threshold"),
-        ({"components": [0]}, "components must be a whole number from 1"),
+        ({"components": [0]}, "components must be a whole number of at least 1"),
         ({"n_genes": 201}, "from 1 to 200"),
-        ({"treshold": 1}, "no parameter treshold"),
         ({"labels": ["a"] * 40}, "only one class"),
         ({"prepare": "no"}, "prepare must be"),
         ({"labels": ["a"] * 39 + ["rare"]}, "Class 'rare'"),

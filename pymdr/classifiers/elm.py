@@ -1,8 +1,9 @@
 """An extreme learning machine (Huang, Zhu and Siew 2006)."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.preprocessing import MinMaxScaler
@@ -33,39 +34,46 @@ class ExtremeLearningMachine(ClassifierMixin, BaseEstimator):
     ----------
     n_neurons_
         The size used.
+
+    Examples
+    --------
+    >>> ExtremeLearningMachine().fit([[0], [1], [2], [7], [8], [9]], list("aaabbb")).predict([[1.5], [7.5]]).tolist()
+    ['a', 'b']
     """
 
-    def __init__(self, n_neurons: int | None = None, random_state: Any = 0, balanced: bool = True) -> None:
+    def __init__(
+        self, n_neurons: int | None = None, random_state: int | np.random.RandomState | None = 0, balanced: bool = True
+    ) -> None:
         self.n_neurons = n_neurons
         self.random_state = random_state
         self.balanced = balanced
 
-    def fit(self, X: Any, y: Any, groups: Array | None = None) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: Array | None = None) -> Self:
         """Fit; the samples of one of `groups` stay together when the size is chosen."""
-        X, y = validate_data(self, X, y, dtype=np.float64)
-        check_classification_targets(y)
-        self.classes_, codes = np.unique(y, return_inverse=True)
+        points, labels = validate_data(self, X, y, dtype=np.float64)
+        check_classification_targets(labels)
+        self.classes_, codes = np.unique(labels, return_inverse=True)
         size = _MOST_NEURONS if self.n_neurons is None else whole_number("n_neurons", self.n_neurons, 1)
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
-        self.scaler_ = MinMaxScaler((-1, 1)).set_output(transform="default").fit(X)
-        self.weights_, self.biases_ = rng.uniform(-1, 1, (X.shape[1], size)), rng.uniform(0, 1, size)
-        hidden, balanced = self._hidden(X), flag("balanced", self.balanced)
+        self.scaler_ = MinMaxScaler((-1, 1)).set_output(transform="default").fit(points)
+        self.weights_, self.biases_ = rng.uniform(-1, 1, (points.shape[1], size)), rng.uniform(0, 1, size)
+        hidden, balanced = self._hidden(points), flag("balanced", self.balanced)
         if self.n_neurons is None:
             held = hold_out_third(codes, rng, groups)
             worth, hits = sample_weights(codes[held], balanced), []
             for n in range(1, size + 1):
                 responses = hidden[held, :n] @ _output(hidden[~held, :n], codes[~held], balanced)
                 hits.append(round(worth @ (responses.argmax(axis=1) == codes[held]), 9))
-            size = int(np.argmax(hits)) + 1 if held.any() else len(X)
+            size = int(np.argmax(hits)) + 1 if held.any() else len(points)
         self.n_neurons_ = min(size, hidden.shape[1])
         self.weights_, self.biases_ = self.weights_[:, :size], self.biases_[:size]
         self.output_weights_ = _output(hidden[:, :size], codes, balanced)
         return self
 
-    def predict(self, X: Any) -> Array:
+    def predict(self, X: ArrayLike) -> Array:
         check_is_fitted(self)
-        X = validate_data(self, X, dtype=np.float64, reset=False)
-        return self.classes_[(self._hidden(X) @ self.output_weights_).argmax(axis=1)]
+        points = validate_data(self, X, dtype=np.float64, reset=False)
+        return self.classes_[(self._hidden(points) @ self.output_weights_).argmax(axis=1)]
 
     def _hidden(self, X: Array) -> Array:
         return expit(self.scaler_.transform(X) @ self.weights_ + self.biases_)

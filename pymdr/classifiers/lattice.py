@@ -1,8 +1,9 @@
 """A lattice neural network with dendritic processing (Sossa and Guevara 2014)."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -29,28 +30,33 @@ class LatticeClassifier(ClassifierMixin, BaseEstimator):
         The corners of each box.
     box_classes_
         Each box's class, as an index into `classes_`.
+
+    Examples
+    --------
+    >>> LatticeClassifier().fit([[0, 0], [1, 1], [0, 1], [1, 0]], list("aabb")).predict([[0.9, 0.8]]).tolist()
+    ['a']
     """
 
     def __init__(self, margin: float = 0.1) -> None:
         self.margin = margin
 
-    def fit(self, X: Any, y: Any) -> Self:
-        X, y = validate_data(self, X, y, dtype=np.float64)
-        check_classification_targets(y)
-        self.classes_, codes = np.unique(y, return_inverse=True)
-        room = real_number("margin", self.margin, 0) * np.ptp(X, axis=0)
-        boxes = _pure_boxes(X, codes, X.min(axis=0) - room, np.nextafter(X.max(axis=0) + room, np.inf))
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        points, labels = validate_data(self, X, y, dtype=np.float64)
+        check_classification_targets(labels)
+        self.classes_, codes = np.unique(labels, return_inverse=True)
+        room = real_number("margin", self.margin, 0) * np.ptp(points, axis=0)
+        boxes = _pure_boxes(points, codes, points.min(axis=0) - room, np.nextafter(points.max(axis=0) + room, np.inf))
         self.lows_, self.highs_, self.box_classes_ = map(np.array, zip(*_merged(boxes), strict=True))
-        constant = np.ptp(X, axis=0) == 0  # such a feature bounds nothing
+        constant = np.ptp(points, axis=0) == 0  # such a feature bounds nothing
         self.lows_[:, constant], self.highs_[:, constant] = -np.inf, np.inf
         return self
 
-    def predict(self, X: Any) -> Array:
+    def predict(self, X: ArrayLike) -> Array:
         check_is_fitted(self)
-        X = validate_data(self, X, dtype=np.float64, reset=False)
+        points = validate_data(self, X, dtype=np.float64, reset=False)
         # The upper faces are excluded, so a sample on a cut gets 0 from its own box and less from the next.
         highs = np.nextafter(self.highs_, -np.inf)
-        strongest = [np.minimum(x - self.lows_, highs - x).min(axis=1).argmax() for x in X]
+        strongest = [np.minimum(x - self.lows_, highs - x).min(axis=1).argmax() for x in points]
         return self.classes_[self.box_classes_[strongest]]
 
 
@@ -76,7 +82,7 @@ def _merged(boxes: list[Box]) -> list[Box]:
     while count != len(boxes):
         count = len(boxes)
         for axis in range(len(boxes[0][0])):
-            rows: dict[tuple[Any, ...], list[Box]] = {}
+            rows: dict[tuple[int, bytes], list[Box]] = {}
             for low, high, code in sorted(boxes, key=lambda box: box[0][axis]):
                 row = rows.setdefault((code, np.delete([low, high], axis, axis=1).tobytes()), [])
                 if row and row[-1][1][axis] == low[axis]:

@@ -4,23 +4,30 @@ All take `metric`, the distance in `X`. With more than `max_samples` samples, a 
 measured. Two DataFrames with the same row names are matched by name.
 """
 
-from typing import Any
+from typing import TYPE_CHECKING, Union
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from pymdr._support.checks import whole_number
-from pymdr.core import Array
+from pymdr.core import Array, Matrix
 from pymdr.core.geometry import Geometry
 from pymdr.core.samples import Samples, as_samples
 from pymdr.scoring.coranking import Comparison, default_neighborhood
 from pymdr.scoring.labels import beside, encode
 from pymdr.scoring.splits import stratified_subsample
 
+if TYPE_CHECKING:  # for the start-up time
+    from anndata import AnnData
+
 MAX_SAMPLES = 3000
+Data = Union[ArrayLike, Matrix, Samples, "AnnData"]
 
 
-def _compared(X: Any, Y: Any, metric: str, max_samples: int, labels: Any = None) -> tuple[Comparison, Array]:
+def _compared(
+    X: Data, Y: Data, metric: str, max_samples: int, labels: ArrayLike | None = None
+) -> tuple[Comparison, Array]:
     if isinstance(X, pd.DataFrame) and isinstance(Y, pd.DataFrame) and set(X.index) == set(Y.index):
         Y = Y.iloc[beside(X, pd.Series(np.arange(len(Y)), Y.index), "Y").to_numpy()]
     data, embedded = X if isinstance(X, Samples) else as_samples(X, metric), as_samples(Y)
@@ -42,60 +49,115 @@ def _neighborhood(n_neighbors: int | None, n: int) -> int:
 
 
 def quality(
-    X: Any,
-    Y: Any,
+    X: Data,
+    Y: Data,
     n_neighbors: int | None = None,
     *,
     metric: str = "euclidean",
     max_samples: int = MAX_SAMPLES,
-    labels: Any = None,
+    labels: ArrayLike | None = None,
 ) -> dict[str, float]:
-    """All five measures at once, and `n_samples`, the number measured. `labels` only stratify the subsample."""
+    """All five measures at once, and `n_samples`, the number measured. `labels` only stratify the subsample.
+
+    Examples
+    --------
+    >>> X = np.array([[0, 0], [1, 5], [3, 1], [7, 2], [12, 0]])
+    >>> round(quality(X, X[:, :1])["rnx_auc"], 2)
+    0.46
+    """
     comparison, rows = _compared(X, Y, metric, max_samples, labels)
     return {**comparison.measures(_neighborhood(n_neighbors, len(rows))), "n_samples": len(rows)}
 
 
 def trustworthiness(
-    X: Any, Y: Any, n_neighbors: int | None = None, *, metric: str = "euclidean", max_samples: int = MAX_SAMPLES
+    X: Data, Y: Data, n_neighbors: int | None = None, *, metric: str = "euclidean", max_samples: int = MAX_SAMPLES
 ) -> float:
     """Whether neighbours in the picture are true neighbours: 1 is perfect, about 0.5 chance. By default 10
     neighbours.
+
+    Examples
+    --------
+    >>> X = np.array([[0, 0], [1, 5], [3, 1], [7, 2], [12, 0]])
+    >>> round(trustworthiness(X, X[:, :1]), 2)
+    0.93
     """
     comparison, rows = _compared(X, Y, metric, max_samples)
     return comparison.trustworthiness(_neighborhood(n_neighbors, len(rows)))
 
 
 def continuity(
-    X: Any, Y: Any, n_neighbors: int | None = None, *, metric: str = "euclidean", max_samples: int = MAX_SAMPLES
+    X: Data, Y: Data, n_neighbors: int | None = None, *, metric: str = "euclidean", max_samples: int = MAX_SAMPLES
 ) -> float:
-    """Whether true neighbours stay neighbours in the picture: 1 is perfect, about 0.5 chance."""
+    """Whether true neighbours stay neighbours in the picture: 1 is perfect, about 0.5 chance.
+
+    Examples
+    --------
+    >>> X = np.array([[0, 0], [1, 5], [3, 1], [7, 2], [12, 0]])
+    >>> round(continuity(X, X[:, :1]), 2)
+    0.93
+    """
     comparison, rows = _compared(X, Y, metric, max_samples)
     return comparison.continuity(_neighborhood(n_neighbors, len(rows)))
 
 
-def rnx_curve(X: Any, Y: Any, *, metric: str = "euclidean", max_samples: int = MAX_SAMPLES) -> Array:
-    """The share of the K nearest neighbours that is kept, for K from 1 to n - 2: 1 is perfect, 0 chance."""
+def rnx_curve(X: Data, Y: Data, *, metric: str = "euclidean", max_samples: int = MAX_SAMPLES) -> Array:
+    """The share of the K nearest neighbours that is kept, for K from 1 to n - 2: 1 is perfect, 0 chance.
+
+    Examples
+    --------
+    >>> X = np.array([[0, 0], [1, 5], [3, 1], [7, 2], [12, 0]])
+    >>> rnx_curve(X, X[:, :1]).round(2).tolist()
+    [0.2, 0.8, 0.73]
+    """
     return _compared(X, Y, metric, max_samples)[0].rnx_curve()
 
 
-def rnx_auc(X: Any, Y: Any, *, metric: str = "euclidean", max_samples: int = MAX_SAMPLES) -> float:
-    """The area under `rnx_curve` on a log scale of K."""
+def rnx_auc(X: Data, Y: Data, *, metric: str = "euclidean", max_samples: int = MAX_SAMPLES) -> float:
+    """The area under `rnx_curve` on a log scale of K.
+
+    Examples
+    --------
+    >>> X = np.array([[0, 0], [1, 5], [3, 1], [7, 2], [12, 0]])
+    >>> round(rnx_auc(X, X[:, :1]), 2)
+    0.46
+    """
     return _compared(X, Y, metric, max_samples)[0].rnx_auc()
 
 
-def sample_quality(X: Any, Y: Any, *, metric: str = "euclidean", max_samples: int = MAX_SAMPLES) -> Array:
-    """Each sample's own `rnx_auc`: low where it is drawn among the wrong neighbours; NaN outside the subsample."""
+def sample_quality(X: Data, Y: Data, *, metric: str = "euclidean", max_samples: int = MAX_SAMPLES) -> Array:
+    """Each sample's own `rnx_auc`: low where it is drawn among the wrong neighbours; NaN outside the subsample.
+
+    Examples
+    --------
+    >>> X = np.array([[0, 0], [1, 5], [3, 1], [7, 2], [12, 0]])
+    >>> sample_quality(X, X[:, :1]).round(2).tolist()
+    [0.27, 0.27, 0.0, 1.0, 0.76]
+    """
     comparison, rows = _compared(X, Y, metric, max_samples)
-    scores = np.full(np.shape(Y)[0], np.nan)
+    scores = np.full(as_samples(Y).n_samples, np.nan)
     scores[rows] = comparison.sample_scores()
     return scores
 
 
-def distance_correlation(X: Any, Y: Any, *, metric: str = "euclidean", max_samples: int = MAX_SAMPLES) -> float:
-    """Székely's distance correlation of data and picture, from 0 to 1."""
+def distance_correlation(X: Data, Y: Data, *, metric: str = "euclidean", max_samples: int = MAX_SAMPLES) -> float:
+    """Székely's distance correlation of data and picture, from 0 to 1.
+
+    Examples
+    --------
+    >>> X = np.array([[0, 0], [1, 5], [3, 1], [7, 2], [12, 0]])
+    >>> round(distance_correlation(X, X[:, :1]), 2)
+    0.98
+    """
     return _compared(X, Y, metric, max_samples)[0].distance_correlation()
 
 
-def residual_variance(X: Any, Y: Any, *, metric: str = "euclidean", max_samples: int = MAX_SAMPLES) -> float:
-    """1 - r² between all n² distances in the data and in the picture: 0 is perfect."""
+def residual_variance(X: Data, Y: Data, *, metric: str = "euclidean", max_samples: int = MAX_SAMPLES) -> float:
+    """1 - r² between all n² distances in the data and in the picture: 0 is perfect.
+
+    Examples
+    --------
+    >>> X = np.array([[0, 0], [1, 5], [3, 1], [7, 2], [12, 0]])
+    >>> round(residual_variance(X, X[:, :1]), 2)
+    0.09
+    """
     return _compared(X, Y, metric, max_samples)[0].residual_variance()

@@ -1,13 +1,13 @@
 """How well an embedding separates known classes."""
 
-from typing import Any
+from numpy.typing import ArrayLike
 
 from pymdr.core.samples import as_samples
 from pymdr.scoring.davies_bouldin import davies_bouldin_of_codes
 from pymdr.scoring.labels import beside, class_labels
 
 
-def davies_bouldin(Y: Any, labels: Any) -> float:
+def davies_bouldin(Y: ArrayLike, labels: ArrayLike) -> float:
     """The Davies-Bouldin index of the classes in `Y`: 0 is perfect, and lower is better.
 
     Parameters
@@ -21,6 +21,11 @@ def davies_bouldin(Y: Any, labels: Any) -> float:
     -------
     The mean over classes of the worst ratio of two classes' spreads to the distance of their centres.
     It is infinite if two classes share a centre.
+
+    Examples
+    --------
+    >>> davies_bouldin([0, 2, 10, 12], ["a", "a", "b", "b"])
+    0.2
     """
     samples = as_samples(Y)
     codes = class_labels(beside(Y, labels), samples.n_samples).codes

@@ -1,12 +1,11 @@
 """The principal components that tell the classes apart, and the genes behind them."""
 
-from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
+from pymdr._support.spelling import spelling
 from pymdr._support.threads import one_thread
 from pymdr.core import Array
 from pymdr.core.geometry import Geometry
@@ -169,9 +168,10 @@ def _leading_components(importance: Array, rule: Rule) -> Array:
     if rule.coefficient_threshold is None:
         return np.sort(np.argsort(-importance, kind="stable")[: rule.n_components or _PAPERS_COUNT])
     if importance.max() <= rule.coefficient_threshold:
+        name = spelling().option
         raise EmptySelectionError(
-            f"No component has a coefficient above coefficient_threshold = {rule.coefficient_threshold:g}; "
-            f"the largest is {importance.max():.3g}. Lower it, or ask for n_components instead."
+            f"No component has a coefficient above {name('coefficient_threshold')} = {rule.coefficient_threshold:g}; "
+            f"the largest is {importance.max():.3g}. Lower it, or ask for {name('n_components')} instead."
         )
     return np.flatnonzero(importance > rule.coefficient_threshold)
 
@@ -183,22 +183,9 @@ def _loading_threshold(sizes: Array, rule: Rule) -> float:
     if rule.threshold is None and best <= threshold:  # possible with a handful of genes
         threshold = float(np.nextafter(best, 0))
     if best <= threshold:
+        name = spelling().option
         raise EmptySelectionError(
-            f"No gene has a loading above threshold = {threshold:g} in all {sizes.shape[1]} kept components; the best "
-            f"has {best:.3g}. Lower threshold, keep fewer components, or ask for n_genes."
+            f"No gene has a loading above {name('threshold')} = {threshold:g} in all {sizes.shape[1]} kept components; "
+            f"the best has {best:.3g}. Lower {name('threshold')}, keep fewer components, or ask for {name('n_genes')}."
         )
     return threshold
-
-
-def selection_frequency(samples: Samples, codes: Array, rule: Rule, full: Selection, subsets: Iterable[Array]) -> Array:
-    """The share of the subsets of samples in which each gene is selected."""
-    if not rule.is_papers:
-        # Fewer samples make fewer genes significant; a shorter list would pass for an unstable one.
-        rule = Rule(n_genes=int(full.support.sum()), standardize=rule.standardize)
-    counts, n_subsets = np.zeros(samples.n_genes), 0
-    for rows in subsets:
-        n_subsets += 1
-        like = None if rule.components is None else full.scores[rows]
-        with suppress(EmptySelectionError):
-            counts += select(samples.part(rows), codes[rows], rule, like).support
-    return counts / n_subsets if n_subsets else counts * np.nan

@@ -1,29 +1,42 @@
-"""The paper's evaluation on one split: four classifiers on the first components of three sets of genes."""
+"""The paper's evaluation: four classifiers on the first components of three sets of genes, in each split."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
-from sklearn import config_context
-from sklearn.preprocessing import MinMaxScaler
-from sklearn.svm import SVC
+import pandas as pd
 
-from pymdr.classifiers import ExtremeLearningMachine, LatticeClassifier
-from pymdr.classifiers.holdout import hold_out_third, sample_weights
+from pymdr._support.checks import generator
+from pymdr._support.runner import Runner
+from pymdr.benchmark.difference import Difference, class_difference
+from pymdr.classifiers.holdout import hold_out_third
 from pymdr.core import Array
 from pymdr.core.geometry import Geometry, Query
 from pymdr.core.moments import standardized
 from pymdr.core.samples import Samples
 from pymdr.reducers import get_method
-from pymdr.scoring.splits import Split, accuracies
+from pymdr.scoring.labels import count_groups
+from pymdr.scoring.splits import Split, accuracies, make_splits, stratified_subsample
+from pymdr.selection.cohort import Cohort
 from pymdr.selection.components import select
+from pymdr.selection.options import EvaluationOptions
+from pymdr.selection.result import CLASSIFIERS, GENE_SETS, EvaluationFacts, SelectionEvaluation
 from pymdr.selection.rule import Rule
+from pymdr.selection.training import Training
 
-CLASSIFIERS = {"lattice": "Lattice", "svm_rbf": "Gaussian SVM", "svm_linear": "Linear SVM", "elm": "ELM"}
-GENE_SETS = {"all": "All genes", "pca": "PCA selection", "f_test": "F-test"}
-_COSTS = 2.0 ** np.arange(-1, 8, 2)
-_GAMMAS = 2.0 ** np.arange(-7, 2, 2)
-_MOST_LATTICES = 9
+_SPLITS_PER_UNIT = 5
+_MOST_PERMUTED = 1000
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """The result, and what its reader must be warned of."""
+
+    result: SelectionEvaluation
+    n_permuted: int  # the samples on which the classes' difference was tested
+    given_split_divides_repeats: bool
+    favours_largest_class: bool
 
 
 @dataclass(frozen=True)
@@ -49,50 +62,55 @@ class _Projection:
     test: Array
 
 
-@dataclass(frozen=True)
-class Training:
-    """What the classifiers know of a training part, besides its coordinates."""
+def evaluate(cohort: Cohort, options: EvaluationOptions) -> Evaluation:
+    classes, repeats, given = cohort.classes, cohort.repeats, cohort.split
+    rng = generator(options.rng)
+    if given is None:
+        splits = make_splits(classes, repeats.groups, options.n_splits, rng, options.train_size)
+    else:
+        splits = [replace(given, number=number) for number in range(options.n_splits)]
+    divides_repeats = given is not None and _divides_a_group(given, repeats.groups)
+    if divides_repeats and options.groups is not None:
+        raise ValueError("The given split has a group on both sides.")
+    rule = options.checked(min(len(split.train) for split in splits), cohort.samples.n_genes)
+    runner = Runner(options.n_jobs, options.progress)
+    cohort.samples.require_finite()
 
-    codes: Array
-    groups: Array
-    held: Array  # the third on which parameters are chosen
-    seed: int
-    balanced: bool
+    samples, seed = cohort.samples.in_memory(), int(rng.integers(2**31))
+    chunks = [splits[start : start + _SPLITS_PER_UNIT] for start in range(0, len(splits), _SPLITS_PER_UNIT)]
+    units = [
+        (samples, classes.codes, repeats.groups, chunk, seed, rule, options.dims, options.balanced) for chunk in chunks
+    ]
+    scores = pd.DataFrame([score for part in runner.map(evaluate_splits, units, "Evaluating") for score in part])
 
-    def predict(self, classifier: str, train: Array, test: Array) -> Array:
-        if classifier == "lattice":
-            return self._lattice_vote(train, test)
-        if classifier == "elm":
-            machine = ExtremeLearningMachine(random_state=self.seed, balanced=self.balanced)
-            return machine.fit(train, self.codes, self.groups).predict(test)
-        if classifier == "svm_rbf":
-            return self._best_svm([SVC(C=C, gamma=gamma) for C in _COSTS for gamma in _GAMMAS], train, test)
-        return self._best_svm([SVC(C=C, kernel="linear") for C in _COSTS], train, test)
+    permuted = classes.labelled[stratified_subsample(classes.codes[classes.labelled], _MOST_PERMUTED, rng)]
+    difference = _difference(cohort, permuted, seed)
+    tested = classes.labelled if given is None else given.test
+    facts: EvaluationFacts = {
+        "selector": rule.given,
+        "balanced": options.balanced,
+        "class_sizes": count_groups(classes.codes[tested], repeats.units[tested], len(classes.classes)).tolist(),
+        "test_to_train": len(splits[0].test) / len(splits[0].train) if given is None else 0.0,
+        "divides_repeats": repeats.too_few or divides_repeats,
+        "n_independent": len(np.unique(repeats.units[classes.labelled])),
+        "least_p": difference.least_p,
+        "apart": difference.apart,
+    }
+    facts["p_value"] = difference.with_accuracies(SelectionEvaluation(scores, facts).p_accuracy)
+    are_unequal = bool(np.ptp(np.bincount(classes.codes[splits[0].train])) > 0)
+    return Evaluation(
+        SelectionEvaluation(scores, facts), len(permuted), divides_repeats, are_unequal and not options.balanced
+    )
 
-    def _best_svm(self, machines: list[SVC], train: Array, test: Array) -> Array:
-        scaler = MinMaxScaler((-1, 1)).fit(train)
-        train, test = scaler.transform(train), scaler.transform(test)
-        codes, held, best = self.codes, self.held, machines[0]
-        if held.any():
-            weights, worth = sample_weights(codes[~held], self.balanced), sample_weights(codes[held], self.balanced)
-            # At these sizes scikit-learn's checks take longer than the fits.
-            with config_context(assume_finite=True, skip_parameter_validation=True):
-                guesses = [svm.fit(train[~held], codes[~held], weights).predict(train[held]) for svm in machines]
-            best = machines[int(np.argmax(np.round((guesses == codes[held]) @ worth, 9)))]
-        return best.fit(train, codes, sample_weights(codes, self.balanced)).predict(test)
 
-    def _lattice_vote(self, train: Array, test: Array) -> Array:
-        """Pure boxes take no weights, so lattices vote that have each seen as many samples of every class."""
-        members = [np.flatnonzero(self.codes == code) for code in np.unique(self.codes)]
-        fewest, most = min(map(len, members)), max(map(len, members))
-        if not self.balanced or fewest == most:
-            return LatticeClassifier().fit(train, self.codes).predict(test)
-        n_lattices = min(2 * (most // fewest) + 1, _MOST_LATTICES)  # odd, so that two classes cannot tie
-        rng, votes = np.random.default_rng(self.seed), np.zeros((len(test), self.codes.max() + 1))
-        for _ in range(n_lattices):
-            rows = np.concatenate([rng.choice(of_class, fewest, replace=False) for of_class in members])
-            votes[np.arange(len(test)), LatticeClassifier().fit(train[rows], self.codes[rows]).predict(test)] += 1
-        return votes.argmax(axis=1)
+def _divides_a_group(split: Split, groups: Array) -> bool:
+    return bool(np.intersect1d(groups[split.train], groups[split.test]).size)
+
+
+def _difference(cohort: Cohort, rows: Array, seed: int) -> Difference:
+    samples = cohort.samples.part(rows)
+    sq_distances = Geometry(samples).sq_distances
+    return class_difference(samples, sq_distances, cohort.classes.codes[rows], cohort.repeats.units[rows], seed)
 
 
 def evaluate_splits(
@@ -102,7 +120,7 @@ def evaluate_splits(
     splits: list[Split],
     seed: int,
     rule: Rule,
-    dims: list[int],
+    dims: Sequence[int],
     balanced: bool,
 ) -> list[Score]:
     scores, projections, last = [], {}, None

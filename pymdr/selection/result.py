@@ -1,24 +1,39 @@
-"""The result of an evaluation of gene selection, and its form in `uns`."""
+"""The result of an evaluation of gene selection."""
 
-import json
 from dataclasses import dataclass
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 import pandas as pd
 
-from pymdr.report.selection import verdict
 from pymdr.scoring.uncertainty import LEVEL, Evidence
-from pymdr.selection.evaluation import GENE_SETS
-from pymdr.selection.rule import Rule
-from pymdr.store.entries import restore_table, storable_table
 
+CLASSIFIERS = {"lattice": "Lattice", "svm_rbf": "Gaussian SVM", "svm_linear": "Linear SVM", "elm": "ELM"}
+GENE_SETS = {"all": "All genes", "pca": "PCA selection", "f_test": "F-test"}
 _SMALL_STUDY = 1 / 200  # the least p-value of about five against five
+
+
+class EvaluationFacts(TypedDict, total=False):
+    """Stored as JSON, together with the description of the input. Format 1 lacks those from `balanced` on."""
+
+    selector: dict[str, object]  # the options of the `Rule`
+    class_sizes: list[int]
+    test_to_train: float
+    scale: str
+    splits: str
+    balanced: bool
+    divides_repeats: bool
+    n_independent: int
+    least_p: float
+    apart: bool
+    p_value: float
+    preparation: list[str]
+    notes: list[str]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class SelectionEvaluation:
-    """What `pymdr.tl.evaluate_selection` found.
+    """What `pymdr.tl.evaluate_selection` found. What it returns also has `verdict()`, and prints as those sentences.
 
     Attributes
     ----------
@@ -26,10 +41,18 @@ class SelectionEvaluation:
         Test accuracy for each set of `genes` ("all", "pca" or "f_test"), classifier, number of components and split.
     about
         The input, the settings and the versions.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> adata = pymdr.datasets.simulate(12, 100, 20, shift=3)
+    >>> result = pymdr.tl.evaluate_selection(adata, "class", dims=3, n_splits=1, n_jobs=1, progress=False)
+    >>> result.by_split().columns.tolist()
+    ['all', 'pca', 'f_test']
     """
 
     scores: pd.DataFrame
-    about: dict[str, Any]
+    about: EvaluationFacts
 
     @property
     def evidence(self) -> Evidence:
@@ -84,23 +107,3 @@ class SelectionEvaluation:
         if self.is_too_small:
             return not self.about["apart"]
         return not self.classes_differ and not self.is_promising
-
-    @property
-    def caveats(self) -> list[str]:
-        is_papers_rule = Rule(**self.about["selector"]).is_papers
-        return self.about.get("notes", []) + verdict.scale_caveat(self.about["scale"], is_papers_rule)
-
-    def verdict(self) -> list[str]:
-        """The answer in plain words."""
-        preparation = self.about.get("preparation", [])
-        return [verdict.evaluation_headline(self), *preparation, *verdict.evaluation_details(self), *self.caveats]
-
-    def __repr__(self) -> str:
-        return "\n".join(self.verdict())
-
-    def to_uns(self) -> dict[str, Any]:
-        return {"scores": storable_table(self.scores), "about": json.dumps(self.about)}
-
-    @classmethod
-    def from_uns(cls, stored: dict[str, Any]) -> "SelectionEvaluation":
-        return cls(restore_table(stored["scores"]), json.loads(stored["about"]))

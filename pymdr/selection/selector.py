@@ -1,15 +1,19 @@
 """The selection as a scikit-learn selector."""
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Self
 
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from pymdr.core import Array
+from pymdr._support.options import make
+from pymdr._support.spelling import spelling
+from pymdr.core import Array, Matrix
 from pymdr.core.estimator_input import validated_samples
+from pymdr.errors import OptionError
 from pymdr.reducers.method import require_enough_samples
 from pymdr.scoring.labels import beside, class_labels
 from pymdr.selection.components import select
@@ -91,7 +95,7 @@ class PCAGeneSelector(SelectorMixin, BaseEstimator):
         self.C = C
         self.standardize = standardize
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Matrix, y: ArrayLike) -> Self:
         """Select genes from the samples that have a label."""
         if y is None:
             raise ValueError("PCAGeneSelector requires y to be passed, but the target y is None.")
@@ -99,7 +103,8 @@ class PCAGeneSelector(SelectorMixin, BaseEstimator):
         require_enough_samples(samples.n_samples)
         y = beside(X, y, "y")
         labels = class_labels(y if getattr(y, "ndim", 0) == 1 else column_or_1d(y, dtype=None), samples.n_samples, "y")
-        if len(rows := labels.labelled) < samples.n_samples:
+        rows = labels.labelled
+        if len(rows) < samples.n_samples:
             samples = samples.part(rows)
         selection = select(samples, labels.codes[rows], Rule(**self.get_params()).checked(len(rows), samples.n_genes))
         self.support_, self.threshold_ = selection.support, selection.threshold
@@ -118,13 +123,15 @@ class PCAGeneSelector(SelectorMixin, BaseEstimator):
         return tags
 
 
-def as_rule(given: Any) -> Rule:
-    """True for the defaults, a dict of the selector's parameters, or a selector."""
-    if isinstance(given, PCAGeneSelector):
-        return Rule(**given.get_params())
-    if given is not True and not isinstance(given, dict):
-        raise ValueError(f"select must be True, a PCAGeneSelector or a dict of its parameters; got {given!r}.")
-    params, known = {} if given is True else given, PCAGeneSelector().get_params()
-    if unknown := [name for name in params if name not in known]:
-        raise ValueError(f"Gene selection has no parameter {unknown[0]}; it has {', '.join(known)}.")
-    return Rule(**params)
+def as_rule(given: object) -> Rule:
+    """The benchmark's `select`: True for the defaults, a dict of the selector's parameters, or a selector."""
+    if given is True:
+        return Rule()
+    params = given.get_params() if isinstance(given, PCAGeneSelector) else given
+    if not isinstance(params, dict):
+        allowed = f"{spelling().value(True)}, a PCAGeneSelector or a dict of its parameters"
+        raise OptionError("select", f"must be {allowed}; got {spelling().value(given)}.")
+    unknown = [name for name in params if name not in Rule.declared()]
+    if unknown:
+        raise ValueError(f"Gene selection has no parameter {unknown[0]}; it has {', '.join(Rule.declared())}.")
+    return make(Rule, params)

@@ -16,24 +16,28 @@ selectGenes(x, labels, n_genes = NULL, threshold = NULL, n_components = NULL,
   \item{x}{A numeric matrix, sparse Matrix or data frame with samples in rows; or an ExpressionSet, SummarizedExperiment or
     SingleCellExperiment, which has genes in rows and is transposed for you.}
   \item{labels}{Each sample's class or, with a container, the name of a sample column. A named vector is matched by name.}
-  \item{n_genes}{Length of the gene list. By default as many as pass an F-test, from 10 to 200.}
-  \item{threshold}{Absolute loading that a gene must exceed in every kept component. This or any of the next five arguments asks
-    for the rule of Ocampo et al. (2014), which otherwise takes the median loading.}
-  \item{n_components}{Components to keep, those with the largest coefficients; otherwise 3.}
-  \item{components}{Instead, keep these components.}
-  \item{coefficient_threshold}{Instead, keep the components with a larger coefficient than this.}
-  \item{variance}{Share of the variance that the logistic regression sees; otherwise 0.9.}
-  \item{C}{Inverse strength of the regression's penalty; otherwise 1.}
+  \item{n_genes}{The length of the gene list. By default as many as pass an F-test, but from 10 to 200.}
+  \item{threshold}{Keep the genes whose absolute loading exceeds this in every kept component. Asks for the rule of Ocampo et al.
+    (2014). That rule otherwise takes the median loading.}
+  \item{n_components}{Keep this many components, those with the largest coefficients. Asks for the rule of Ocampo et al. (2014). It
+    otherwise takes 3.}
+  \item{components}{Instead, keep these components, counted from 1. Asks for the rule of Ocampo et al. (2014).}
+  \item{coefficient_threshold}{Instead, keep the components with a larger coefficient than this. Asks for the rule of Ocampo et al. (2014).}
+  \item{variance}{The share of the variance that the logistic regression sees. Asks for the rule of Ocampo et al. (2014). It
+    otherwise takes 0.9.}
+  \item{C}{Inverse strength of the regression's penalty. Asks for the rule of Ocampo et al. (2014). It otherwise takes 1.}
   \item{standardize}{Standardise the genes before the PCA.}
-  \item{split}{\code{"train"} or \code{"test"} for each sample, given like \code{labels}, instead of random splits.}
-  \item{n_resamples}{How often to repeat the selection on four fifths of the samples.}
+  \item{split}{A sample column of "train" and "test". Genes are selected on the training samples, and evaluated on the test
+    samples instead of on random splits.}
+  \item{n_resamples}{How often to repeat the selection on four fifths of each class, for each gene's frequency.}
   \item{assay}{The container's assay to use. By default \code{exprs}, else \code{logcounts}, else the first.}
   \item{mask_var}{Use only these genes: a logical vector, or the name of a logical gene column.}
-  \item{rng}{A seed, as in Python. By default it is drawn from R's generator, so \code{set.seed} decides.}
-  \item{progress}{Show a progress bar.}
-  \item{groups}{Samples of one group, such as a patient, stay on one side of every split. Given like \code{labels}. Without it,
-    copies and repeated measurements are found from the distances; \code{"none"} declares all samples independent.}
-  \item{prepare}{Put counts and raw intensities on a log scale first, on a copy. The paper's rule never does.}
+  \item{rng}{Seed of the resamples, the splits and the classifiers, as in Python. By default it is drawn from R's generator,
+    so \code{set.seed} decides.}
+  \item{progress}{Show progress.}
+  \item{groups}{A sample column, such as the patient, whose samples count as one and stay together in every resample and split.
+    Without it, repeated samples are found from their distances; "none" says that all are independent.}
+  \item{prepare}{Prepare raw counts and intensities on a copy, and say so. The data themselves stay as they are.}
 }
 \value{
 A container comes back with the gene columns \code{pca_selected}, \code{pca_score}, \code{pca_rank},

@@ -1,40 +1,19 @@
 """Gene selection and gene lists in R."""
 
-import json
-from typing import Any
-
 import pymdr
+from pymdr._support.options import call
 from pymdr.io.r.session import call_r
 from pymdr.io.r.values import Borrowed, RValue
 from pymdr.r.api import declaration as shared
-from pymdr.r.api.benchmarks import GROUPS
-from pymdr.r.api.declaration import Argument, r_function
+from pymdr.r.api.declaration import arguments_of, r_function
 from pymdr.r.api.inputs import read_data
 from pymdr.r.api.values import as_r_result, as_r_table
+from pymdr.selection.options import EvaluationOptions, SelectionOptions
 
-_SELECTOR = (
-    Argument("n_genes", "Length of the gene list. By default as many as pass an F-test, from 10 to 200.", "NULL"),
-    Argument(
-        "threshold",
-        "Absolute loading that a gene must exceed in every kept component. This or any of the next five arguments asks "
-        "for the rule of Ocampo et al. (2014), which otherwise takes the median loading.",
-        "NULL",
-    ),
-    Argument("n_components", "Components to keep, those with the largest coefficients; otherwise 3.", "NULL"),
-    Argument("components", "Instead, keep these components.", "NULL"),
-    Argument("coefficient_threshold", "Instead, keep the components with a larger coefficient than this.", "NULL"),
-    Argument("variance", "Share of the variance that the logistic regression sees; otherwise 0.9.", "NULL"),
-    Argument("C", "Inverse strength of the regression's penalty; otherwise 1.", "NULL"),
-    Argument("standardize", "Standardise the genes before the PCA.", "TRUE"),
-    Argument(
-        "split",
-        '`"train"` or `"test"` for each sample, given like `labels`, instead of random splits.',
-        "NULL",
-        is_object=True,
-    ),
-)
-_PREPARE = Argument(
-    "prepare", "Put counts and raw intensities on a log scale first, on a copy. The paper's rule never does.", "TRUE"
+# The released order of the first formals.
+_FIRST = (
+    *(shared.X, "labels", "n_genes", "threshold", "n_components", "components", "coefficient_threshold"),
+    *("variance", "C", "standardize", "split"),
 )
 
 
@@ -42,16 +21,10 @@ _PREPARE = Argument(
     "selectGenes",
     "Select genes through principal components",
     "Keeps the genes that load on the principal components that carry the labels, and lists the F-test's beside them.",
-    shared.X,
-    shared.LABELS,
-    *_SELECTOR,
-    Argument("n_resamples", "How often to repeat the selection on four fifths of the samples.", "50"),
-    shared.ASSAY,
-    shared.MASK_VAR,
-    shared.RNG,
-    shared.PROGRESS,
-    GROUPS,
-    _PREPARE,
+    *arguments_of(
+        SelectionOptions, (*_FIRST, "n_resamples", shared.ASSAY, "mask_var", "rng", "progress", "groups", "prepare")
+    ),
+    specification=SelectionOptions,
     value="A container comes back with the gene columns `pca_selected`, `pca_score`, `pca_rank`, `pca_n_passed` and "
     "`pca_frequency` in its `fData` or `rowData`, the F-test's list as `pca_f_selected`, `pca_f_rank` and `pca_f_fdr`, "
     "and the components under `pca_selection` in its metadata; `reportDR` writes its report. For a matrix, a data "
@@ -60,17 +33,16 @@ _PREPARE = Argument(
     + "genes <- selectGenes(d$data, d$labels, n_genes = 20, n_resamples = 5, progress = FALSE)\n"
     "head(genes[order(genes$pca_rank), ])",
 )
-def select_genes(x: RValue, labels: RValue, split: RValue, groups: RValue, assay: Any, **options: Any) -> RValue:
-    from pymdr.r.api.annotated import python_value, r_value, working_anndata
-    from pymdr.store.selections import COLUMNS, F_COLUMNS
+def select_genes(x: RValue, assay: str | None, options: SelectionOptions) -> RValue:
+    # Imported here for the start-up time.
+    from pymdr.r.api.annotated import r_value, working_anndata
+    from pymdr.store.selections import COLUMNS, F_COLUMNS, read_selection
 
     adata = working_anndata(x, assay, "x")
-    pymdr.tl.select_genes(
-        adata, python_value(labels), split=python_value(split), groups=python_value(groups), **options
-    )
+    call(pymdr.tl.select_genes, adata, options)
     columns = adata.var[[f"pca_{column}" for column in COLUMNS + F_COLUMNS]]
-    about = json.loads(adata.uns["pca_selection"]["about"])
-    for line in about["preparation"] + about["notes"]:
+    stored = read_selection(adata, "pca")
+    for line in stored.preparation + stored.notes:
         print(line)  # R shows it as a message
     if not call_r("is_container", x.to_sexp())[0]:
         return as_r_table(columns if columns.index.is_unique else columns.reset_index(names="gene"))
@@ -86,30 +58,21 @@ def select_genes(x: RValue, labels: RValue, split: RValue, groups: RValue, assay
     "A lattice network, two support vector machines and an extreme learning machine classify test samples on the first "
     "principal components of all genes, of the selected genes, and of as many chosen by the F-test. Scaling, selection "
     "and PCA are fitted on training samples alone.",
-    shared.X,
-    shared.LABELS,
-    *_SELECTOR,
-    Argument("dims", "Numbers of components to classify on.", "c(3, 5, 7, 15)"),
-    Argument("n_splits", "Random splits or, with `split`, repeats of the classifiers' tuning.", "20"),
-    Argument("train_size", "Training samples from each class; two thirds by default.", "NULL"),
-    GROUPS,
-    shared.ASSAY,
-    shared.MASK_VAR,
-    shared.RNG,
-    shared.N_JOBS,
-    shared.PROGRESS,
-    _PREPARE,
-    Argument("balanced", "Give every class the same weight in the classifiers. `FALSE` is the paper's way.", "TRUE"),
+    *arguments_of(
+        EvaluationOptions,
+        (*_FIRST, "dims", "n_splits", "train_size", "groups", shared.ASSAY, "mask_var", "rng", "n_jobs", "progress"),
+    ),
+    specification=EvaluationOptions,
     value="A list with `print` and `summary` methods: `verdict`; `p_value`, for whether the classes differ at all; and "
     "the data frames `summary` and `scores`. Pass it to `reportDR` as `evaluation` to have it in the report.",
     examples=shared.SIMULATED + "evaluateSelection(d$data, d$labels, dims = 3, n_splits = 2, progress = FALSE)",
 )
-def evaluate_selection(x: RValue, labels: RValue, split: RValue, groups: RValue, assay: Any, **options: Any) -> RValue:
-    from pymdr.r.api.annotated import python_value, working_anndata
+def evaluate_selection(x: RValue, assay: str | None, options: EvaluationOptions) -> RValue:
+    # Imported here for the start-up time.
+    from pymdr.r.api.annotated import working_anndata
 
-    columns = {"labels": python_value(labels), "split": python_value(split), "groups": python_value(groups)}
     adata = working_anndata(x, assay, "x")
-    result = pymdr.tl.evaluate_selection(adata, **columns, **options)
+    result = call(pymdr.tl.evaluate_selection, adata, options)
     content = {
         "verdict": result.verdict(),
         "p_value": result.p_value,

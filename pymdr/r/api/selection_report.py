@@ -1,6 +1,8 @@
 """The report of the gene selection that an R container holds."""
 
 import pymdr
+from pymdr._support.spelling import spelling
+from pymdr.errors import OptionError
 from pymdr.io.r.values import RValue
 from pymdr.r.api.annotated import stored_results, working_anndata
 
@@ -13,6 +15,6 @@ def report_selection(x: RValue, evaluation: RValue, path: str) -> None:
     adata.uns["pca_selection"]["input"].pop("layer", None)
     if evaluation.type != "NULL":
         if "pymdr_evaluation" not in evaluation.attr("class"):
-            raise ValueError("evaluation must be a result of evaluateSelection().")
+            raise OptionError("evaluation", f"must be a result of {spelling().function('tl.evaluate_selection')}.")
         adata.uns = {"given_evaluation": stored_results(evaluation)["selection_evaluation"], **adata.uns}
     pymdr.tl.report_selection(adata, path)

@@ -1,6 +1,4 @@
-"""The charts of a gene selection, from its entry in `uns`."""
-
-from typing import Any
+"""The charts of a gene selection."""
 
 import numpy as np
 import pandas as pd
@@ -11,41 +9,41 @@ from matplotlib.ticker import MaxNLocator
 
 from pymdr.core import Array
 from pymdr.report.style import MISSING_COLOR, literal, look, tidy
-from pymdr.selection.rule import Rule
+from pymdr.store.selections import StoredSelection
 
 _MOST_NUMBERED = 8
 
 
-def draw_coefficients(figure: Figure, entry: dict[str, Any]) -> Figure:
-    sizes = np.linalg.norm(np.atleast_2d(entry["coefficients"]), axis=0)
+def draw_coefficients(figure: Figure, stored: StoredSelection) -> Figure:
+    sizes = np.linalg.norm(stored.coefficients, axis=0)
     numbers = np.arange(1, len(sizes) + 1)
-    is_kept = np.isin(numbers, entry["components"])
+    is_kept = np.isin(numbers, stored.components)
     figure.set_size_inches(5.4, 3.2)
     ax = figure.subplots()
     ax.bar(numbers, sizes, color=np.where(is_kept, look(0)["color"], MISSING_COLOR).tolist())
     for number in sorted(numbers[is_kept], key=lambda number: -sizes[number - 1])[:_MOST_NUMBERED]:
         ax.annotate(str(number), (number, sizes[number - 1]), ha="center", va="bottom")
-    measure = "Size of the coefficient" if Rule(**entry["params"]).is_papers else "Association with the classes"
+    measure = "Size of the coefficient" if stored.rule.is_papers else "Association with the classes"
     ax.set(xlabel="Principal component (kept ones in colour)", ylabel=measure)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     tidy(ax)
     return figure
 
 
-def draw_loadings(figure: Figure, entry: dict[str, Any]) -> Figure:
+def draw_loadings(figure: Figure, stored: StoredSelection) -> Figure:
     figure.set_size_inches(5.4, 3.2)
     ax = figure.subplots()
-    if Rule(**entry["params"]).is_papers:
-        sizes = np.abs(entry["loadings"])
+    if stored.rule.is_papers:
+        sizes = np.abs(stored.loadings)
         bins = np.linspace(0, sizes.max(), 50).tolist()
-        for place, number in enumerate(np.atleast_1d(entry["components"])):
+        for place, number in enumerate(stored.components):
             color = look(place)["color"]
             ax.hist(sizes[:, place], bins, histtype="step", linewidth=1.5, color=color, label=f"PC {number}")
         ax.set(xlabel="Absolute loading", ylabel="Genes")
     else:
-        ax.hist(entry["gene_scores"], 50, color=look(0)["color"])
+        ax.hist(stored.gene_scores, 50, color=look(0)["color"])
         ax.set(xlabel="Loading on the classes' direction", ylabel="Genes")
-    ax.axvline(entry["threshold"], color="black", linestyle="--", label=f"Threshold {entry['threshold']:.3g}")
+    ax.axvline(stored.threshold, color="black", linestyle="--", label=f"Threshold {stored.threshold:.3g}")
     figure.legend(loc="outside upper center", ncols=4, frameon=False)
     tidy(ax)
     return figure

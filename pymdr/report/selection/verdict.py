@@ -1,16 +1,17 @@
 """What is said in words of a gene list, and of how well such lists classify."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from pymdr._support.options import make
+from pymdr._support.spelling import spelling
 from pymdr.core.scale import COUNTS, UNLOGGED
 from pymdr.scoring.labels import Labels
 from pymdr.scoring.uncertainty import LEVEL
-
-if TYPE_CHECKING:
-    from pymdr.selection.result import SelectionEvaluation
+from pymdr.selection.evaluation import Evaluation
+from pymdr.selection.result import SelectionEvaluation
+from pymdr.selection.rule import Rule
 
 _MOST_COMPONENTS_NAMED = 6
 
@@ -34,7 +35,7 @@ class GeneList:
     changes: list[str]  # what differs between the data now and those that made the list
 
 
-def list_verdict(genes: GeneList, evaluation: "SelectionEvaluation | None", has_other_evaluation: bool) -> list[str]:
+def list_verdict(genes: GeneList, evaluation: SelectionEvaluation | None, has_other_evaluation: bool) -> list[str]:
     """The headline, what was done to the values, the evidence, and the caveats."""
     verb = "is" if genes.n_selected == 1 else "are"
     count = f"{genes.n_selected:,} of {genes.n_considered:,} genes {verb} selected."
@@ -64,8 +65,8 @@ def list_verdict(genes: GeneList, evaluation: "SelectionEvaluation | None", has_
             lines.append(evaluation_headline(evaluation))
         lines += evaluation_details(evaluation)
     lines += _significance(genes) + _stability(genes) + [_components(genes)]
-    evaluation_caveats = [] if evaluation is None else evaluation.caveats
-    return lines + list(dict.fromkeys(genes.caveats + evaluation_caveats))
+    caveats = genes.caveats if evaluation is None else genes.caveats + evaluation_caveats(evaluation)
+    return lines + list(dict.fromkeys(caveats))
 
 
 def _significance(genes: GeneList) -> list[str]:
@@ -78,7 +79,7 @@ def _significance(genes: GeneList) -> list[str]:
         verb = "gene passes" if genes.n_significant == 1 else "genes pass"
         line = f"{genes.n_significant:,} {verb} {test}; the list holds {genes.n_selected_significant:,} of them."
         if genes.is_default_length and genes.n_significant > genes.n_selected:
-            line += " It was cut to the best; n_genes gives more."
+            line += f" It was cut to the best; {spelling().option('n_genes')} gives more."
         elif genes.is_default_length and genes.n_significant < genes.n_selected:
             line += " It was filled up with the likeliest candidates."
     return [line, f"The F-test's own list of this length shares {_genes(genes.n_shared_with_f_test or 0)} with it."]
@@ -113,7 +114,7 @@ def _components(genes: GeneList) -> str:
     return f"The genes are those that load most on the classes' direction in {named}."
 
 
-def evaluation_headline(result: "SelectionEvaluation") -> str:
+def evaluation_headline(result: SelectionEvaluation) -> str:
     if result.beats_chance:
         return "Genes chosen this way classify new samples better than chance."
     if result.is_too_small:
@@ -137,11 +138,12 @@ def evaluation_headline(result: "SelectionEvaluation") -> str:
     return "Genes chosen this way classify new samples no better than chance could explain."
 
 
-def evaluation_details(result: "SelectionEvaluation") -> list[str]:
+def evaluation_details(result: SelectionEvaluation) -> list[str]:
     """The accuracies, averaged over the classifiers, since picking the best would flatter."""
     by_split = result.by_split()
     if by_split.empty:
-        return ["No accuracy was measured: the training samples have fewer components than dims asks for."]
+        dims = spelling().option("dims")
+        return [f"No accuracy was measured: the training samples have fewer components than {dims} asks for."]
     evidence, ours = result.evidence, by_split["pca"].to_numpy()
     low, high = evidence.interval(ours)
     lines = [
@@ -160,13 +162,18 @@ def evaluation_details(result: "SelectionEvaluation") -> list[str]:
     return lines
 
 
+def evaluation_caveats(result: SelectionEvaluation) -> list[str]:
+    is_papers_rule = make(Rule, result.about["selector"]).is_papers
+    return result.about.get("notes", []) + scale_caveat(result.about["scale"], is_papers_rule)
+
+
 def scale_caveat(scale: str, is_papers_rule: bool) -> list[str]:
     """`scale` is the description of the values that were used."""
     kind = scale.partition(",")[0]
     if kind not in UNLOGGED:
         return []
     harm = "library sizes and single large values" if kind == COUNTS else "single large values"
-    step = "pp.log_cpm (--log-cpm)" if kind == COUNTS else "pp.log (--log)"
+    step = spelling().function("pp.log_cpm" if kind == COUNTS else "pp.log")
     how = "as they are, as the paper's rule does" if is_papers_rule else "without a logarithm"
     return [f"The values look like {kind} and were used {how}, so {harm} can decide the list. Consider {step}."]
 
@@ -179,16 +186,25 @@ def classes_left_out(labels: Labels) -> list[str]:
     return [f"In {labels.name!r}, {subject} left out: a class needs three independent samples."]
 
 
-SPLIT_DIVIDES_REPEATS = (
-    "The given split overrides this: it has repeats of one sample on both sides, so the accuracies are too high."
-)
-UNWEIGHTED = "The classifiers had no class weights, as in the paper, so they favour the largest class."
+def evaluation_notes(evaluation: Evaluation, n_labelled: int) -> list[str]:
+    notes = []
+    if evaluation.given_split_divides_repeats:
+        notes.append(
+            "The given split overrides this: it has repeats of one sample on both sides, so the accuracies are too "
+            "high."
+        )
+    if evaluation.n_permuted < n_labelled:
+        notes.append(
+            f"Whether the classes differ was tested on a random {evaluation.n_permuted:,} of the {n_labelled:,} "
+            "labelled samples."
+        )
+    if evaluation.favours_largest_class:
+        notes.append("The classifiers had no class weights, as in the paper, so they favour the largest class.")
+    return notes
 
 
-def subsample_caveat(n_used: int, n_samples: int) -> list[str]:
-    if n_used == n_samples:
-        return []
-    return [f"Whether the classes differ was tested on a random {n_used:,} of the {n_samples:,} labelled samples."]
+def describe_splits(n_splits: int, is_given: bool) -> str:
+    return f"the given split, tuned {n_splits} times" if is_given else f"{n_splits} random splits"
 
 
 def _genes(count: int) -> str:

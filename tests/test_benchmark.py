@@ -10,8 +10,10 @@ from sklearn.svm import SVC
 
 import pymdr
 from pymdr.benchmark.candidates import embed_grid
+from pymdr.benchmark.options import PROTOCOLS
 from pymdr.benchmark.scoring import score_method
-from pymdr.benchmark.settings import PROTOCOLS, check_settings
+from pymdr.benchmark.settings import check_settings
+from pymdr.benchmark.tables import table_of
 from pymdr.core.geometry import Geometry
 from pymdr.core.samples import Samples
 from pymdr.reducers import all_methods
@@ -77,7 +79,7 @@ def test_test_labels_influence_no_choice(protocol):
     codes, is_test = np.repeat([0, 1], 15), np.arange(30) % 3 == 0
     split = Split(0, np.flatnonzero(~is_test), np.flatnonzero(is_test))
     true, flipped = (
-        pd.DataFrame(score_method("lle", [source], [split], labels, np.arange(30), settings).scores)
+        table_of(score_method("lle", [source], [split], labels, np.arange(30), settings).scores)
         for labels in (codes, np.where(is_test, 1 - codes, codes))
     )
     scores = ["accuracy", "balanced_accuracy"]

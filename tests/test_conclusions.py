@@ -9,12 +9,12 @@ from sklearn.metrics import balanced_accuracy_score
 from sklearn.svm import SVC
 
 import pymdr
-from pymdr.benchmark.difference import class_difference
 from pymdr.cli import main
 from pymdr.core.geometry import Geometry
 from pymdr.core.samples import Samples
 from pymdr.errors import PymdrWarning
-from pymdr.report.study.page import verdict
+from pymdr.report.study.verdict import verdict
+from pymdr.scoring.difference import class_difference
 
 
 def benchmark(adata, labels="class", methods="pca", dims=2, n_splits=6, **options):

@@ -1,1 +1,1 @@
-"""The benchmark of Bartenhagen et al. 2010: protocol, result and report."""
+"""The benchmark of Bartenhagen et al. 2010: options, protocol and plain results."""

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from itertools import product
-from typing import Any
 
 import numpy as np
 
@@ -15,17 +14,19 @@ from pymdr.reducers import get_method
 
 _COLLAPSED = 1e-6
 
+Parameters = dict[str, float]  # one value for each parameter of the grid
+
 
 @dataclass(frozen=True)
 class Candidate:
-    params: dict[str, Any]
+    params: Parameters
     embedding: Array  # all samples by the usable axes, which may be none
     problem: str = ""  # why there are fewer axes than were asked for
     n_parts: int = 1  # of the neighbour graph, before joining
     lacked_memory: bool = False
 
 
-def parameter_grid(name: str, geometry: Geometry, settings: Settings) -> list[dict[str, Any]]:
+def parameter_grid(name: str, geometry: Geometry, settings: Settings) -> list[Parameters]:
     """All combinations of the method's parameter values, lowest first."""
     values = {}
     for parameter in get_method(name).parameters:
@@ -44,7 +45,7 @@ def embed_grid(name: str, geometry: Geometry, settings: Settings, train: Array |
     fitted = geometry if train is None else geometry.subset(train)
     query = None if train is None else geometry.query(np.arange(geometry.n_samples), train)
 
-    def embed(params: dict[str, Any]) -> Candidate:
+    def embed(params: Parameters) -> Candidate:
         try:
             fit = method.fit_available(fitted, {**params, "n_components": n_axes})
             embedding = fit.embedding if query is None else method.place(fitted, query, fit)
@@ -64,7 +65,7 @@ def note_lack_of_memory(candidates: list[Candidate]) -> None:
         do_not_save()
 
 
-def failed_candidate(params: dict[str, Any], n_samples: int, error: Exception) -> Candidate:
+def failed_candidate(params: Parameters, n_samples: int, error: Exception) -> Candidate:
     reason = str(error) if isinstance(error, ValueError) else f"{type(error).__name__}: {error}"
     return Candidate(
         params, np.empty((n_samples, 0)), reason, lacked_memory=isinstance(error, MemoryError | TooLargeError)
@@ -79,7 +80,7 @@ def usable_axes(embedding: Array, n_wanted: int) -> tuple[int, str]:
         first = int(collapsed.argmax())
         return first, f"Axis {first + 1} is collapsed: all samples but one or two have the same value."
     n_axes = embedding.shape[1]
-    return (
-        n_axes,
-        "" if n_axes >= n_wanted else f"The embedding has only {n_axes} {'axis' if n_axes == 1 else 'axes'}.",
-    )
+    if n_axes >= n_wanted:
+        return n_axes, ""
+    noun = "axis" if n_axes == 1 else "axes"
+    return n_axes, f"The embedding has only {n_axes} {noun}."

@@ -1,13 +1,13 @@
 """The competitors of a benchmark, and what each works from in each split."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
 from pymdr._support.runner import Runner
 from pymdr.benchmark.candidates import Candidate, embed_grid
+from pymdr.benchmark.options import Transformer
 from pymdr.benchmark.outside_embeddings import transformed
 from pymdr.benchmark.settings import Settings
 from pymdr.core import Array
@@ -20,13 +20,15 @@ Source = list[Candidate] | Geometry  # ready embeddings, or the geometry in whic
 
 
 @dataclass
-class Field:
+class Competitors:
+    """The methods, stored embeddings and transformers that compete, with the values that they work on."""
+
     samples: Samples
     geometry: Geometry  # of `samples`, from `detached_geometry`
     settings: Settings
     rule: Rule | None = None  # gene selection, repeated in each split
     stored: dict[str, Candidate] = field(default_factory=dict)
-    transformers: dict[str, Any] = field(default_factory=dict)
+    transformers: dict[str, Transformer] = field(default_factory=dict)
     groups: Array | None = None  # gene selection counts each group once
 
     @property
@@ -34,7 +36,7 @@ class Field:
         return [*self.settings.methods, *self.stored, *self.transformers]
 
     @property
-    def identity(self) -> tuple[Any, ...]:
+    def identity(self) -> tuple[object, ...]:
         needs_genes = self.rule is not None or self.transformers
         data = self.samples.dense() if needs_genes else None
         return self.geometry.sq_distances, data, repr(self.settings), repr(self.rule), self.stored, self.transformers
@@ -52,7 +54,7 @@ class Field:
     ) -> Iterator[tuple[str, list[Source]]]:
         """For each competitor, its source in each of the splits. Workers get distances, never genes."""
         is_inductive = self.settings.protocol == "inductive"
-        by_split: list[dict[str, Any]] = []
+        by_split: list[Mapping[str, Source]] = []
         for split in splits:
             if self.rule is None and not is_inductive:
                 by_split.append(ready)

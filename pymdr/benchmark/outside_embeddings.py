@@ -1,16 +1,15 @@
 """Embeddings that pymdr did not make: stored ones, and those of scikit-learn transformers."""
 
-from typing import Any
-
 import numpy as np
-from sklearn.base import clone
+from numpy.typing import ArrayLike
 
 from pymdr.benchmark.candidates import Candidate, failed_candidate, usable_axes
+from pymdr.benchmark.options import Transformer
 from pymdr.core import Array
 from pymdr.core.samples import Samples, as_samples
 
 
-def as_candidate(embedding: Any) -> Candidate:
+def as_candidate(embedding: ArrayLike) -> Candidate:
     """An outside embedding competes with its leading columns, as far as it has them."""
     coordinates = as_samples(embedding)
     coordinates.require_finite()
@@ -19,8 +18,10 @@ def as_candidate(embedding: Any) -> Candidate:
     return Candidate({}, values[:, :n_usable], problem)
 
 
-def transformed(transformer: Any, samples: Samples, train: Array | None) -> Candidate:
+def transformed(transformer: Transformer, samples: Samples, train: Array | None) -> Candidate:
     """Fit a fresh copy, without labels, on all samples or on `train`."""
+    from sklearn.base import clone  # here for the start-up time: nothing else in a benchmark needs scikit-learn
+
     X = samples.dense()
     try:
         if train is None:

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from pymdr._support.runner import Runner
 from pymdr.benchmark.candidates import Candidate
-from pymdr.benchmark.competitors import Field, Source
+from pymdr.benchmark.competitors import Competitors, Source
+from pymdr.benchmark.options import Dim
 from pymdr.benchmark.scoring import score_method
 from pymdr.benchmark.settings import Settings
 from pymdr.core import Array
@@ -28,7 +28,7 @@ def permuted(labels: Labels, groups: Array, rng: np.random.Generator) -> Labels:
 
 
 def null_scores(
-    field: Field,
+    competitors: Competitors,
     ready: dict[str, list[Candidate]],
     labels: Labels,
     groups: Array,
@@ -39,13 +39,13 @@ def null_scores(
 ) -> pd.DataFrame:
     """For each permutation, method and dimension, the mean balanced accuracy over `n_splits` new splits."""
 
-    def units() -> Iterator[tuple[Any, ...]]:
+    def units() -> Iterator[tuple[object, ...]]:
         for number in range(count):
             rng = np.random.default_rng([seed, number])
             relabelled = permuted(labels, groups, rng)
             splits = make_splits(relabelled, groups, n_splits, rng)
-            sources = dict(field.sources(splits, relabelled.codes, ready))
-            yield number, sources, splits, relabelled.codes, groups, replace(field.settings, index_dims=())
+            sources = dict(competitors.sources(splits, relabelled.codes, ready))
+            yield number, sources, splits, relabelled.codes, groups, replace(competitors.settings, index_dims=())
 
     rows = [row for part in runner.map(_score_permutation, units(), "Permuting", count) for row in part]
     table = pd.DataFrame(rows, columns=["permutation", "method", "dim", "balanced_accuracy"])
@@ -54,11 +54,12 @@ def null_scores(
 
 def _score_permutation(
     number: int, sources: dict[str, list[Source]], splits: list[Split], codes: Array, groups: Array, settings: Settings
-) -> list[tuple[Any, ...]]:
+) -> list[tuple[int, str, Dim, float]]:
     rows = []
     for name, source in sources.items():
         scores = score_method(name, source, splits, codes, groups, settings).scores
         for dim in settings.dims:
-            if values := [row["balanced_accuracy"] for row in scores if row["dim"] == dim and "error" not in row]:
+            values = [score.balanced_accuracy for score in scores if score.dim == dim and not score.error]
+            if values:
                 rows.append((number, name, dim, float(np.mean(values))))
     return rows

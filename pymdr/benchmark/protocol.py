@@ -1,18 +1,18 @@
 """The benchmark with labels from start to end: its units of work, and the result that they add up to."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import cast
 
 import numpy as np
 import pandas as pd
 
 from pymdr._support.runner import Runner
 from pymdr._support.threads import one_thread
+from pymdr.benchmark.about import About, DifferenceRecord
 from pymdr.benchmark.candidates import Candidate
-from pymdr.benchmark.competitors import Field
-from pymdr.benchmark.difference import class_difference
+from pymdr.benchmark.competitors import Competitors
 from pymdr.benchmark.permutation import SPLITS_PER_PERMUTATION, null_scores
 from pymdr.benchmark.pictures import Picture, make_picture
 from pymdr.benchmark.result import BenchmarkResult
@@ -20,6 +20,7 @@ from pymdr.benchmark.scoring import Records, score_baselines, score_method
 from pymdr.benchmark.settings import PICTURE_DIMS
 from pymdr.benchmark.tables import failures_table, scores_table
 from pymdr.core import Array
+from pymdr.scoring.difference import class_difference
 from pymdr.scoring.labels import Labels
 from pymdr.scoring.splits import Split
 
@@ -40,32 +41,34 @@ class Design:
 
 
 def run_benchmark(
-    field: Field, design: Design, runner: Runner, samples: pd.DataFrame, about: dict[str, Any]
+    competitors: Competitors, design: Design, runner: Runner, samples: pd.DataFrame, about: About
 ) -> BenchmarkResult:
-    settings, splits, codes = field.settings, design.splits, design.labels.codes
+    settings, splits, codes = competitors.settings, design.splits, design.labels.codes
     is_test = np.zeros((len(splits), len(codes)), dtype=bool)
     for split in splits:
         is_test[split.number, split.test] = True
     if runner.checkpoint:
-        runner = runner.for_inputs(field.identity, codes, design.groups, is_test, design.seed)
-    ready = field.embed_all(runner, splits[0], codes)
+        runner = runner.for_inputs(competitors.identity, codes, design.groups, is_test, design.seed)
+    ready = competitors.embed_all(runner, splits[0], codes)
 
-    size = _SPLITS_PER_UNIT["inductive" if field.rule else settings.protocol]
+    size = _SPLITS_PER_UNIT["inductive" if competitors.rule else settings.protocol]
     chunks = [splits[start : start + size] for start in range(0, len(splits), size)]
 
-    def units() -> Iterator[tuple[Any, ...]]:
+    def units() -> Iterator[tuple[object, ...]]:
         for chunk in chunks:
-            for name, sources in field.sources(chunk, codes, ready):
+            for name, sources in competitors.sources(chunk, codes, ready):
                 yield score_method, name, sources, chunk, codes, design.groups, settings
-            yield score_baselines, field.geometry, chunk, codes, design.groups, settings
+            yield score_baselines, competitors.geometry, chunk, codes, design.groups, settings
 
-    records: list[Records] = runner.map(_call, units(), "Scoring", len(chunks) * (len(field.names) + 1))
+    records: list[Records] = runner.map(_call, units(), "Scoring", len(chunks) * (len(competitors.names) + 1))
     n_null_splits = min(len(splits), SPLITS_PER_PERMUTATION)
     null = null_scores(
-        field, ready, design.labels, design.groups, n_null_splits, design.n_permutations, design.seed, runner
+        competitors, ready, design.labels, design.groups, n_null_splits, design.n_permutations, design.seed, runner
     )
     with one_thread():
-        difference = class_difference(field.samples, field.geometry.sq_distances, codes, design.units, design.seed)
+        difference = class_difference(
+            competitors.samples, competitors.geometry.sq_distances, codes, design.units, design.seed
+        )
     indices = pd.DataFrame(
         [row for part in records for row in part.indices], columns=["method", "dim", "split", "davies_bouldin"]
     )
@@ -73,29 +76,37 @@ def run_benchmark(
     if design.labels.set_aside:
         samples["label"] = design.all_labels.as_categorical()
     n_groups, n_units = (len(np.unique(ids[design.labels.labelled])) for ids in (design.groups, design.units))
-    findings = {"difference": asdict(difference), "n_units": n_units, "splits_divide_repeats": n_units < n_groups}
+    about = {
+        **about,
+        "permutation_splits": n_null_splits,
+        "difference": cast(DifferenceRecord, asdict(difference)),
+        "n_units": n_units,
+        "splits_divide_repeats": n_units < n_groups,
+    }
     return BenchmarkResult(
-        scores=scores_table([row for part in records for row in part.scores], field.names, settings.dims),
+        scores=scores_table([row for part in records for row in part.scores], competitors.names, settings.dims),
         failures=failures_table([row for part in records for row in part.failures], len(splits)),
-        pictures=_pictures(field, ready, Counter(pick for part in records for pick in part.picks)),
+        pictures=_pictures(competitors, ready, Counter(pick for part in records for pick in part.picks)),
         samples=samples,
-        about={**about, "permutation_splits": n_null_splits, **findings},
+        about=about,
         davies_bouldin=indices.astype({"method": str, "dim": int, "split": int, "davies_bouldin": float}),
         permutations=null,
         is_test=is_test,
     )
 
 
-def _call(function: Any, *arguments: Any) -> Records:
+def _call(function: Callable[..., Records], *arguments: object) -> Records:
     return function(*arguments)
 
 
-def _pictures(field: Field, ready: dict[str, list[Candidate]], picks: Counter[tuple[str, int, int]]) -> list[Picture]:
+def _pictures(
+    competitors: Competitors, ready: dict[str, list[Candidate]], picks: Counter[tuple[str, int, int]]
+) -> list[Picture]:
     """For each competitor and picture dimension, all samples under the parameters that most splits chose."""
     pictures = []
     for name, grid in ready.items():
         for dim in PICTURE_DIMS:
             if usable := [index for index, candidate in enumerate(grid) if candidate.embedding.shape[1] >= dim]:
                 chosen = grid[max(usable, key=lambda index: picks[name, dim, index])]
-                pictures.append(make_picture(name, chosen, dim, field.geometry))
+                pictures.append(make_picture(name, chosen, dim, competitors.geometry))
     return pictures

@@ -1,25 +1,17 @@
-"""A benchmark's result, with labels or without, and its form in `uns`."""
+"""A benchmark's numbers, with labels or without. `report.benchmark.results` adds the words and the page."""
 
-import json
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field, fields
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
-from pymdr.benchmark.difference import Difference
+from pymdr.benchmark.about import About
 from pymdr.benchmark.pictures import Picture
 from pymdr.benchmark.summary import summarise
 from pymdr.core import Array
-from pymdr.files import StrPath
-from pymdr.report.benchmark.quality_verdict import quality_verdict
-from pymdr.report.benchmark.verdict import verdict
+from pymdr.scoring.difference import Difference
 from pymdr.scoring.uncertainty import LEVEL, Evidence
-from pymdr.store.entries import restore_table, storable_table
-
-_WITH_AUTO = ("scores", "permutations")  # their `dim` mixes numbers and words, which h5ad cannot store
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -47,17 +39,13 @@ class Result(ABC):
     failures: pd.DataFrame
     pictures: list[Picture]
     samples: pd.DataFrame
-    about: dict[str, Any]
+    about: About
     axis_genes: pd.DataFrame = field(default_factory=pd.DataFrame)
     changes: list[str] = field(default_factory=list)
 
     @abstractmethod
     def summary(self) -> pd.DataFrame:
         """One row for each method and `dim`, best first."""
-
-    @abstractmethod
-    def verdict(self) -> list[str]:
-        """The answer in plain words: a headline, then the sentences that support it."""
 
     def picture(self, method: str, dim: int = 2) -> Picture:
         """A method's embedding in 2 or 3 dimensions, with its parameters."""
@@ -70,24 +58,6 @@ class Result(ABC):
         """The samples, with a column for each axis of each picture."""
         axes = {f"{p.method}_{p.dim}d_{axis + 1}": p.embedding[:, axis] for p in self.pictures for axis in range(p.dim)}
         return self.samples.drop(columns=["row", "group"], errors="ignore").join(pd.DataFrame(axes))
-
-    def report(self, path: StrPath) -> Path:
-        """Write the report, one HTML file that works offline, and return its path."""
-        from pymdr.report.benchmark.page import write_report  # it loads matplotlib
-
-        return write_report(self, path)
-
-    def __repr__(self) -> str:
-        return "\n".join(self.verdict())
-
-    def to_uns(self) -> dict[str, Any]:
-        stored = dict(vars(self), about=json.dumps(self.about))
-        del stored["changes"]
-        stored["pictures"] = {f"picture_{number:03d}": picture.to_uns() for number, picture in enumerate(self.pictures)}
-        for name, table in vars(self).items():
-            if isinstance(table, pd.DataFrame):
-                stored[name] = storable_table(table.astype({"dim": str}) if name in _WITH_AUTO else table)
-        return stored
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -147,9 +117,6 @@ class BenchmarkResult(Result):
         table[against_chance] = table[against_chance].clip(lower=self._overall_p(table))
         return table
 
-    def verdict(self) -> list[str]:
-        return verdict(self)
-
     def _ranking(self) -> pd.DataFrame:
         n_null_splits = self.about["permutation_splits"]
         table = summarise(
@@ -183,16 +150,3 @@ class QualityResult(Result):
         """`scores` by dimension and, within one, by falling area under the R_NX curve."""
         place = self.scores["dim"].map(self.about["dims"].index)
         return self.scores.iloc[np.lexsort((-self.scores["rnx_auc"], place))].reset_index(drop=True)
-
-    def verdict(self) -> list[str]:
-        return quality_verdict(self)
-
-
-def result_from_uns(stored: dict[str, Any]) -> Any:
-    kind: Any = BenchmarkResult if "is_test" in stored else QualityResult
-    parts = {part.name: stored[part.name] for part in fields(kind) if part.name != "changes"}
-    parts |= {name: restore_table(table) for name, table in parts.items() if isinstance(table, pd.DataFrame)}
-    for table in (parts[name] for name in _WITH_AUTO if name in parts):
-        table["dim"] = pd.Series([int(dim) if dim.isdigit() else dim for dim in table["dim"]], dtype=object)
-    pictures = [Picture.from_uns(picture) for _, picture in sorted(stored["pictures"].items())]
-    return kind(**parts | {"pictures": pictures, "about": json.loads(stored["about"])})

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pymdr.benchmark.candidates import Candidate
-from pymdr.benchmark.settings import AUTO, AUTO_DIMS, Dim, Settings
+from pymdr.benchmark.options import AUTO, Dim
+from pymdr.benchmark.settings import AUTO_DIMS, Settings
 from pymdr.core import Array
 from pymdr.scoring.svm import gaussian_kernel, leave_out_predictions, make_folds
 

@@ -1,23 +1,18 @@
-"""What a benchmark is asked to do, checked before any work."""
+"""The part of a benchmark's options that its units of work need, checked against the number of samples."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import cast
 
-from pymdr._support.checks import as_list, one_of, whole_number
+from pymdr._support.checks import as_list, whole_number
+from pymdr.benchmark.options import AUTO, Dim
+from pymdr.errors import OptionError
 from pymdr.reducers import get_methods
 from pymdr.reducers.method import Method, require_enough_samples
 
-PROTOCOLS = ("nested", "inductive", "paper")
-AUTO = "auto"
-DEFAULT_DIMS = (2, 3, AUTO)
-DEFAULT_SPLITS = 100
-DEFAULT_SUBSAMPLE = 500
 AUTO_DIMS = range(2, 16)
 INDEX_DIMS = (2, 3, 5, 10)
 PICTURE_DIMS = (2, 3)
-
-Dim = int | str
 
 
 @dataclass(frozen=True)
@@ -25,7 +20,7 @@ class Settings:
     methods: tuple[str, ...]
     dims: tuple[Dim, ...]
     protocol: str
-    grid: dict[str, list[Any]]  # the caller's values, in place of a parameter's own grid
+    grid: dict[str, list[float]]  # the caller's values, in place of a parameter's own grid
     n_fitted: int  # the fewest samples that any embedding is fitted on
     index_dims: tuple[int, ...] = INDEX_DIMS  # searched as well, for the Davies-Bouldin index and the pictures
 
@@ -50,7 +45,7 @@ def check_settings(
     methods: str | Iterable[str] | None,
     dims: Dim | Iterable[Dim],
     protocol: str,
-    grid: Mapping[str, Any] | None,
+    grid: Mapping[str, object] | None,
     n_fitted: int,
 ) -> Settings:
     require_enough_samples(n_fitted)
@@ -58,22 +53,20 @@ def check_settings(
     checked_dims = [
         dim if dim == AUTO else whole_number("dims", dim, 1, n_fitted - 1, f', or "{AUTO}"') for dim in as_list(dims)
     ]
-    if not checked_dims:
-        raise ValueError(f'dims is empty; give whole numbers or "{AUTO}".')
     return Settings(
         tuple(method.name for method in chosen),
         tuple(dict.fromkeys(checked_dims)),
-        one_of("protocol", protocol, PROTOCOLS),
+        protocol,
         {name: _check_values(name, values, chosen, n_fitted) for name, values in (grid or {}).items()},
         n_fitted,
     )
 
 
-def _check_values(name: str, values: Any, methods: list[Method], n_fitted: int) -> list[Any]:
+def _check_values(name: str, values: object, methods: list[Method], n_fitted: int) -> list[float]:
     parameters = [p for method in methods for p in method.parameters if p.name == name]
     if not parameters:
-        raise ValueError(f"grid names {name!r}, which is no parameter of {', '.join(m.name for m in methods)}.")
-    checked = {parameter.check(value, n_fitted) for parameter in parameters for value in as_list(values)}
-    if not checked or None in checked:
-        raise ValueError(f"grid must give one or more values for {name}.")
-    return sorted(checked)
+        raise OptionError("grid", f"names {name!r}, which is no parameter of {', '.join(m.name for m in methods)}.")
+    given = as_list(values)
+    if not given or None in given:
+        raise OptionError("grid", f"must give one or more values for {name}.")
+    return sorted({cast(float, parameter.check(value, n_fitted)) for parameter in parameters for value in given})

@@ -1,60 +1,80 @@
-"""The layout of a benchmark's tables, and the names that readers see for their entries."""
+"""The rows that a benchmark's units of work return, and the tables that they add up to."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from math import nan
 
 import pandas as pd
 
-from pymdr.reducers import all_methods, all_parameters
+from pymdr.benchmark.candidates import Candidate, Parameters
+from pymdr.benchmark.options import Dim
+from pymdr.reducers import all_parameters
 
 NO_REDUCTION, MAJORITY = "no_reduction", "majority"
-BASELINES = {NO_REDUCTION: "No reduction", MAJORITY: "Majority class"}
+BASELINES = (NO_REDUCTION, MAJORITY)
 
 
-def title_of(method: str) -> str:
-    return all_methods()[method].title if method in all_methods() else BASELINES.get(method, method)
+@dataclass(frozen=True)
+class Score:
+    """One method in one dimension, on the test part of one split."""
+
+    method: str
+    dim: Dim
+    split: int
+    accuracy: float = nan
+    balanced_accuracy: float = nan
+    n_components: float = nan
+    params: Parameters = field(default_factory=dict)
+    loo_accuracy: float = nan
+    svm_C: float = nan
+    svm_gamma: float = nan
+    error: str = ""
 
 
-def dim_title(dim: Any) -> str:
-    return {"auto": "chosen dimension", "all": "all genes", "none": "no genes"}.get(dim, f"{dim}-D")
+@dataclass(frozen=True)
+class Failure:
+    """Parameter values that gave too few usable axes."""
+
+    method: str
+    candidate: int
+    params: Parameters
+    from_dim: int
+    reason: str
+
+
+def failures_of(method: str, candidates: list[Candidate]) -> list[Failure]:
+    return [
+        Failure(method, index, candidate.params, candidate.embedding.shape[1] + 1, candidate.problem)
+        for index, candidate in enumerate(candidates)
+        if candidate.problem
+    ]
 
 
 def parameter_columns(table: pd.DataFrame) -> list[str]:
     return [name for name in all_parameters() if name in table]
 
 
-def describe_parameters(params: Mapping[str, Any]) -> str:
-    present = {name: value for name, value in params.items() if not pd.isna(value)}
-    return ", ".join(f"{name} = {float(f'{value:.3g}'):g}" for name, value in sorted(present.items()))
+def table_of(rows: Iterable[object]) -> pd.DataFrame:
+    """Dataclasses as a table, with a column for each parameter in the place of their `params`."""
+    table = pd.DataFrame([vars(row) for row in rows])
+    place = list(table).index("params")
+    parameters = pd.DataFrame(table.pop("params").tolist(), index=table.index)
+    parameters = parameters[parameter_columns(parameters)].astype(float)
+    return pd.concat([table.iloc[:, :place], parameters, table.iloc[:, place:]], axis=1)
 
 
-def scores_table(rows: list[dict[str, Any]], methods: list[str], dims: tuple[Any, ...]) -> pd.DataFrame:
-    table = pd.DataFrame(rows)
-    parameters = parameter_columns(table)
-    numbers = [
-        "accuracy",
-        "balanced_accuracy",
-        "n_components",
-        *parameters,
-        "loo_accuracy",
-        "svm_C",
-        "svm_gamma",
-    ]
-    table = table.reindex(columns=["method", "dim", "split", *numbers, "error"])
-    table = table.astype({"dim": object, "error": object, **dict.fromkeys(numbers, float)})
-    table["error"] = table["error"].where(table["error"].notna(), "").astype(str)
+def scores_table(rows: Iterable[object], methods: list[str], dims: tuple[Dim, ...]) -> pd.DataFrame:
+    table = table_of(rows).astype({"dim": object, "n_components": float, "error": str})
     position = {value: place for place, value in enumerate([*methods, *BASELINES, *dims, "all", "none"])}
     order = table.assign(method=table["method"].map(position), dim=table["dim"].map(position))
     return table.loc[order.sort_values(["method", "dim", "split"]).index].reset_index(drop=True)
 
 
-def failures_table(rows: list[dict[str, Any]], n_splits: int) -> pd.DataFrame:
+def failures_table(rows: list[Failure], n_splits: int) -> pd.DataFrame:
     """One row for each failed parameter value: its worst case, and in how many splits it failed."""
-    table = pd.DataFrame(rows, columns=None if rows else ["method", "candidate", "from_dim", "reason"])
+    table = table_of(rows) if rows else pd.DataFrame(columns=["method", "candidate", "from_dim", "reason"])
     table = table.astype({"method": str, "reason": str, "from_dim": int, "candidate": int})
     cell = ["method", "candidate"]
     table["n_splits"] = table.groupby(cell)["reason"].transform("size").clip(upper=n_splits).astype(int)
     table = table.sort_values("from_dim", kind="stable").drop_duplicates(cell).sort_values(cell)
-    parameters = parameter_columns(table)
-    table = table[["method", *parameters, "from_dim", "n_splits", "reason"]]
-    return table.astype(dict.fromkeys(parameters, float)).reset_index(drop=True)
+    return table[["method", *parameter_columns(table), "from_dim", "n_splits", "reason"]].reset_index(drop=True)

@@ -1,39 +1,57 @@
 """The benchmark without labels: parameters and methods are judged by how well they keep neighbourhoods."""
 
-from typing import Any
+from dataclasses import dataclass, field
+from math import nan
 
 import pandas as pd
 
 from pymdr._support.runner import Runner
-from pymdr.benchmark.candidates import Candidate, note_lack_of_memory
-from pymdr.benchmark.competitors import Field
+from pymdr.benchmark.about import About
+from pymdr.benchmark.candidates import Candidate, Parameters, note_lack_of_memory
+from pymdr.benchmark.competitors import Competitors
+from pymdr.benchmark.options import AUTO, Dim
 from pymdr.benchmark.pictures import make_picture
 from pymdr.benchmark.result import QualityResult
-from pymdr.benchmark.scoring import failure_rows, why_none
-from pymdr.benchmark.settings import AUTO, AUTO_DIMS, PICTURE_DIMS, Settings
+from pymdr.benchmark.scoring import why_none
+from pymdr.benchmark.settings import AUTO_DIMS, PICTURE_DIMS, Settings
 from pymdr.benchmark.structure import looks_like_noise
-from pymdr.benchmark.tables import failures_table, parameter_columns
+from pymdr.benchmark.tables import failures_of, failures_table, table_of
 from pymdr.core.geometry import Geometry
-from pymdr.scoring.coranking import MEASURES, Comparison
+from pymdr.scoring.coranking import Comparison
 
 _NEARLY_BEST = 0.95  # more dimensions nearly always keep more, so "auto" takes the lowest that comes this close
 
 
-def run_unlabelled(field: Field, runner: Runner, samples: pd.DataFrame, about: dict[str, Any]) -> QualityResult:
+@dataclass(frozen=True)
+class _Faithfulness:
+    """One method in one dimension; the measures are those of `pymdr.metrics.quality`."""
+
+    method: str
+    dim: Dim
+    rnx_auc: float = nan
+    trustworthiness: float = nan
+    continuity: float = nan
+    distance_correlation: float = nan
+    residual_variance: float = nan
+    n_components: float = nan
+    params: Parameters = field(default_factory=dict)
+    error: str = ""
+
+
+def run_unlabelled(competitors: Competitors, runner: Runner, samples: pd.DataFrame, about: About) -> QualityResult:
     if runner.checkpoint:
-        runner = runner.for_inputs(field.identity, "unlabelled")
-    ready = field.embed_all(runner)
-    units = [(name, grid, field.geometry, field.settings) for name, grid in ready.items()]
+        runner = runner.for_inputs(competitors.identity, "unlabelled")
+    ready = competitors.embed_all(runner)
+    units = [(name, grid, competitors.geometry, competitors.settings) for name, grid in ready.items()]
     judged = runner.map(_judge, units, "Measuring")
-    scores = pd.DataFrame([row for rows, _ in judged for row in rows])
-    scores = scores.reindex(columns=["method", "dim", *MEASURES, "n_components", *parameter_columns(scores), "error"])
+    scores = table_of(row for rows, _ in judged for row in rows)
     has_genes = bool(about["scale"])  # an embedding has no scale, and its axes need not vary together
-    is_noise = has_genes and looks_like_noise(field.samples, field.geometry.sq_distances)
+    is_noise = has_genes and looks_like_noise(competitors.samples, competitors.geometry.sq_distances)
     return QualityResult(
         scores=scores.astype({"dim": object}),
-        failures=failures_table([row for name, grid in ready.items() for row in failure_rows(name, grid)], 1),
+        failures=failures_table([row for name, grid in ready.items() for row in failures_of(name, grid)], 1),
         pictures=[
-            make_picture(name, grid[best[dim]], dim, field.geometry)
+            make_picture(name, grid[best[dim]], dim, competitors.geometry)
             for (name, grid), (_, best) in zip(ready.items(), judged, strict=True)
             for dim in PICTURE_DIMS
             if dim in best
@@ -45,11 +63,10 @@ def run_unlabelled(field: Field, runner: Runner, samples: pd.DataFrame, about: d
 
 def _judge(
     name: str, grid: list[Candidate], geometry: Geometry, settings: Settings
-) -> tuple[list[dict[str, Any]], dict[int, int]]:
+) -> tuple[list[_Faithfulness], dict[int, int]]:
     """The rows of the scores, and the best candidate in each dimension."""
     note_lack_of_memory(grid)
     best, best_area = {}, {}
-    dim: Any
     for dim in settings.searched_dims:
         areas = {
             i: Comparison(geometry, c.embedding[:, :dim]).rnx_auc()
@@ -60,22 +77,15 @@ def _judge(
             best[dim] = max(areas, key=areas.__getitem__)
             best_area[dim] = areas[best[dim]]
     automatic = {dim: area for dim, area in best_area.items() if dim in AUTO_DIMS}
-    enough = min(_NEARLY_BEST * (top := max(automatic.values(), default=0)), top)
+    top = max(automatic.values(), default=0)
+    enough = min(_NEARLY_BEST * top, top)  # an area may be negative
     rows = []
-    for dim in settings.dims:
-        size = min((d for d, area in automatic.items() if area >= enough), default=0) if dim == AUTO else int(dim)
+    for wanted in settings.dims:
+        size = min((d for d, area in automatic.items() if area >= enough), default=0) if wanted == AUTO else int(wanted)
         if size not in best:
-            rows.append({"method": name, "dim": dim, "error": why_none(grid, dim)})
+            rows.append(_Faithfulness(name, wanted, error=why_none(grid, wanted)))
             continue
-        measures = Comparison(geometry, grid[best[size]].embedding[:, :size]).measures()
-        rows.append(
-            {
-                "method": name,
-                "dim": dim,
-                **measures,
-                "n_components": float(size),
-                **grid[best[size]].params,
-                "error": "",
-            }
-        )
+        chosen = grid[best[size]]
+        measures = Comparison(geometry, chosen.embedding[:, :size]).measures()
+        rows.append(_Faithfulness(name, wanted, n_components=float(size), params=chosen.params, error="", **measures))
     return rows, best

@@ -6,9 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pymdr
-from pymdr.benchmark.settings import PROTOCOLS
+from pymdr._support.options import call, make
+from pymdr.benchmark.options import BenchmarkOptions
 from pymdr.cli import files, options
+from pymdr.cli.arguments import add_options, given_options
 from pymdr.files import CHECKPOINT, write_csv
+from pymdr.selection.rule import Rule
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,31 +28,21 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="DIR",
         help="folder for report.html, result.h5ad and CSV tables",
     )
-    parser.add_argument("--dims", nargs="+", default=["2", "3", "auto"], metavar="D", help="default: 2 3 auto")
-    parser.add_argument("--n-splits", type=int, default=100, metavar="N", help="default: 100")
-    parser.add_argument("--protocol", choices=PROTOCOLS, default="nested", help="default: nested")
-    parser.add_argument(
-        "--n-permutations", type=int, default=0, metavar="N", help="shuffles of the labels to test against"
-    )
-    parser.add_argument(
-        "--embeddings", nargs="+", metavar="KEY", help="obsm entries, such as X_umap, that also compete"
-    )
-    parser.add_argument(
-        "--max-samples",
-        type=int,
-        default=500,
-        metavar="N",
-        help="size of the subsample of data with over twice as many (default: 500)",
-    )
-    parser.add_argument("--select", action="store_true", help="select genes first, afresh in each split")
-    parser.add_argument("--as-is", action="store_true", help="do not normalise and log raw values first")
-    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
-    options.add_selector_arguments(parser)
-    options.add_run_arguments(parser)
-    options.add_method_arguments(parser, as_grid=True)
+    options.add_method_flags(parser, as_grid=True)
+    add_options(parser, BenchmarkOptions)
+    add_options(parser.add_argument_group("gene selection", "Any of these implies --select."), Rule)
 
 
 def run(args: Namespace) -> None:
+    from pymdr.store.benchmarks import write_pictures  # here for the start-up time
+
+    given = given_options(args, BenchmarkOptions) | {
+        "labels": files.chosen_labels(args.labels, args.classes),
+        "grid": options.given_parameters(args),
+        "checkpoint": args.output / CHECKPOINT,
+    }
+    given["select"] = given_options(args, Rule) or given.get("select")
+    asked = make(BenchmarkOptions, given)
     files.protect_inputs(
         args,
         args.output / "result.h5ad",
@@ -57,37 +50,15 @@ def run(args: Namespace) -> None:
     )
     adata = files.load_data(args, titled=True)
     folder = files.output_folder(args.output)
-    result = pymdr.tl.benchmark(
-        adata,
-        files.chosen_labels(args.labels, args.classes),
-        methods=options.listed(args.methods),
-        dims=[int(dim) if dim.isdecimal() else dim for dim in options.listed(args.dims) or []],
-        n_splits=args.n_splits,
-        protocol=args.protocol,
-        rng=args.rng,
-        n_jobs=args.n_jobs,
-        groups=args.groups,
-        grid=options.given_parameters(args),
-        select=options.selector_parameters(args) or args.select,
-        embeddings=options.listed(args.embeddings) or (),
-        n_permutations=args.n_permutations,
-        max_samples=args.max_samples,
-        prepare=not args.as_is,
-        scheduler=args.scheduler,
-        checkpoint=folder / CHECKPOINT,
-        progress=not args.quiet,
-        **options.input_options(args),
-    )
-    for picture in result.pictures:
-        if len(picture.embedding) == adata.n_obs and not result.about["select"]:
-            adata.obsm[f"X_benchmark_{picture.method}_{picture.dim}d"] = picture.embedding
+    result = call(pymdr.tl.benchmark, adata, asked)
+    write_pictures(adata, result)
     write_csv(result.scores, folder / "scores.csv")
     write_csv(result.embedding_table(), folder / "embeddings.csv")
     write_csv(result.axis_genes, folder / "axis_genes.csv")
     report = result.report(folder / "report.html")
     pymdr.write(adata, folder / "result.h5ad")
     shutil.rmtree(folder / CHECKPOINT)
-    print(f"\n{(_ranking if args.labels else _quality_ranking)(result.summary())}")
+    print("", _ranking(result.summary()) if args.labels else _quality_ranking(result.summary()), sep="\n")
     files.conclude(result.verdict(), report)
 
 

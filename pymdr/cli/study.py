@@ -5,29 +5,19 @@ from functools import partial
 from pathlib import Path
 
 import pymdr
-from pymdr.cli import files, options
+from pymdr._support.options import call, make
+from pymdr.benchmark.study_options import StudyOptions
+from pymdr.cli import files
+from pymdr.cli.arguments import add_options, given_options
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help="the study's TOML file")
-    parser.add_argument(
-        "--output", "-o", type=Path, required=True, metavar="DIR", help="folder for the report and tables"
-    )
-    parser.add_argument(
-        "--data-dir", type=Path, metavar="DIR", help="where the file's paths start (default: its folder)"
-    )
-    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
-    options.add_run_arguments(parser, seeded=False)
+    parser.add_argument("--output", "-o", required=True, metavar="DIR", help="folder for the report and tables")
+    add_options(parser, StudyOptions)
 
 
 def run(args: Namespace) -> None:
-    result = pymdr.study.run(
-        args.file,
-        args.output,
-        data_dir=args.data_dir,
-        n_jobs=args.n_jobs,
-        scheduler=args.scheduler,
-        progress=not args.quiet,
-        announce=partial(print, flush=True),
-    )
+    asked = make(StudyOptions, {**given_options(args, StudyOptions), "announce": partial(print, flush=True)})
+    result = call(pymdr.study.run, args.file, asked)
     files.conclude(result.verdict(), result.report)

@@ -14,11 +14,11 @@ from matplotlib.ticker import MaxNLocator
 from pymdr._support.checks import as_list, whole_number
 from pymdr._support.shared_options import SampleValues
 from pymdr._support.spelling import spelling
-from pymdr.benchmark.tables import title_of
 from pymdr.core import Array
 from pymdr.core.samples import Samples
 from pymdr.errors import OptionError
 from pymdr.reducers import all_methods
+from pymdr.report.benchmark.titles import title_of
 from pymdr.report.scatter import add_key, draw_points
 from pymdr.report.style import literal, look, tidy
 from pymdr.store.columns import sample_values

@@ -32,11 +32,10 @@ def group_codes(labels: Labels, groups: Labels | None) -> Array:
 def require_class_sizes(labels: Labels, counts: Array, unit: str) -> None:
     for name, count in zip(labels.classes, counts, strict=True):
         if count <= _MIN_TRAINING_GROUPS:
+            units = unit if count == 1 else f"{unit}s"
             raise ValueError(
-                f"Class {name!r} of {labels.name!r} has only {count} {unit}{'s' * int(count != 1)}; a split needs "
-                f"at least {_MIN_TRAINING_GROUPS + 1}. Merge it with another, or leave it out: make its labels "
-                "missing, "
-                "or list the others after --classes."
+                f"Class {name!r} of {labels.name!r} has only {count} {units}; a split needs at least "
+                f"{_MIN_TRAINING_GROUPS + 1}. Merge it with another, or leave it out by making its labels missing."
             )
 
 

@@ -1,6 +1,7 @@
 """Comparing methods across data sets."""
 
 from collections.abc import Mapping
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,16 @@ _MEASURES = {"median_accuracy": 1, "davies_bouldin": -1}  # and which way is bet
 
 
 def tabulate(results: Mapping[str, BenchmarkResult]) -> pd.DataFrame:
-    """The summaries of benchmarks, by the names of their data sets, as one table with `data` and `protocol`."""
+    """The summaries of benchmarks, by the names of their data sets, as one table with `data` and `protocol`.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> adata = pymdr.datasets.simulate(12, 200, 50, shift=3)
+    >>> result = pymdr.tl.benchmark(adata, "class", "pca", 2, n_splits=2, n_jobs=1, progress=False)
+    >>> set(tabulate({"simulated": result})["data"])
+    {'simulated'}
+    """
     if not results or not all(isinstance(result, BenchmarkResult) for result in results.values()):
         raise ValueError("Give one or more results of benchmarks with labels, by name.")
     tables = {name: annotated_summary(result) for name, result in results.items()}
@@ -43,15 +53,19 @@ def compare(results: Mapping[str, BenchmarkResult] | pd.DataFrame, dim: int = 2)
     -------
     One row for each protocol, measure and method: on how many data sets it is better and worse than PCA, the median
     difference, and the two-sided `p` with its adjustment for the number of methods, `p_holm`.
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"data": list("aabb"), "method": ["pca", "lle"] * 2, "median_accuracy": [0.7, 0.9] * 2})
+    >>> compare(table.assign(protocol="nested", dim=2, davies_bouldin=1.0))["n_better"].tolist()
+    [2, 0]
     """
     table = results if isinstance(results, pd.DataFrame) else tabulate(results)
     table = table[(table["dim"].astype(str) == str(dim)) & ~table["method"].isin(list(BASELINES))]
     if table["data"].nunique() < 2 or table["method"].nunique() < 2 or "pca" not in set(table["method"]):
         raise ValueError(f"A comparison needs two or more data sets, with PCA and another method in dimension {dim}.")
     parts = []
-    for (protocol, cells), (measure, direction) in (
-        (p, m) for p in table.groupby("protocol", sort=False) for m in _MEASURES.items()
-    ):
+    for (protocol, cells), (measure, direction) in product(table.groupby("protocol", sort=False), _MEASURES.items()):
         values, rows = cells.pivot(index="data", columns="method", values=measure), []
         for method in (method for method in values if method != "pca"):
             differences = (values[method] - values["pca"]).round(12).dropna().to_numpy()

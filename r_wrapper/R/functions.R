@@ -213,12 +213,12 @@ axisGenes <- function(x, embedding, n_genes = 10, assay = NULL) {
 
 benchmarkDR <- function(x, labels = NULL, methods = NULL, dims = c(2, 3, "auto"),
                         n_splits = 100, protocol = "nested", groups = NULL, sigma = NULL,
-                        k = NULL, t = NULL, alpha = NULL, clip_outliers = NULL,
-                        allow_shrink = NULL, cut_shortcuts = NULL, select = FALSE,
+                        k = NULL, t = NULL, alpha = NULL, allow_shrink = NULL, select = FALSE,
                         embeddings = NULL, n_permutations = 0, max_samples = 500,
                         metric = "euclidean", assay = NULL, use_rep = NULL, mask_var = NULL,
                         report = NULL, rng = NULL, n_jobs = NULL, scheduler = NULL,
-                        checkpoint = NULL, progress = TRUE, prepare = TRUE) {
+                        checkpoint = NULL, progress = TRUE, prepare = TRUE,
+                        clip_outliers = NULL, cut_shortcuts = NULL) {
   arguments <- list(
     x = x,
     labels = labels,
@@ -231,9 +231,7 @@ benchmarkDR <- function(x, labels = NULL, methods = NULL, dims = c(2, 3, "auto")
     k = k,
     t = t,
     alpha = alpha,
-    clip_outliers = clip_outliers,
     allow_shrink = allow_shrink,
-    cut_shortcuts = cut_shortcuts,
     select = select,
     embeddings = embeddings,
     n_permutations = n_permutations,
@@ -248,7 +246,9 @@ benchmarkDR <- function(x, labels = NULL, methods = NULL, dims = c(2, 3, "auto")
     scheduler = scheduler,
     checkpoint = checkpoint,
     progress = progress,
-    prepare = prepare
+    prepare = prepare,
+    clip_outliers = clip_outliers,
+    cut_shortcuts = cut_shortcuts
   )
   .call_python("benchmarkDR", arguments)
 }
@@ -336,10 +336,14 @@ qualityDR <- function(x, embedding, k = NULL, metric = "euclidean", max_samples 
   .call_python("qualityDR", arguments)
 }
 
-noiseDR <- function(x, labels, variances = seq(0, 0.1, 0.02), methods = NULL, dims = 2,
-                    n_splits = 100, protocol = "nested", groups = NULL, assay = NULL,
-                    rng = NULL, n_jobs = NULL, scheduler = NULL, checkpoint = NULL,
-                    progress = TRUE, prepare = TRUE) {
+noiseDR <- function(x, labels, variances = c(0, 0.02, 0.04, 0.06, 0.08, 0.1),
+                    methods = NULL, dims = 2, n_splits = 100, protocol = "nested",
+                    groups = NULL, assay = NULL, rng = NULL, n_jobs = NULL,
+                    scheduler = NULL, checkpoint = NULL, progress = TRUE, mask_var = NULL,
+                    use_rep = NULL, metric = "euclidean", prepare = TRUE, select = FALSE,
+                    embeddings = NULL, n_permutations = 0, max_samples = 500, sigma = NULL,
+                    k = NULL, t = NULL, alpha = NULL, clip_outliers = NULL,
+                    allow_shrink = NULL, cut_shortcuts = NULL) {
   arguments <- list(
     x = x,
     labels = labels,
@@ -355,14 +359,28 @@ noiseDR <- function(x, labels, variances = seq(0, 0.1, 0.02), methods = NULL, di
     scheduler = scheduler,
     checkpoint = checkpoint,
     progress = progress,
-    prepare = prepare
+    mask_var = mask_var,
+    use_rep = use_rep,
+    metric = metric,
+    prepare = prepare,
+    select = select,
+    embeddings = embeddings,
+    n_permutations = n_permutations,
+    max_samples = max_samples,
+    sigma = sigma,
+    k = k,
+    t = t,
+    alpha = alpha,
+    clip_outliers = clip_outliers,
+    allow_shrink = allow_shrink,
+    cut_shortcuts = cut_shortcuts
   )
   .call_python("noiseDR", arguments)
 }
 
 simulationDR <- function(n_diff_genes = c(10, 25, 50, 75, 100, 150, 200, 300, 400, 500),
                          variances = 0, n_sets = 100, methods = c("pca", "lle", "isomap"),
-                         dims = 2:3, protocol = "nested", n_splits = 5, n_samples = 50,
+                         dims = c(2, 3), protocol = "nested", n_splits = 5, n_samples = 50,
                          n_genes = 10000, rng = NULL, n_jobs = NULL, scheduler = NULL,
                          checkpoint = NULL, progress = TRUE) {
   arguments <- list(

@@ -7,31 +7,58 @@ Scales the data to the range 0 to 1, adds normal noise of each variance, and run
 splits.
 }
 \usage{
-noiseDR(x, labels, variances = seq(0, 0.1, 0.02), methods = NULL, dims = 2,
-  n_splits = 100, protocol = "nested", groups = NULL, assay = NULL,
-  rng = NULL, n_jobs = NULL, scheduler = NULL, checkpoint = NULL,
-  progress = TRUE, prepare = TRUE)
+noiseDR(x, labels, variances = c(0, 0.02, 0.04, 0.06, 0.08, 0.1),
+  methods = NULL, dims = 2, n_splits = 100, protocol = "nested",
+  groups = NULL, assay = NULL, rng = NULL, n_jobs = NULL,
+  scheduler = NULL, checkpoint = NULL, progress = TRUE, mask_var = NULL,
+  use_rep = NULL, metric = "euclidean", prepare = TRUE, select = FALSE,
+  embeddings = NULL, n_permutations = 0, max_samples = 500, sigma = NULL,
+  k = NULL, t = NULL, alpha = NULL, clip_outliers = NULL,
+  allow_shrink = NULL, cut_shortcuts = NULL)
 }
 \arguments{
   \item{x}{A numeric matrix, sparse Matrix or data frame with samples in rows; or an ExpressionSet, SummarizedExperiment or
     SingleCellExperiment, which has genes in rows and is transposed for you.}
   \item{labels}{Each sample's class or, with a container, the name of a sample column. A named vector is matched by name.}
-  \item{variances}{Variances of the noise.}
+  \item{variances}{Variances of normal noise, added after the values are scaled to the range 0 to 1.}
   \item{methods}{Some of \code{"pca"}, \code{"kernel_pca"}, \code{"isomap"}, \code{"isomap_mod"}, \code{"lle"},
     \code{"laplacian_eigenmaps"}, \code{"diffusion_map"}, \code{"mvu"}; all by default.}
-  \item{dims}{Dimensions to score.}
+  \item{dims}{Dimensions to score. \code{"auto"} is the best from 2 to 15, chosen like any parameter.}
   \item{n_splits}{Random splits into two thirds for training and one for testing.}
-  \item{protocol}{\code{"nested"}: how well does a picture of all samples separate the classes? \code{"inductive"}: how well would
-    a new sample be classified? \code{"paper"}: the published procedure, which is too optimistic.}
-  \item{groups}{Samples of one group, such as a patient, stay on one side of every split. Given like \code{labels}. Without it,
-    copies and repeated measurements are found from the distances; \code{"none"} declares all samples independent.}
+  \item{protocol}{\code{"nested"} asks how well a picture of all samples separates the classes, \code{"inductive"} how well a new
+    sample would be classified, and \code{"paper"} what the published procedure gives, which is too optimistic and
+    prepares no raw values.}
+  \item{groups}{The sample column, such as the patient, whose samples must stay on one side of every split; or one value for
+    each sample. Without it, copies and repeated measurements are found from the distances, named and kept together;
+    \code{"none"} declares all samples independent.}
   \item{assay}{The container's assay to use. By default \code{exprs}, else \code{logcounts}, else the first.}
-  \item{rng}{A seed, as in Python. By default it is drawn from R's generator, so \code{set.seed} decides.}
+  \item{rng}{Seed of the splits and permutations, as in Python. By default it is drawn from R's generator, so \code{set.seed}
+    decides.}
   \item{n_jobs}{Processes to use; every core by default. The numbers do not depend on it.}
-  \item{scheduler}{The address of a Dask scheduler to run on instead.}
-  \item{checkpoint}{A folder in which finished work is saved; with the same \code{rng}, a killed call resumes.}
-  \item{progress}{Show a progress bar.}
-  \item{prepare}{Normalise and log raw values on a copy, and say so. Never under the protocol \code{"paper"}.}
+  \item{scheduler}{The address of a Dask scheduler to run on instead of this machine's cores.}
+  \item{checkpoint}{A folder of your own in which finished work is saved, so that the same call with the same \code{rng} resumes
+    after a kill.}
+  \item{progress}{Show progress.}
+  \item{mask_var}{Use only these genes: a logical vector, or the name of a logical gene column.}
+  \item{use_rep}{Use this reducedDim, or stored embedding, instead of the genes.}
+  \item{metric}{Distance between samples: \code{"euclidean"}, \code{"correlation"} or \code{"cosine"}.}
+  \item{prepare}{Prepare raw counts and intensities on a copy, and say so. The data themselves stay as they are.}
+  \item{select}{Select genes first, afresh in each split: \code{TRUE}, or a list of arguments of \code{selectGenes}.}
+  \item{embeddings}{Names of reducedDims, such as a UMAP, that compete on the same splits.}
+  \item{n_permutations}{Repeat everything on this many shuffles of the labels, to test each method against chance; 99 is usual.}
+  \item{max_samples}{With more than twice this many samples, benchmark a stratified subsample of this size.}
+  \item{sigma}{Values to try in place of the default. Width of the Gaussian kernel. By default the median distance between
+    samples.}
+  \item{k}{Values to try in place of the default. Neighbours of each sample. By default 10, or all other samples if those
+    are fewer.}
+  \item{t}{Values to try in place of the default. Steps of the random walk.}
+  \item{alpha}{Values to try in place of the default. Density normalisation, from 0 (none) to 1 (full).}
+  \item{clip_outliers}{Values to try in place of the default. Pull far samples in to 1.5 median distances from the centre. By default
+    only if sigma is not given and a handful of samples would take an axis.}
+  \item{allow_shrink}{Values to try in place of the default. Let neighbours move closer. By default only where exact lengths would be
+    rigid, as on a surface, and with the approximate solver.}
+  \item{cut_shortcuts}{Values to try in place of the default. Leave out edges that jump across a fold of a surface. By default only if
+    the number of neighbours is not given.}
 }
 \value{
 A data frame with a \code{plot} method: the benchmark's summary for each \code{variance}. Its \code{notes} are

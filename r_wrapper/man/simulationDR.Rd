@@ -9,26 +9,28 @@ each level of noise.
 \usage{
 simulationDR(n_diff_genes = c(10, 25, 50, 75, 100, 150, 200, 300, 400, 500),
   variances = 0, n_sets = 100, methods = c("pca", "lle", "isomap"),
-  dims = 2:3, protocol = "nested", n_splits = 5, n_samples = 50,
+  dims = c(2, 3), protocol = "nested", n_splits = 5, n_samples = 50,
   n_genes = 10000, rng = NULL, n_jobs = NULL, scheduler = NULL,
   checkpoint = NULL, progress = TRUE)
 }
 \arguments{
   \item{n_diff_genes}{Numbers of differential genes.}
-  \item{variances}{Variances of noise, added after scaling to the range 0 to 1.}
+  \item{variances}{Variances of normal noise, added after the values are scaled to the range 0 to 1.}
   \item{n_sets}{Data sets for each combination.}
-  \item{methods}{The methods to score.}
+  \item{methods}{Some of \code{"pca"}, \code{"kernel_pca"}, \code{"isomap"}, \code{"isomap_mod"}, \code{"lle"},
+    \code{"laplacian_eigenmaps"}, \code{"diffusion_map"}, \code{"mvu"}.}
   \item{dims}{Dimensions to score.}
-  \item{protocol}{\code{"nested"}: how well does a picture of all samples separate the classes? \code{"inductive"}: how well would
-    a new sample be classified? \code{"paper"}: the published procedure, which is too optimistic.}
-  \item{n_splits}{Random splits into two thirds for training and one for testing.}
+  \item{protocol}{Under \code{"paper"}, the accuracy is the best leave-one-out accuracy over the parameters, as in the paper's
+    Figure 6. Under \code{"nested"} and \code{"inductive"} it is the benchmark's mean test accuracy.}
+  \item{n_splits}{Random splits of each data set into a training and a test part.}
   \item{n_samples}{Samples in each data set.}
   \item{n_genes}{Genes in each data set.}
   \item{rng}{A seed, as in Python. By default it is drawn from R's generator, so \code{set.seed} decides.}
   \item{n_jobs}{Processes to use; every core by default. The numbers do not depend on it.}
-  \item{scheduler}{The address of a Dask scheduler to run on instead.}
-  \item{checkpoint}{A folder in which finished work is saved; with the same \code{rng}, a killed call resumes.}
-  \item{progress}{Show a progress bar.}
+  \item{scheduler}{The address of a Dask scheduler to run on instead of this machine's cores.}
+  \item{checkpoint}{A folder of your own in which finished work is saved, so that the same call with the same \code{rng} resumes
+    after a kill.}
+  \item{progress}{Show progress.}
 }
 \value{
 A data frame with a \code{plot} method: accuracy and Davies-Bouldin index for each data set, method and dimension.

@@ -12,11 +12,11 @@ studyDR(file, output, data_dir = NULL, n_jobs = NULL, scheduler = NULL,
 }
 \arguments{
   \item{file}{The TOML file.}
-  \item{output}{The folder to write to.}
+  \item{output}{The folder for the report and the tables.}
   \item{data_dir}{The folder that the file's paths start from; by default its own.}
   \item{n_jobs}{Processes to use; every core by default. The numbers do not depend on it.}
-  \item{scheduler}{The address of a Dask scheduler to run on instead.}
-  \item{progress}{Show a progress bar.}
+  \item{scheduler}{The address of a Dask scheduler to run on instead of this machine's cores.}
+  \item{progress}{Show progress.}
 }
 \value{
 A list of \code{verdict} and the study's data frames.

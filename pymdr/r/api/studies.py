@@ -1,17 +1,37 @@
 """Quality without labels, and the parts of a study, in R."""
 
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, cast
 
 import pymdr
-from pymdr.io.r.values import RValue
+from pymdr._support.checks import as_list
+from pymdr._support.options import call
+from pymdr.benchmark.options import BenchmarkOptions
+from pymdr.benchmark.study_options import NOISE_DIMS, NoiseOptions, SimulationOptions, StudyOptions
+from pymdr.errors import OptionError
+from pymdr.io.r.values import RValue, Simple
 from pymdr.r.api import declaration as shared
-from pymdr.r.api.benchmarks import GROUPS, METHODS, N_SPLITS, PREPARE, PROTOCOL
-from pymdr.r.api.declaration import Argument, r_function
+from pymdr.r.api.benchmarks import GRID, stored_result, with_grid
+from pymdr.r.api.declaration import Argument, arguments_of, r_function
 from pymdr.r.api.inputs import read_data
-from pymdr.r.api.values import as_r_result, as_r_table, dimensions, file_name
+from pymdr.r.api.values import as_r_result, as_r_table, file_name
 
-_RUNNING = (shared.RNG, shared.N_JOBS, shared.SCHEDULER, shared.CHECKPOINT, shared.PROGRESS)
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from pymdr.benchmark.result import BenchmarkResult
+
+_RUNNING = ("rng", "n_jobs", "scheduler", "checkpoint", "progress")
+
+
+def _formals_of_noise() -> list[Argument]:
+    variances = arguments_of(NoiseOptions)
+    order: list[str | Argument] = ["labels", *variances, "methods", "dims", "n_splits", "protocol", "groups"]
+    order += [shared.ASSAY, *_RUNNING]
+    formals = {argument.name: argument for argument in arguments_of(BenchmarkOptions, order)}
+    formals["labels"] = shared.LABELS
+    formals["dims"] = replace(formals["dims"], default=str(NOISE_DIMS))
+    return [*formals.values(), *GRID.values()]
 
 
 @r_function(
@@ -28,8 +48,10 @@ _RUNNING = (shared.RNG, shared.N_JOBS, shared.SCHEDULER, shared.CHECKPOINT, shar
     "`residual_variance` (0 is perfect), `n_samples`, the `rnx_curve`, and `sample_quality`, each sample's own area.",
     examples=shared.SIMULATED + "qualityDR(d$data, PCA(d$data))[1:5]",
 )
-def quality_dr(x: RValue, embedding: RValue, n_neighbors: Any, metric: Any, max_samples: Any, assay: Any) -> RValue:
-    from pymdr.r.api.annotated import given_embedding, r_value
+def quality_dr(
+    x: RValue, embedding: RValue, n_neighbors: int | None, metric: str, max_samples: int, assay: Simple
+) -> RValue:
+    from pymdr.r.api.annotated import given_embedding, r_value  # here for the start-up time
 
     samples = read_data(x, assay, "x").samples(metric)
     pair = samples, given_embedding(x, embedding, samples.n_samples)
@@ -45,31 +67,20 @@ def quality_dr(x: RValue, embedding: RValue, n_neighbors: Any, metric: Any, max_
     "Scales the data to the range 0 to 1, adds normal noise of each variance, and runs `benchmarkDR` on the same "
     "splits.",
     shared.X,
-    shared.LABELS,
-    Argument("variances", "Variances of the noise.", "seq(0, 0.1, 0.02)"),
-    METHODS,
-    Argument("dims", "Dimensions to score.", "2"),
-    N_SPLITS,
-    PROTOCOL,
-    GROUPS,
-    shared.ASSAY,
-    *_RUNNING,
-    PREPARE,
+    *_formals_of_noise(),
+    specification=BenchmarkOptions,
     value="A data frame with a `plot` method: the benchmark's summary for each `variance`. Its `notes` "
     "are printed below it.",
     examples=shared.SIMULATED
     + 'plot(noiseDR(d$data, d$labels, c(0, 0.1), "pca", n_splits = 3, n_jobs = 1, progress = FALSE))',
 )
-def noise_dr(x: RValue, labels: RValue, groups: RValue, dims: Any, assay: Any, **options: Any) -> RValue:
-    from pymdr.r.api.annotated import python_value, working_anndata
+def noise_dr(x: RValue, variances: list[float], assay: Simple, options: BenchmarkOptions, **grid: Simple) -> RValue:
+    from pymdr.r.api.annotated import input_anndata  # here for the start-up time
 
-    table = pymdr.study.noise(
-        working_anndata(x, assay, "x"),
-        python_value(labels),
-        dims=dimensions(dims),
-        groups=python_value(groups),
-        **options,
-    )
+    adata = input_anndata(x, assay, options.use_rep, as_list(options.embeddings))
+    others = with_grid(options, grid).as_keywords()
+    del others["labels"]
+    table = pymdr.study.noise(adata, options.labels, variances, **others)
     return as_r_table(table, "pymdr_noise", "pymdr_result")
 
 
@@ -78,27 +89,35 @@ def noise_dr(x: RValue, labels: RValue, groups: RValue, dims: Any, assay: Any, *
     "The benchmark on simulated data",
     "Scores the methods on many data sets like those of `generateData`, for each number of differential genes and "
     "each level of noise.",
-    Argument("n_diff_genes", "Numbers of differential genes.", "c(10, 25, 50, 75, 100, 150, 200, 300, 400, 500)"),
-    Argument("variances", "Variances of noise, added after scaling to the range 0 to 1.", "0"),
-    Argument("n_sets", "Data sets for each combination.", "100"),
-    replace(METHODS, default='c("pca", "lle", "isomap")', help="The methods to score."),
-    Argument("dims", "Dimensions to score.", "2:3"),
-    PROTOCOL,
-    replace(N_SPLITS, default="5"),
-    Argument("n_samples", "Samples in each data set.", "50"),
-    Argument("n_genes", "Genes in each data set.", "10000"),
-    *_RUNNING,
+    *arguments_of(
+        SimulationOptions,
+        (
+            "n_diff_genes",
+            "variances",
+            "n_sets",
+            "methods",
+            "dims",
+            "protocol",
+            "n_splits",
+            "n_samples",
+            "n_genes",
+            *_RUNNING,
+        ),
+    ),
+    specification=SimulationOptions,
     value="A data frame with a `plot` method: accuracy and Davies-Bouldin index for each data set, method and "
     "dimension.",
     examples='plot(simulationDR(c(10, 200), n_sets = 2, methods = "pca", n_genes = 1000, n_jobs = 1, progress = '
     "FALSE))",
 )
-def simulation_dr(**options: Any) -> RValue:
-    return as_r_table(pymdr.study.simulation(**options), "pymdr_simulation", "pymdr_result")
+def simulation_dr(options: SimulationOptions) -> RValue:
+    from pymdr.study.sweeps import run_sweep  # here for the start-up time
+
+    return as_r_table(run_sweep(options), "pymdr_simulation", "pymdr_result")
 
 
-def _study_value(tables: dict[str, Any]) -> RValue:
-    from pymdr.report.study.page import verdict
+def _study_value(tables: dict[str, "pd.DataFrame"]) -> RValue:
+    from pymdr.report.study.verdict import verdict  # here for the start-up time
 
     portable = {name: table.astype({"dim": str}) if "dim" in table else table for name, table in tables.items()}
     return as_r_result({"verdict": verdict(tables), **portable}, "pymdr_study")
@@ -116,19 +135,16 @@ def _study_value(tables: dict[str, Any]) -> RValue:
     '  benchmarkDR(d$data, d$labels, c("pca", "lle"), 2, n_splits = 3, n_jobs = 1, progress = FALSE)\n})\n'
     "compareDR(results)$comparison",
 )
-def compare_dr(results: RValue, dim: Any) -> RValue:
-    from pymdr.benchmark.result import result_from_uns
-    from pymdr.r.api.annotated import stored_results
-
+def compare_dr(results: RValue, dim: int) -> RValue:
     names = results.attr("names")
     if (
         results.type != "list"
         or len(set(names)) < len(results.data)
         or not all("pymdr_benchmark" in r.attr("class") for r in results.data)
     ):
-        raise ValueError("results must be a list of results of benchmarkDR(), each with a name of its own.")
+        raise OptionError("results", "must be a list of results of benchmarkDR(), each with a name of its own.")
     table = pymdr.study.tabulate(
-        {n: result_from_uns(stored_results(r)["benchmark"]) for n, r in results.fields().items()}
+        {name: cast("BenchmarkResult", stored_result(result)) for name, result in results.fields().items()}
     )
     return _study_value({"benchmarks": table, "comparison": pymdr.study.compare(table, dim)})
 
@@ -139,15 +155,12 @@ def compare_dr(results: RValue, dim: Any) -> RValue:
     "Runs the benchmarks, noise and simulations that a TOML file describes, and writes a report and tables. "
     "The file holds the seed. A run that was killed resumes.",
     Argument("file", "The TOML file."),
-    Argument("output", "The folder to write to."),
-    Argument("data_dir", "The folder that the file's paths start from; by default its own.", "NULL"),
-    shared.N_JOBS,
-    shared.SCHEDULER,
-    shared.PROGRESS,
+    *arguments_of(StudyOptions, ("output", "data_dir", "n_jobs", "scheduler", "progress")),
+    specification=StudyOptions,
     value="A list of `verdict` and the study's data frames.",
     examples="""file <- tempfile(fileext = ".toml")
 writeLines(c('methods = ["pca"]', "n_splits = 3", "[[data]]", 'path = "golub"', 'labels = "class"'), file)
 studyDR(file, tempfile(), n_jobs = 1, progress = FALSE)""",
 )
-def study_dr(file: Any, output: Any, **options: Any) -> RValue:
-    return _study_value(pymdr.study.run(file_name(file, "file"), file_name(output, "output"), **options).tables)
+def study_dr(file: Simple, options: StudyOptions) -> RValue:
+    return _study_value(call(pymdr.study.run, file_name(file, "file"), options).tables)

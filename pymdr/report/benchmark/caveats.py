@@ -1,15 +1,11 @@
 """The sentences that every kind of benchmark report shares: what was done to the data, and what to beware of."""
 
-from typing import TYPE_CHECKING
-
 import pandas as pd
 
-from pymdr.benchmark.settings import AUTO, Dim
-from pymdr.benchmark.tables import dim_title
+from pymdr.benchmark.options import AUTO, Dim
+from pymdr.benchmark.result import Result
 from pymdr.core.scale import UNLOGGED
-
-if TYPE_CHECKING:
-    from pymdr.benchmark.result import Result
+from pymdr.report.benchmark.titles import dim_title
 
 REMOTE = 3.5  # the robust z-score of the distance to its neighbours beyond which a sample is named
 PAPER = (
@@ -23,7 +19,7 @@ REPEATS_UNDER_PAPER = (
 _MOST_NAMED = 10
 
 
-def caveats(result: "Result") -> list[str]:
+def caveats(result: Result) -> list[str]:
     """All that a reader must know before believing the scores. It follows the headline."""
     about, n_used = result.about, len(result.samples)
     lines = [*about.get("preparation", []), *scale_advice(about["scale"])]

@@ -1,19 +1,16 @@
 """The charts of a benchmark, for its report and for `pl`."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from pymdr.benchmark.tables import MAJORITY, NO_REDUCTION, dim_title, title_of
+from pymdr.benchmark.result import BenchmarkResult
+from pymdr.benchmark.tables import MAJORITY, NO_REDUCTION
+from pymdr.report.benchmark.titles import dim_title, title_of
 from pymdr.report.style import MISSING_COLOR, literal, look, tidy
 
-if TYPE_CHECKING:
-    from pymdr.benchmark.result import BenchmarkResult
 
-
-def draw_accuracy(figure: Figure, result: "BenchmarkResult", measure: str = "balanced_accuracy") -> Figure:
+def draw_accuracy(figure: Figure, result: BenchmarkResult, measure: str = "balanced_accuracy") -> Figure:
     """Box plots over the splits, one panel for each dimension, with the unreduced data in each."""
     scores, dims = result.scores, result.about["dims"]
     methods = [*result.about["methods"], NO_REDUCTION]
@@ -45,7 +42,7 @@ def draw_accuracy(figure: Figure, result: "BenchmarkResult", measure: str = "bal
     return figure
 
 
-def draw_davies_bouldin(figure: Figure, result: "BenchmarkResult") -> Figure:
+def draw_davies_bouldin(figure: Figure, result: BenchmarkResult) -> Figure:
     """The median index of each method against the dimension."""
     figure.set_size_inches(7.5, 3.8)
     ax, indices = figure.subplots(), result.davies_bouldin

@@ -1,24 +1,22 @@
 """What a benchmark's HTML report says."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from pymdr.benchmark.pictures import Picture
+from pymdr.benchmark.result import BenchmarkResult, Result
 from pymdr.benchmark.settings import PICTURE_DIMS
 from pymdr.benchmark.summary import plainest_of_the_best
-from pymdr.benchmark.tables import BASELINES, describe_parameters, dim_title, parameter_columns, title_of
+from pymdr.benchmark.tables import BASELINES, parameter_columns
 from pymdr.files import StrPath
 from pymdr.report.benchmark.caveats import REMOTE
 from pymdr.report.benchmark.figures import draw_accuracy, draw_davies_bouldin
+from pymdr.report.benchmark.titles import describe_parameters, dim_title, title_of
 from pymdr.report.gallery import class_colouring, gallery, panel, scale_colouring
 from pymdr.report.pages import input_facts, write_page
-
-if TYPE_CHECKING:
-    from pymdr.benchmark.result import BenchmarkResult, Result
 
 _PROTOCOLS = {
     "nested": "all samples are embedded without labels; each split's training part chooses the parameters",
@@ -27,13 +25,13 @@ _PROTOCOLS = {
 }
 
 
-def write_report(result: Any, path: StrPath) -> Path:
+def write_report(result: Result, verdict: list[str], path: StrPath) -> Path:
     summary, about, has_labels = result.summary(), result.about, "class" in result.samples
     figures, settings = (
         {},
         {"Grid": "; ".join(f"{name}: {values}" for name, values in about["grid"].items()) or "the default"},
     )
-    if has_labels:
+    if isinstance(result, BenchmarkResult):
         figures["accuracy_figure"] = draw_accuracy(Figure(layout="constrained"), result)
         figures["index_figure"] = draw_davies_bouldin(Figure(layout="constrained"), result)
         settings = _design_facts(result) | settings
@@ -42,9 +40,9 @@ def write_report(result: Any, path: StrPath) -> Path:
         "benchmark.html" if has_labels else "quality.html",
         path,
         about=about,
-        verdict=result.verdict(),
+        verdict=verdict,
         gallery=gallery(result.samples["name"].tolist(), panels, _colourings(result)),
-        ranking=[{**row, "dim_title": _dimension(row)} for row in _titled_rows(summary)],
+        ranking=_titled_rows(summary.assign(dim_title=summary.apply(_dimension, axis=1))),
         failures=_titled_rows(result.failures),
         facts=input_facts(about, settings),
         **figures,
@@ -67,7 +65,7 @@ def _in_order(pictures: list[Picture], summary: pd.DataFrame) -> list[Picture]:
     return sorted(pictures, key=place)
 
 
-def _titled_rows(table: pd.DataFrame) -> list[dict[str, Any]]:
+def _titled_rows(table: pd.DataFrame) -> list[dict[str, object]]:
     parameters = parameter_columns(table)
     return [
         {
@@ -80,12 +78,12 @@ def _titled_rows(table: pd.DataFrame) -> list[dict[str, Any]]:
     ]
 
 
-def _dimension(row: dict[str, Any]) -> str:
+def _dimension(row: pd.Series) -> str:
     is_chosen = row["dim"] == "auto" and not pd.isna(row["n_components"])
     return f"chosen: {row['n_components']:.0f}" if is_chosen else dim_title(row["dim"])
 
 
-def _panel(picture: Picture, summary: pd.DataFrame, result: "Result") -> dict[str, Any]:
+def _panel(picture: Picture, summary: pd.DataFrame, result: Result) -> dict[str, object]:
     score = f"{picture.sample_quality.mean():.2f}"
     notes = [describe_parameters(picture.params)]
     if "class" in result.samples:
@@ -108,11 +106,11 @@ def _panel(picture: Picture, summary: pd.DataFrame, result: "Result") -> dict[st
     }
 
 
-def _colourings(result: Any) -> list[dict[str, Any]]:
+def _colourings(result: Result) -> list[dict[str, object]]:
     samples, colourings = result.samples, []
     if "class" in samples:
         colourings.append(class_colouring(result.about["labels"], samples.get("label", samples["class"])))
-    if result.about["select"]:
+    if result.about["select"] and isinstance(result, BenchmarkResult):
         roles = pd.Series(pd.Categorical.from_codes(result.is_test[0].astype(int), ["chose the genes", "did not"]))
         colourings.append(class_colouring("role in the gene selection", roles.where(samples["class"].notna())))
     if result.pictures:
@@ -121,7 +119,7 @@ def _colourings(result: Any) -> list[dict[str, Any]]:
     return [*colourings, class_colouring("outliers", pd.Series(flags))]
 
 
-def _design_facts(result: "BenchmarkResult") -> dict[str, str]:
+def _design_facts(result: BenchmarkResult) -> dict[str, str]:
     about, classes = result.about, result.samples["class"]
     counts = ", ".join(f"{name} ({count})" for name, count in classes.value_counts(sort=False).items())
     unlabelled = f"; drawn but not scored: {classes.isna().sum()}" if classes.hasnans else ""

@@ -1,20 +1,16 @@
 """The answer of a benchmark without labels, in plain words."""
 
-from typing import TYPE_CHECKING
-
 import pandas as pd
 
-from pymdr.benchmark.settings import AUTO, Dim
-from pymdr.benchmark.tables import title_of
+from pymdr.benchmark.options import AUTO, Dim
+from pymdr.benchmark.result import QualityResult
 from pymdr.report.benchmark.caveats import by_dim, caveats, listing, outliers, place, with_changes
-
-if TYPE_CHECKING:
-    from pymdr.benchmark.result import QualityResult
+from pymdr.report.benchmark.titles import title_of
 
 _TIE = 0.005  # areas are printed with two decimals
 
 
-def quality_verdict(result: "QualityResult") -> list[str]:
+def quality_verdict(result: QualityResult) -> list[str]:
     about, samples = result.about, result.samples
     ranked = by_dim(result.summary().dropna(subset="rnx_auc"), about["dims"])
     if not ranked:

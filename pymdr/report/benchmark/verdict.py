@@ -1,18 +1,17 @@
 """A benchmark's answer in plain words: whether the classes differ, and then which pictures show it."""
 
-from typing import TYPE_CHECKING
-
 import pandas as pd
 
-from pymdr.benchmark.difference import Difference
-from pymdr.benchmark.settings import PICTURE_DIMS, Dim
+from pymdr._support.spelling import spelling
+from pymdr.benchmark.options import Dim
+from pymdr.benchmark.result import BenchmarkResult
+from pymdr.benchmark.settings import PICTURE_DIMS
 from pymdr.benchmark.summary import plainest_of_the_best
-from pymdr.benchmark.tables import BASELINES, NO_REDUCTION, title_of
+from pymdr.benchmark.tables import BASELINES, NO_REDUCTION
 from pymdr.report.benchmark.caveats import by_dim, caveats, listing, outliers, place, with_changes
+from pymdr.report.benchmark.titles import title_of
+from pymdr.scoring.difference import Difference
 from pymdr.scoring.uncertainty import LEVEL
-
-if TYPE_CHECKING:
-    from pymdr.benchmark.result import BenchmarkResult
 
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 _MOST_CLASSES_NAMED = 4
@@ -21,12 +20,12 @@ _SHOWS_CLASSES = 0.8  # the balanced accuracy from which a picture is said to sh
 _SEEN_IN = {
     "variance": "",
     "axis": " The difference is clearest along a single principal component.",
-    "gene": " The difference is clearest in single genes; selecting genes first (select=True, --select) may show it.",
+    "gene": " The difference is clearest in single genes; selecting genes first ({select}) may show it.",
     "neighbours": " The difference is clearest among near neighbours, which tend to share their class.",
 }
 
 
-def verdict(result: "BenchmarkResult") -> list[str]:
+def verdict(result: BenchmarkResult) -> list[str]:
     about, summary, p_value = result.about, result.summary(), result.p_value
     reducers = summary[~summary["method"].isin(list(BASELINES))]
     scored = reducers.dropna(subset="accuracy").assign(p=lambda rows: rows[result.deciding_column])
@@ -54,7 +53,7 @@ def verdict(result: "BenchmarkResult") -> list[str]:
     return lines + [f"{title_of(method)} failed altogether. {reasons[method]}" for method in failed]
 
 
-def _headline(result: "BenchmarkResult", p_value: float) -> str:
+def _headline(result: BenchmarkResult, p_value: float) -> str:
     column, difference, p = result.about["labels"], result.difference, _p(p_value)
     names = [str(name) for name in result.samples["class"].cat.categories]
     classes = f"the classes {listing(names)}" if len(names) <= _MOST_CLASSES_NAMED else f"the {len(names)} classes"
@@ -76,7 +75,7 @@ def _is_apart_but_too_few(difference: Difference | None) -> bool:
     return difference is not None and difference.apart and LEVEL <= difference.p_value <= difference.least_p
 
 
-def _units(result: "BenchmarkResult") -> str:
+def _units(result: BenchmarkResult) -> str:
     n_samples, n_units = int(result.samples["class"].count()), result.about["n_units"]
     samples = f"{_in_words(n_samples)} samples"
     return samples if n_units == n_samples else f"{samples} in {_in_words(n_units)} groups"
@@ -94,7 +93,8 @@ def _explained(difference: Difference, differ: bool) -> str:
         line += f", or {_share(difference.adjusted_share)} once the part that chance gives on average is taken off."
     if difference.least_p >= LEVEL:
         return f"{line} With this design no p-value can be below {difference.least_p:.2g}; that takes more samples."
-    return line + _SEEN_IN[difference.seen_in] if differ and difference.p_value < LEVEL else line
+    clearest = _SEEN_IN[difference.seen_in].format(select=spelling().setting("select", True))
+    return line + clearest if differ and difference.p_value < LEVEL else line
 
 
 def _no_winner(scored: pd.DataFrame, chance: float) -> str:
@@ -103,7 +103,7 @@ def _no_winner(scored: pd.DataFrame, chance: float) -> str:
     return f"So no method is a winner. Balanced accuracy {scores}, where guessing gives {chance:.0%}."
 
 
-def _pictures(scored: pd.DataFrame, result: "BenchmarkResult") -> list[str]:
+def _pictures(scored: pd.DataFrame, result: BenchmarkResult) -> list[str]:
     is_picture = scored["dim"].isin(PICTURE_DIMS)
     contenders = scored[is_picture] if is_picture.any() else scored
     best, shown = contenders.iloc[0], plainest_of_the_best(contenders)
@@ -143,7 +143,7 @@ def _against_pca(scored: pd.DataFrame) -> list[str]:
     return [f"Clearly better than PCA in the same dimension: {listing(gains)}."]
 
 
-def _baselines(summary: pd.DataFrame, result: "BenchmarkResult") -> str:
+def _baselines(summary: pd.DataFrame, result: BenchmarkResult) -> str:
     unreduced, counts = summary.set_index("method").loc[NO_REDUCTION], result.samples["class"].value_counts()
     return (
         f"Without reduction the same classifier has {_with_interval(unreduced)}. Always naming the largest class is "

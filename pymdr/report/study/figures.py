@@ -1,25 +1,29 @@
 """The charts of a study's tables."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from pymdr.benchmark.tables import BASELINES, dim_title, title_of
+from pymdr.benchmark.tables import BASELINES
+from pymdr.core import Array
 from pymdr.reducers import all_methods
-from pymdr.report.style import literal, look, tidy
+from pymdr.report.benchmark.titles import dim_title, title_of
+from pymdr.report.style import Look, literal, look, tidy
 
 
-def _looks(table: pd.DataFrame) -> dict[str, dict[str, Any]]:
+class _Line(Look):
+    label: str
+
+
+def _looks(table: pd.DataFrame) -> dict[str, _Line]:
     """A method has one look in every chart."""
     order = list(dict.fromkeys([*all_methods(), *table["method"]]))
     present = [name for name in order if name in set(table["method"]) and name not in BASELINES]
     return {name: {**look(order.index(name)), "label": literal(title_of(name))} for name in present}
 
 
-def _finish(figure: Figure, axes: Any) -> Figure:
+def _finish(figure: Figure, axes: Array) -> Figure:
     for ax in axes.flat:
         ax.locator_params("x", nbins=6)
         tidy(ax)
@@ -55,11 +59,17 @@ def draw_simulation(figure: Figure, table: pd.DataFrame) -> Figure:
     figure.set_size_inches(2 + 4 * len(dims), 3.1 * len(rows))
     axes = figure.subplots(len(rows), len(dims), squeeze=False, sharey=True)
     for row_axes, ((protocol, level), cells) in zip(axes, rows, strict=True):
-        fixed = f", {level} genes" if other == "n_diff_genes" else f", noise {level:g}" * bool(level)
+        if other == "n_diff_genes":
+            fixed = f", {level} genes"
+        elif level:
+            fixed = f", noise {level:g}"
+        else:
+            fixed = ""
         for ax, dim in zip(row_axes, dims, strict=True):
             for method, style in _looks(table).items():
                 accuracy = cells[(cells["method"] == method) & (cells["dim"] == dim)].groupby(swept)["accuracy"]
-                ax.plot(mean := accuracy.mean(), **style)
+                mean = accuracy.mean()
+                ax.plot(mean, **style)
                 ax.fill_between(
                     mean.index,
                     accuracy.quantile(0.025),

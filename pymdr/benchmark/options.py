@@ -1,0 +1,125 @@
+"""The options of the benchmark. Python, the shell, study files and R all get them from here."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from numpy.typing import ArrayLike
+
+from pymdr._support.checks import Seed
+from pymdr._support.option_kinds import Choice, Kind, Name, PerSample, Several, Switch, Whole
+from pymdr._support.options import PYTHON_ONLY, FrontEnd, Options, option
+from pymdr._support.shared_options import InputOptions, LongRunOptions, PrepareOptions, SampleValues, seed_option
+from pymdr.core import Array
+from pymdr.errors import OptionError
+from pymdr.reducers import all_methods
+
+PROTOCOLS = ("nested", "inductive", "paper")
+AUTO = "auto"
+METHOD_NAMES = ", ".join(f'`"{name}"`' for name in all_methods())
+
+Dim = int | str
+
+
+class Transformer(Protocol):
+    """What the benchmark needs of a scikit-learn transformer."""
+
+    def fit_transform(self, X: Array) -> ArrayLike: ...
+
+
+class _Selection(Switch):
+    """A switch in the shell. Elsewhere it may also be a selector or its parameters, which the selection checks."""
+
+    def check(self, name: str, value: object) -> object:
+        return value
+
+
+@dataclass(frozen=True)
+class _ByName(Kind):
+    what: str
+
+    def check(self, name: str, value: object) -> object:
+        if not isinstance(value, Mapping):
+            raise OptionError(name, f"must be a dict of names and {self.what}.")
+        return {str(key): entry for key, entry in value.items()}
+
+
+@dataclass(frozen=True)
+class _PositionalOptions(Options):
+    labels: SampleValues | None = option(
+        None,
+        PerSample(),
+        "The sample column with the classes, or one value for each sample. Samples without a label are embedded and "
+        "drawn but never scored. With no labels at all, methods are ranked by how well they keep neighbourhoods.",
+        r_help="Each sample's class or, with a container, the name of a sample column. A named vector is matched by "
+        "name. Without any, pictures are ranked by truthfulness.",
+    )
+    methods: str | Iterable[str] | None = option(
+        None, Several(Name()), f"Some of {METHOD_NAMES}; all by default.", flags=("--methods", "--method", "-m")
+    )
+    dims: Dim | Iterable[Dim] = option(
+        (2, 3, AUTO),
+        Several(Whole(1, word=AUTO)),
+        'Dimensions to score. `"auto"` is the best from 2 to 15, chosen like any parameter.',
+    )
+    n_splits: int = option(100, Whole(1), "Random splits into two thirds for training and one for testing.")
+    protocol: str = option(
+        "nested",
+        Choice(PROTOCOLS),
+        '`"nested"` asks how well a picture of all samples separates the classes, `"inductive"` how well a new sample '
+        'would be classified, and `"paper"` what the published procedure gives, which is too optimistic and prepares '
+        "no raw values.",
+    )
+    rng: Seed = seed_option("the splits and permutations")
+
+
+@dataclass(frozen=True, kw_only=True)
+class BenchmarkOptions(LongRunOptions, PrepareOptions, InputOptions, _PositionalOptions):
+    """What a benchmark is asked to do. What depends on the data is checked by `tl.benchmark_plan`."""
+
+    # Declared again, because `tl.benchmark` takes it by position.
+    n_jobs: int | None = field(
+        default=None, kw_only=False, metadata=LongRunOptions.__dataclass_fields__["n_jobs"].metadata
+    )
+    groups: SampleValues | None = option(
+        None,
+        PerSample(),
+        "The sample column, such as the patient, whose samples must stay on one side of every split; or one value for "
+        "each sample. Without it, copies and repeated measurements are found from the distances, named and kept "
+        'together; `"none"` declares all samples independent.',
+    )
+    grid: Mapping[str, object] | None = option(
+        None,
+        _ByName("values"),
+        'Values to try in place of the default ones, such as `{"n_neighbors": [5, 10]}`.',
+        not_in=(FrontEnd.SHELL, FrontEnd.R),  # they have an argument for each parameter
+    )
+    select: object = option(
+        False,
+        _Selection(),
+        "Select genes before the reducers, afresh from each training part: True, a `PCAGeneSelector`, or a dict of its "
+        "parameters.",
+        shell_help="Select genes first, afresh in each split.",
+        r_help="Select genes first, afresh in each split: `TRUE`, or a list of arguments of `selectGenes`.",
+    )
+    embeddings: str | Iterable[str] = option(
+        (),
+        Several(Name("KEY"), may_be_empty=True),
+        'Entries of `obsm`, such as `"X_umap"`, that compete on the same splits. They must not have seen the labels.',
+        r_help="Names of reducedDims, such as a UMAP, that compete on the same splits.",
+    )
+    transformers: Mapping[str, Transformer] | None = option(
+        None,
+        _ByName("scikit-learn transformers"),
+        "scikit-learn transformers that compete on the same splits, by name. They are fitted without labels.",
+        not_in=PYTHON_ONLY,
+    )
+    n_permutations: int = option(
+        0,
+        Whole(0),
+        "Repeat everything on this many shuffles of the labels, to test each method against chance; 99 is usual.",
+    )
+    max_samples: int = option(
+        500, Whole(20), "With more than twice this many samples, benchmark a stratified subsample of this size."
+    )
+    key_added: str | None = option(None, Name(), "Another key of `uns` to store the result under.", not_in=PYTHON_ONLY)

@@ -1,0 +1,109 @@
+"""The benchmark on simulated data sets."""
+
+from dataclasses import dataclass, replace
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from pymdr._support.checks import as_list, whole_number
+from pymdr._support.runner import Runner
+from pymdr.benchmark.candidates import embed_grid
+from pymdr.benchmark.competitors import Source, detached_geometry
+from pymdr.benchmark.options import Dim
+from pymdr.benchmark.scoring import score_method
+from pymdr.benchmark.search import choose
+from pymdr.benchmark.settings import Settings, check_settings
+from pymdr.benchmark.study_options import SimulationOptions
+from pymdr.core import Array
+from pymdr.core.geometry import Geometry
+from pymdr.core.samples import Samples
+from pymdr.core.synthetic import simulate_expression
+from pymdr.scoring.davies_bouldin import davies_bouldin_of_codes
+from pymdr.scoring.labels import Labels
+from pymdr.scoring.splits import Split, make_splits
+
+_SETS_PER_UNIT = 10
+_COLUMNS = ["protocol", "n_diff_genes", "variance", "set", "method", "dim", "accuracy", "davies_bouldin"]
+
+
+@dataclass(frozen=True)
+class Simulation:
+    """A simulation's checked settings."""
+
+    cells: list[tuple[int, float]]  # differential genes, and the variance of the noise
+    n_sets: int
+    n_samples: int
+    n_genes: int
+    n_splits: int
+    seed: int
+    settings: Settings
+
+
+def with_noise(X: Array, variance: float, rng: np.random.Generator) -> Array:
+    """The matrix scaled as a whole to [0, 1], plus normal noise."""
+    return (X - X.min()) / (np.ptp(X) or 1) + np.sqrt(variance) * rng.standard_normal(X.shape)
+
+
+def check_simulation(options: SimulationOptions) -> Simulation:
+    n = options.n_samples
+    counts = [whole_number("n_diff_genes", count, 0, options.n_genes) for count in as_list(options.n_diff_genes)]
+    dims = tuple(as_list(options.dims))
+    n_tested = round(n // 2 / 3) + round((n - n // 2) / 3)
+    n_fitted = n - n_tested if options.protocol == "inductive" else n
+    settings = replace(check_settings(options.methods, dims, options.protocol, None, n_fitted), index_dims=dims)
+    cells, seed = list(product(counts, as_list(options.variances))), whole_number("rng", options.rng, 0)
+    return Simulation(cells, options.n_sets, n, options.n_genes, options.n_splits, seed, settings)
+
+
+def run_simulation(plan: Simulation, runner: Runner) -> pd.DataFrame:
+    numbers = range(plan.n_sets)
+    units = [
+        (plan, *cell, numbers[start : start + _SETS_PER_UNIT])
+        for cell in plan.cells
+        for start in numbers[::_SETS_PER_UNIT]
+    ]
+    return pd.concat(runner.for_inputs(repr(plan)).map(_score_sets, units, "Simulating"), ignore_index=True)
+
+
+def _score_sets(plan: Simulation, n_diff_genes: int, variance: float, numbers: range) -> pd.DataFrame:
+    rows, settings = [], plan.settings
+    for number in numbers:
+        rng = np.random.default_rng([plan.seed, n_diff_genes, number])
+        X, is_case, _ = simulate_expression(plan.n_samples, plan.n_genes, n_diff_genes, 50, 0.2, 0.0, 0.6, None, rng)
+        geometry = detached_geometry(Samples(with_noise(X, variance, rng) if variance else X))
+        labels = Labels("class", ["control", "case"], is_case.astype(np.int64))
+        splits = make_splits(labels, np.arange(plan.n_samples), plan.n_splits, rng)
+        for name in settings.methods:
+            if settings.protocol == "paper":
+                scores = _best_leave_one_out(name, geometry, labels.codes, settings)
+            else:
+                scores = _mean_over_splits(name, geometry, labels.codes, splits, settings)
+            for dim in settings.dims:
+                accuracy, index = scores.get(dim, (np.nan, np.nan))
+                rows.append((settings.protocol, n_diff_genes, variance, number, name, dim, accuracy, index))
+    return pd.DataFrame(rows, columns=_COLUMNS)
+
+
+def _best_leave_one_out(
+    name: str, geometry: Geometry, codes: Array, settings: Settings
+) -> dict[Dim, tuple[float, float]]:
+    candidates, everyone = embed_grid(name, geometry, settings), np.arange(len(codes))
+    return {
+        dim: (1 - n_errors / len(codes), davies_bouldin_of_codes(candidates[index].embedding[:, :size], codes))
+        for dim, (n_errors, size, index) in choose(candidates, everyone, codes, everyone, settings).items()
+    }
+
+
+def _mean_over_splits(
+    name: str, geometry: Geometry, codes: Array, splits: list[Split], settings: Settings
+) -> dict[Dim, tuple[float, float]]:
+    source: Source = geometry if settings.protocol == "inductive" else embed_grid(name, geometry, settings)
+    records = score_method(name, [source] * len(splits), splits, codes, np.arange(len(codes)), settings)
+    return {
+        dim: (
+            float(np.mean([row.accuracy for row in records.scores if row.dim == dim and not row.error])),
+            float(np.median([index for _, size, _, index in records.indices if size == dim])),
+        )
+        for dim in {size for _, size, _, _ in records.indices}
+    }

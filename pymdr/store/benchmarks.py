@@ -1,0 +1,108 @@
+"""A benchmark in `uns`: its stored form, what it was made from, and what has changed since."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import fields
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+
+from pymdr._support.spelling import spelling
+from pymdr.benchmark.pictures import Picture
+from pymdr.benchmark.result import BenchmarkResult, QualityResult, Result
+from pymdr.scoring.labels import Labels
+from pymdr.store.columns import NO_GROUPS, find_name
+from pymdr.store.embeddings import writable
+from pymdr.store.entries import open_entry, restore_table, stamp, storable_table
+from pymdr.store.inputs import Input, read_input
+from pymdr.store.provenance import KEY, Provenance, provenance_of, stored_provenance
+
+KIND = "benchmark"
+
+_COLUMNS = ("labels", "groups")
+_WITH_AUTO = ("scores", "permutations")  # their `dim` mixes numbers and words, which h5ad cannot store
+
+
+def write_benchmark(adata: AnnData, key: str, result: Result, data: Input, labels: object, groups: object) -> None:
+    """Store the result with the record of `data`, the user's values, and of the labels and groups as given."""
+    writable(adata, copy=False).uns[key] = {
+        **stamp(KIND),
+        **_to_uns(result),
+        **_input_record(adata, data, labels, groups),
+    }
+
+
+def write_pictures(adata: AnnData, result: Result) -> None:
+    """Put the pictures into `obsm`, unless they show a subsample or genes that the labels chose."""
+    for picture in result.pictures:
+        if len(picture.embedding) == adata.n_obs and not result.about["select"]:
+            adata.obsm[f"X_benchmark_{picture.method}_{picture.dim}d"] = picture.embedding
+
+
+def benchmark_entry(uns: Mapping, key: str = KIND) -> Mapping:
+    return open_entry(uns, key, KIND, spelling().function("tl.benchmark"))
+
+
+def _to_uns(result: Result) -> dict[str, object]:
+    stored = dict(vars(result), about=json.dumps(result.about))
+    del stored["changes"]
+    stored["pictures"] = {
+        f"picture_{number:03d}": {**vars(picture), "params": json.dumps(picture.params)}
+        for number, picture in enumerate(result.pictures)
+    }
+    for name, table in vars(result).items():
+        if isinstance(table, pd.DataFrame):
+            stored[name] = storable_table(table.astype({"dim": str}) if name in _WITH_AUTO else table)
+    return stored
+
+
+def result_from_uns(entry: Mapping) -> Result:
+    kind = BenchmarkResult if "is_test" in entry else QualityResult
+    parts = {part.name: entry[part.name] for part in fields(kind) if part.name != "changes"}
+    parts |= {name: restore_table(table) for name, table in parts.items() if isinstance(table, pd.DataFrame)}
+    for table in (parts[name] for name in _WITH_AUTO if name in parts):
+        table["dim"] = pd.Series([int(dim) if dim.isdigit() else dim for dim in table["dim"]], dtype=object)
+    parts["pictures"] = [_picture_from_uns(picture) for _, picture in sorted(entry["pictures"].items())]
+    parts["about"] = json.loads(entry["about"])
+    return kind(**parts)
+
+
+def _picture_from_uns(stored: Mapping) -> Picture:
+    embedding, quality = np.asarray(stored["embedding"]), np.asarray(stored["sample_quality"])
+    return Picture(str(stored["method"]), json.loads(stored["params"]), embedding, quality, int(stored["n_parts"]))
+
+
+def _input_record(adata: AnnData, data: Input, labels: object, groups: object) -> dict[str, object]:
+    """The entries for `uns`. Labels and masks that were given as values have no column that could change."""
+    names = {name: str(value) for name, value in data.record.items() if name != "metric"}
+    for role, given in zip(_COLUMNS, (labels, groups), strict=True):
+        if isinstance(given, str) and (given != NO_GROUPS or given in adata.obs):
+            names[role] = find_name(given, adata.obs.columns, "sample column")
+    return {"input": names, KEY: _provenance(adata, names).to_uns()}
+
+
+def changes_since_benchmark(adata: AnnData, entry: Mapping) -> list[str]:
+    """What differs between the data now and the data that were benchmarked, in words."""
+    recorded = stored_provenance(entry)
+    if recorded is None:  # format 1 knew only the samples' names and rows
+        rows, names = np.asarray(entry["samples"]["row"], dtype=int), list(entry["samples"]["name"])
+        is_same = rows.max() < adata.n_obs and list(adata.obs_names[rows]) == names
+        return [] if is_same else ["samples"]
+    try:
+        return recorded.differences(_provenance(adata, entry.get("input") or {}))
+    except ValueError:  # the layer, embedding or mask is gone
+        return ["values"]
+
+
+def _provenance(adata: AnnData, names: Mapping[str, str]) -> Provenance:
+    data = read_input(adata, names.get("layer"), names.get("use_rep"), names.get("mask_var"))
+    labels, groups = (_as_written(adata, names.get(role)) for role in _COLUMNS)
+    return provenance_of(data.samples, data.source, labels=labels, groups=groups)
+
+
+def _as_written(adata: AnnData, column: str | None) -> Labels | None:
+    if column not in adata.obs:
+        return None
+    codes, values = pd.factorize(adata.obs[column].astype("string"))
+    return Labels(str(column), list(values), codes)

@@ -9,13 +9,13 @@ import pandas as pd
 
 from pymdr._support.checks import generator
 from pymdr._support.runner import Runner
-from pymdr.benchmark.difference import Difference, class_difference
 from pymdr.classifiers.holdout import hold_out_third
 from pymdr.core import Array
 from pymdr.core.geometry import Geometry, Query
 from pymdr.core.moments import standardized
 from pymdr.core.samples import Samples
 from pymdr.reducers import get_method
+from pymdr.scoring.difference import Difference, class_difference
 from pymdr.scoring.labels import count_groups
 from pymdr.scoring.splits import Split, accuracies, make_splits, stratified_subsample
 from pymdr.selection.cohort import Cohort

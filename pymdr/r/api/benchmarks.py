@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from pymdr.report.benchmark.results import Result
 
 REPORT = Argument("report", "Also write the HTML report to this file.", "NULL")
-GROUPS = arguments_of(BenchmarkOptions, ["groups"])[0]
 GRID = {
     name: replace(
         as_argument(parameter), default="NULL", help=f"Values to try in place of the default. {parameter.help}"

@@ -7,7 +7,7 @@ import numpy as np
 
 from pymdr._support.spelling import spelling
 from pymdr.errors import OptionError
-from pymdr.io.r.values import NA_REAL, RValue, Simple, text
+from pymdr.io.r.values import NA_REAL, RValue, text
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -17,14 +17,6 @@ def file_name(value: object, argument: str) -> str:
     if not isinstance(value, str) or not value:
         raise OptionError(argument, f"must be one file name; got {spelling().value(value)}.")
     return value
-
-
-def dimensions(dims: Simple) -> list[Simple]:
-    """c(2, 3, "auto") is text throughout."""
-    return [
-        int(dim) if isinstance(dim, str) and dim.isdecimal() else dim
-        for dim in (dims if isinstance(dims, list) else [dims])
-    ]
 
 
 def _nan_as_na(table: RValue) -> RValue:

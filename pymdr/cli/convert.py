@@ -21,7 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from pymdr.io.formats import require_target
+    from pymdr.io.formats import require_target  # here, for the start-up time
 
     if (output := args.target or args.output) is None:
         raise ValueError("Name the file to write: pymdr convert DATA OUTPUT.")

@@ -7,12 +7,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pymdr
+from pymdr.cli.arguments import add_options, given_options
 from pymdr.cli.preprocessing import add_preprocessing_arguments, changes_data, preprocess
+from pymdr.io.options import ReadOptions
 
 if TYPE_CHECKING:
     from anndata import AnnData
 
 _MOST_COLUMNS = 30
+_MOST_CLASSES = 8
 
 
 def add_data_arguments(parser: ArgumentParser) -> None:
@@ -21,19 +24,7 @@ def add_data_arguments(parser: ArgumentParser) -> None:
         metavar="DATA",
         help="a table, GEO, GenePattern, h5ad or R file; a GEO accession; or golub or all_leukemia",
     )
-    parser.add_argument("--samples", "-s", metavar="FILE", help="sample table, joined by name, or CLS file")
-    parser.add_argument(
-        "--samples-in", choices=("columns", "rows"), help="of a plain table (default: as --samples shows, else columns)"
-    )
-    parser.add_argument("--sheet", metavar="NAME", help="the worksheet, if several hold a matrix")
-    parser.add_argument(
-        "--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark, if the values leave it in doubt"
-    )
-    parser.add_argument(
-        "--annotations", nargs="+", default=(), metavar="COLUMN", help="numeric columns that are no values"
-    )
-    parser.add_argument("--backed", action="store_true", help="leave an h5ad file's X on disk, and read it in blocks")
-    parser.add_argument("--assay", metavar="NAME", help="the assay of an R container that becomes X")
+    add_options(parser, ReadOptions)
     parser.add_argument("--layer", metavar="NAME", help="use this layer instead of X")
     add_preprocessing_arguments(parser)
 
@@ -54,9 +45,8 @@ def _print_columns(adata: "AnnData") -> None:
     for name, column in list(adata.obs.items())[:_MOST_COLUMNS]:
         counts = column.value_counts()
         classes = ", ".join(f"{value} ({count})" for value, count in counts.items() if count)
-        print(
-            textwrap.shorten(f"Sample column {name!r}: {classes if len(counts) <= 8 else f'{len(counts)} values'}", 118)
-        )
+        content = classes if len(counts) <= _MOST_CLASSES else f"{len(counts)} values"
+        print(textwrap.shorten(f"Sample column {name!r}: {content}", 118))
     if adata.var.shape[1]:
         print(textwrap.shorten(f"Gene columns: {', '.join(map(str, adata.var))}", 300))
     sys.stdout.flush()
@@ -64,7 +54,7 @@ def _print_columns(adata: "AnnData") -> None:
 
 def _keep_classes(adata: "AnnData", labels: str | None, classes: list[str]) -> None:
     """In a column of its own, so that the written file keeps every label."""
-    from pymdr.store.columns import find_name, read_classes
+    from pymdr.store.columns import find_name, read_classes  # here, for the start-up time
 
     if labels is None:
         raise ValueError("--classes belongs to --labels; give both.")
@@ -81,12 +71,11 @@ def load_data(args: Namespace, titled: bool = False) -> "AnnData":
     """Read the data, say what was read, and apply the steps asked for."""
     from pymdr.io.sample_tables import join_note  # not at the top: --help should not wait for anndata
 
-    reading = ("samples", "samples_in", "sheet", "decimal", "annotations", "assay", "backed")
-    adata = pymdr.datasets.load(args.data, **{name: getattr(args, name) for name in reading})
+    adata = pymdr.datasets.load(args.data, Path(), **given_options(args, ReadOptions))
     if titled:  # a report names its data
         adata.uns.setdefault("title", Path(args.data).name)
     print(f"Read {args.data}: {adata.n_obs:,} samples x {adata.n_vars:,} genes", flush=True)
-    if args.samples and (note := join_note(adata)):
+    if "samples" in args and (note := join_note(adata)):
         print(note)
     _print_columns(adata)
     if getattr(args, "classes", None):
@@ -105,7 +94,7 @@ def output_folder(path: Path) -> Path:
 
 def protect_inputs(args: Namespace, *outputs: Path | None) -> None:
     """Refuse to replace the data, or the sample table, by something that does not contain them."""
-    inputs = [Path(name).resolve() for name in (args.data, args.samples) if name]
+    inputs = [Path(name).resolve() for name in (args.data, getattr(args, "samples", None)) if name]
     is_unchanged = not changes_data(args)
     for path in filter(None, outputs):
         if path.resolve() in inputs and not (is_unchanged and path.suffix.lower() == ".h5ad"):

@@ -67,7 +67,7 @@ def read(path: StrPath, options: ReadOptions) -> AnnData:
         table = max(tables, key=lambda table: (table.count_matches(adata.obs_names.tolist()), -table.table.size))
         adata.obs, column = table.joined_to(adata.obs)
         adata.uns[JOIN_KEY] = {"joined_by": column}
-    elif annotation is not None:
+    elif isinstance(annotation, pd.DataFrame):
         if len(annotation) != adata.n_obs:
             raise ValueError(f"{options.samples} has {len(annotation)} labels, but {file} has {adata.n_obs} samples.")
         adata.obs = adata.obs.assign(**{name: column.array for name, column in annotation.items()})

@@ -33,6 +33,7 @@ class ReadOptions(Options):
         None,
         Choice(("columns", "rows")),
         '`"columns"` or `"rows"` of a plain table. By default the names in the sample table decide, else columns.',
+        shell_help="Where a plain table has its samples. By default the sample table's names decide, else columns.",
     )
     sheet: str | None = option(None, Name(), "The worksheet, if several hold a matrix.")
     decimal: str | None = option(None, Choice((".", ",")), "The decimal mark, if the values leave it in doubt.")

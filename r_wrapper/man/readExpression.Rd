@@ -12,12 +12,13 @@ readExpression(file, samples = NULL, as = "ExpressionSet", samples_in = NULL,
 }
 \arguments{
   \item{file}{The file to read, or a GEO accession.}
-  \item{samples}{A table of the samples, as a file or a data frame, joined by name; or a CLS file.}
+  \item{samples}{A table of the samples, as a file or a data frame, which is joined by name; a CLS file; or a series matrix.}
   \item{as}{The class to return, as in \code{readAnnData}.}
-  \item{samples_in}{\code{"columns"} or \code{"rows"}. By default the names in \code{samples} decide, else columns.}
+  \item{samples_in}{\code{"columns"} or \code{"rows"} of a plain table. By default the names in the sample table decide, else
+    columns.}
   \item{sheet}{The worksheet, if several hold a matrix.}
-  \item{decimal}{\code{"."} or \code{","}, if the values leave it in doubt.}
-  \item{annotations}{Columns that annotate although they hold numbers.}
+  \item{decimal}{The decimal mark, if the values leave it in doubt.}
+  \item{annotations}{Columns that annotate although they hold numbers. Text columns and names such as Length are recognised.}
 }
 \value{
 A container with genes in rows, or a matrix or data frame with samples in rows.

@@ -1,0 +1,139 @@
+// The colour and shape of each sample. picture_data.py writes what is read here.
+"use strict";
+
+// The first seven are style.MARKERS, which go round with the colours. A column of its own may use all.
+const SYMBOLS = [
+  "circle", "triangle-up", "square", "diamond", "triangle-down", "cross", "x",
+  "star", "triangle-left", "triangle-right", "hourglass", "bowtie",
+];
+const SYMBOLS_WITH_COLOURS = 7;
+const MISSING_SYMBOL = "circle-open";
+const FADED = "#e4e7eb";
+const TYPED_ARRAYS = { float32: Float32Array, int8: Int8Array, int16: Int16Array, int32: Int32Array };
+
+function unpack(packed) {
+  if (!packed.array) {
+    const text = atob(packed.base64);
+    const bytes = new Uint8Array(text.length);
+    for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+    packed.array = new TYPED_ARRAYS[packed.type](bytes.buffer);
+  }
+  return packed.array;
+}
+
+const SHORT_NUMBER = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
+
+// A sample column, a gene, or a value that each picture has for its samples.
+class Colouring {
+  constructor(description, style) {
+    Object.assign(this, description);
+    this.style = style;
+  }
+
+  get canShape() {
+    return Boolean(this.classes) && this.classes.length <= SYMBOLS.length;
+  }
+
+  valuesIn(picture) {
+    const packed = this.values[this.values.length > 1 ? picture.index : 0];
+    return packed && unpack(packed);
+  }
+
+  // A sample's class, or its step on the colour scale; -1 if it has no value.
+  code(picture, row) {
+    const value = this.valuesIn(picture)?.[row];
+    if (!Number.isFinite(value)) return -1;
+    if (this.classes) return value;
+    const [low, high] = this.limits;
+    const steps = this.style.ramp.length;
+    return Math.max(0, Math.min(steps - 1, Math.floor((steps * (value - low)) / (high - low || 1))));
+  }
+
+  color(code) {
+    return code < 0 ? this.style.missing : (this.colors ?? this.style.ramp)[code];
+  }
+
+  className(code) {
+    return code < 0 ? this.style.missingName : this.classes[code];
+  }
+
+  describe(picture, row) {
+    const code = this.code(picture, row);
+    const isNumber = !this.classes && code >= 0;
+    return `${this.name}: ${isNumber ? SHORT_NUMBER.format(this.valuesIn(picture)[row]) : this.className(code)}`;
+  }
+
+  // How many samples each code has, with the missing ones last.
+  counts(picture, nSamples) {
+    const counts = new Map([...(this.classes ?? []).keys(), -1].map((code) => [code, 0]));
+    for (let row = 0; row < nSamples; row++) {
+      const code = this.code(picture, row);
+      if (counts.has(code)) counts.set(code, counts.get(code) + 1);
+    }
+    if (!counts.get(-1)) counts.delete(-1);
+    return counts;
+  }
+
+  // The ends of the scale, which say so if values lie beyond them.
+  endLabels() {
+    const [low, high] = this.limits.map(Math.fround);
+    const arrays = this.values.filter(Boolean).map(unpack);
+    const below = arrays.some((values) => values.some((value) => value < low)) ? "≤ " : "";
+    const above = arrays.some((values) => values.some((value) => value > high)) ? "≥ " : "";
+    return [below + SHORT_NUMBER.format(low), above + SHORT_NUMBER.format(high)];
+  }
+}
+
+// The reader's choice of colours and shapes. Without a column for the shapes, they follow the classes' colours.
+class Look {
+  constructor(style, colouring, shaping) {
+    Object.assign(this, { style, colouring, shaping });
+    this.picked = new Set(); // classes that the reader picked in the legend; the others fade
+  }
+
+  get columns() {
+    return [...new Set([this.colouring, this.shaping])].filter(Boolean);
+  }
+
+  shapeOf(code) {
+    return code < 0 ? MISSING_SYMBOL : SYMBOLS[code];
+  }
+
+  symbolOfColour(code) {
+    if (this.shaping) return this.shaping === this.colouring ? this.shapeOf(code) : SYMBOLS[0];
+    return this.colouring?.classes && code >= 0 ? SYMBOLS[code % SYMBOLS_WITH_COLOURS] : SYMBOLS[0];
+  }
+
+  // The samples that look alike. The largest groups come first and so lie below, where they hide no rare class.
+  groups(picture, rows) {
+    const groups = new Map();
+    for (const row of rows) {
+      const code = this.colouring ? this.colouring.code(picture, row) : 0;
+      const shape = this.shaping ? this.shaping.code(picture, row) : 0;
+      const key = code * (SYMBOLS.length + 1) + shape;
+      if (!groups.has(key)) {
+        const isFaded = this.picked.size > 0 && !this.picked.has(code);
+        const color = this.colouring ? this.colouring.color(code) : this.style.plain;
+        const symbol = this.shaping ? this.shapeOf(shape) : this.symbolOfColour(code);
+        groups.set(key, { color: isFaded ? FADED : color, symbol, isFaded, rows: [] });
+      }
+      groups.get(key).rows.push(row);
+    }
+    return [...groups.values()].sort((a, b) => b.isFaded - a.isFaded || b.rows.length - a.rows.length);
+  }
+
+  // What a legend must explain, on the page and in a saved figure.
+  keys(picture, nSamples) {
+    return this.columns.map((column) => {
+      const isColour = column === this.colouring;
+      const entries = [...column.counts(picture, nSamples)].map(([code, count]) => ({
+        code,
+        count,
+        name: column.className(code),
+        color: isColour ? column.color(code) : "#566070",
+        symbol: isColour ? this.symbolOfColour(code) : this.shapeOf(code),
+      }));
+      return { title: column.name, scale: column.classes ? null : column, isColour, entries };
+    });
+  }
+}

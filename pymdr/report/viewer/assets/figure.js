@@ -1,0 +1,213 @@
+// One picture as a plotly figure, for the screen and for a file.
+//
+// A scene holds all that is drawn: view, zoom, look, picture, names, rows, marked, chosen, neighbors and labelled.
+"use strict";
+
+const FONT = "Helvetica, Arial, sans-serif";
+const INK = "#1c2430";
+const MARK = "#c4161c";
+const LONGEST_LABEL = 26;
+const LONGEST_LINE = 44;
+const MOST_SAVED_ENTRIES = 60;
+const ruler = document.createElement("canvas").getContext("2d");
+
+// plotly reads tags, entities, %{templates} and $TeX$ in any text that it is given.
+function literal(text) {
+  return text.replace(/[&<>$%]/g, (character) => `&#${character.charCodeAt(0)};`).replace(/\p{Cc}/gu, " ");
+}
+
+function lines(text) {
+  const line = new RegExp(`.{1,${LONGEST_LINE}}(?:\\s+|$)|.{1,${LONGEST_LINE}}`, "gsu");
+  return (text.match(line) ?? [""]).map((part) => part.trimEnd());
+}
+
+function wrapped(text) {
+  return lines(text).map(literal).join("<br>");
+}
+
+function textWidth(text, size) {
+  ruler.font = `${size}px ${FONT}`;
+  return ruler.measureText(text).width;
+}
+
+// Long names tend to differ at their ends, so the middle goes.
+function shortened(name) {
+  const letters = [...name];
+  const kept = LONGEST_LABEL / 2 - 1;
+  return letters.length <= LONGEST_LABEL ? name : [...letters.slice(0, kept), "…", ...letters.slice(-kept)].join("");
+}
+
+function dotSize(nSamples, width) {
+  return Math.max(2, Math.min(12, 2.1 * Math.sqrt(width) * nSamples ** -0.3));
+}
+
+function pointsTrace(scene, rows, type, marker) {
+  const pick = (axis) => Float32Array.from(rows, (row) => axis[row]);
+  return { type, mode: "markers", x: pick(scene.view.x), y: pick(scene.view.y), marker, showlegend: false, hoverinfo: "skip" };
+}
+
+// Each trace comes with the rows of its points. WebGL is quickest with one look for each trace; in SVG one trace holds
+// all samples, so that in 3-D the near ones cover the far ones.
+function sampleTraces(scene, type, size) {
+  const groups = scene.look.groups(scene.picture, scene.rows);
+  const line = { color: "#fff", width: size >= 6 ? 0.6 : 0 };
+  const marker = (color, symbol) => ({ color, symbol, size, line, opacity: 0.88 });
+  if (type === "scattergl" || scene.rows.length > MOST_SVG_POINTS) {
+    return groups.map(({ rows, color, symbol }) => ({ rows, trace: pointsTrace(scene, rows, type, marker(color, symbol)) }));
+  }
+  const points = groups.flatMap((group) => group.rows.map((row) => ({ row, group })));
+  const { depth } = scene.view;
+  if (depth) points.sort((a, b) => b.group.isFaded - a.group.isFaded || depth[b.row] - depth[a.row]);
+  const rows = points.map(({ row }) => row);
+  const looks = marker(points.map(({ group }) => group.color), points.map(({ group }) => group.symbol));
+  looks.line = { ...line, width: points.map(({ group }) => (group.symbol === MISSING_SYMBOL ? 1.2 : line.width)) };
+  return [{ rows, trace: pointsTrace(scene, rows, type, looks) }];
+}
+
+function markedTrace(scene, type, size) {
+  const ring = { color: "rgba(0,0,0,0)", size: 1.5 * size + 4, line: { color: MARK, width: size < 4 ? 0.8 : 1.4 } };
+  return pointsTrace(scene, scene.marked, type, ring);
+}
+
+// The chosen sample and its true neighbours are shapes, which plotly can change without drawing the samples again.
+function chosenShapes({ view, chosen, neighbors }, size) {
+  if (chosen === null) return [];
+  const ring = (row, radius, width, color) => ({
+    type: "circle", xsizemode: "pixel", ysizemode: "pixel", xanchor: view.x[row], yanchor: view.y[row],
+    x0: -radius, x1: radius, y0: -radius, y1: radius, line: { color, width },
+  });
+  const spoke = (row) => ({
+    type: "line", x0: view.x[chosen], y0: view.y[chosen], x1: view.x[row], y1: view.y[row],
+    line: { color: INK, width: 0.8 }, opacity: 0.6,
+  });
+  return [
+    ...neighbors.flatMap((row) => [spoke(row), ring(row, size / 2 + 2.5, 1.2, INK)]),
+    ring(chosen, size / 2 + 7, 5, "#fff"),
+    ring(chosen, size / 2 + 7, 2.4, INK),
+  ];
+}
+
+// Each name takes the free place beside its sample that covers the fewest others. With none free, it is left out.
+function nameLabels(scene, ranges, pixels, size, fontSize) {
+  const spot = (row) => [scene.view.x[row], scene.view.y[row]].map(
+    (value, axis) => (pixels[axis] * (value - ranges[axis][0])) / (ranges[axis][1] - ranges[axis][0]),
+  );
+  const overlap = (a, b) => Math.abs(a.x - b.x) < (a.width + b.width) / 2 && Math.abs(a.y - b.y) < (a.height + b.height) / 2;
+  const isInside = (box) => [[box.x, box.width], [box.y, box.height]].every(
+    ([middle, length], axis) => middle >= length / 2 && middle + length / 2 <= pixels[axis],
+  );
+  const nearby = scene.rows.length <= MOST_SVG_POINTS ? scene.rows : [];
+  const dots = nearby.map(spot).map(([x, y]) => ({ x, y, width: size, height: size }));
+  const taken = [];
+  return scene.labelled.flatMap((row) => {
+    const [x, y] = spot(row);
+    if (!isInside({ x, y, width: 0, height: 0 })) return [];
+    const [isChosen, isMarked] = [row === scene.chosen, scene.marked.includes(row)];
+    const text = shortened(scene.names[row]);
+    const [width, height] = [textWidth(text, fontSize) + 3, fontSize + 2];
+    const gap = size / 2 + (isChosen || isMarked ? 9 : 2);
+    const [aside, above] = [gap + width / 2, gap + height / 2];
+    const shifts = [[aside, 0], [-aside, 0], ...[0, width / 2, -width / 2].flatMap((dx) => [[dx, above], [dx, -above]])];
+    const places = shifts
+      .map(([dx, dy]) => ({ x: x + dx, y: y + dy, width, height }))
+      .filter((box) => isInside(box) && !taken.some((other) => overlap(box, other)))
+      .map((box) => ({ ...box, covered: dots.filter((dot) => overlap(box, dot)).length }))
+      .sort((a, b) => a.covered - b.covered);
+    const place = places[0];
+    if (!place || (place.covered && !isChosen && !isMarked)) return [];
+    taken.push(place);
+    const color = isMarked ? MARK : "#566070";
+    return {
+      text: literal(text), x: scene.view.x[row], y: scene.view.y[row], xshift: place.x - x, yshift: place.y - y,
+      showarrow: false, borderpad: 0, xanchor: "center", yanchor: "middle",
+      font: { size: fontSize, color: isChosen ? "#fff" : color },
+      bgcolor: isChosen ? INK : `rgba(255,255,255,${place.covered || !dots.length ? 0.8 : 0})`,
+    };
+  });
+}
+
+function edgeLabel({ text, x, y, angle, offset }, fontSize) {
+  return {
+    text: literal(text), x, y, textangle: (-180 * angle) / Math.PI, showarrow: false, xanchor: "center", yanchor: "middle",
+    xshift: fontSize * offset[0], yshift: fontSize * offset[1], font: { size: fontSize },
+  };
+}
+
+function figureOf(scene, { width, height, fontSize, type }) {
+  const { view, picture } = scene;
+  const isTurned = Boolean(view.depth);
+  const margin = isTurned
+    ? { l: 2 * fontSize, r: fontSize, t: 6, b: 2 * fontSize }
+    : { l: 4.5 * fontSize, r: 8, t: 6, b: 3.5 * fontSize };
+  const pixels = [width - margin.l - margin.r, height - margin.t - margin.b];
+  const ranges = fittedRanges(scene.zoom ?? view.extents, pixels, picture.equalScales);
+  const axis = (index) => ({
+    range: ranges[index], visible: !isTurned, fixedrange: isTurned,
+    title: { text: literal(view.titles?.[index] ?? ""), standoff: 6, font: { size: fontSize } },
+    tickfont: { size: fontSize - 2, color: "#566070" }, nticks: 7, ticks: "outside", ticklen: 3, tickangle: 0,
+    showline: true, mirror: true, linecolor: "#9aa4b1", tickcolor: "#9aa4b1", gridcolor: "#f0f2f5", zeroline: false,
+  });
+  const size = dotSize(scene.rows.length, pixels[0]) * Math.min(2, Math.sqrt(scene.zoom ? view.extents[0].half / scene.zoom[0].half : 1));
+  const layout = {
+    width, height, margin: { ...margin, autoexpand: false }, showlegend: false,
+    font: { family: FONT, size: fontSize, color: INK },
+    xaxis: axis(0),
+    yaxis: { ...axis(1), scaleanchor: picture.equalScales ? "x" : false },
+    shapes: [...view.shapes, ...chosenShapes(scene, size)],
+    annotations: [
+      ...view.edgeTitles.map((title) => edgeLabel(title, fontSize)),
+      ...nameLabels(scene, ranges, pixels, size, fontSize - 2),
+    ],
+  };
+  return { layout, samples: () => sampleTraces(scene, type, size), rings: () => markedTrace(scene, type, size) };
+}
+
+// A figure that stands alone: with its title, and with the legend that the page shows apart.
+function figureForPaper(scene, keys, type) {
+  const [width, height, fontSize, titleHeight, lineHeight] = [560, 460, 14, 30, 21];
+  const { layout, samples, rings } = figureOf(scene, { width, height, fontSize, type });
+  const data = [...samples().map(({ trace }) => trace), rings()];
+  const legendOnly = { type: "scatter", mode: "markers", x: [null], y: [null] };
+  const texts = [];
+  let barHeight = 0;
+  keys.forEach((key, group) => {
+    if (key.scale) {
+      barHeight = 170 + lineHeight * lines(key.title).length;
+      data.push({ ...legendOnly, showlegend: false, marker: scaleMarker(key, barHeight) });
+    }
+    const entries = key.entries.slice(0, MOST_SAVED_ENTRIES);
+    const nLeftOut = key.entries.length - entries.length;
+    if (nLeftOut) entries.push({ name: `and ${nLeftOut} more`, color: "#fff", symbol: "circle" });
+    texts.push(...lines(key.title), ...entries.flatMap((entry) => lines(entry.name)));
+    for (const { name, color, symbol } of entries) {
+      const legendgrouptitle = { text: key.scale ? "" : wrapped(key.title), font: { size: fontSize - 1 } };
+      data.push({ ...legendOnly, name: wrapped(name), legendgroup: `${group}`, legendgrouptitle, marker: { color, symbol, size: 10 } });
+    }
+  });
+  const legendWidth = texts.length ? 70 + Math.max(50, ...texts.map((text) => textWidth(text, fontSize - 1))) : 0;
+  const overhang = Math.max(0, barHeight + lineHeight * (texts.length + keys.length) - height);
+  const plotHeight = height - layout.margin.t - layout.margin.b;
+  layout.width += legendWidth;
+  layout.height += titleHeight + overhang;
+  layout.margin.r += legendWidth;
+  layout.margin.t += titleHeight;
+  layout.margin.b += overhang;
+  layout.showlegend = true;
+  layout.legend = {
+    x: 1.02, y: 1 - barHeight / plotHeight, yanchor: "top", maxheight: layout.height, font: { size: fontSize - 1 },
+  };
+  layout.title = { text: literal(scene.picture.title), xref: "paper", x: 0, font: { size: fontSize + 2 } };
+  return { data, layout };
+}
+
+function scaleMarker({ scale, title }, barHeight) {
+  const { ramp } = scale.style;
+  return {
+    color: [0], cmin: 0, cmax: 1, showscale: true,
+    colorscale: ramp.map((color, step) => [step / (ramp.length - 1), color]),
+    colorbar: {
+      title: { text: wrapped(title), font: { size: 13 } }, tickvals: [0, 1], ticktext: scale.endLabels(),
+      lenmode: "pixels", len: barHeight, y: 1, yanchor: "top", thickness: 14, outlinewidth: 0,
+    },
+  };
+}

@@ -1,0 +1,198 @@
+// One picture on the page: its plot, caption and buttons, and the mouse and keys that move it.
+"use strict";
+
+const PLOT_CONFIG = { displayModeBar: false, doubleClick: false, showTips: false, showAxisDragHandles: false, typesetMath: false };
+const RADIANS_PER_PIXEL = 0.01;
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
+const ZOOM_KEYS = { "+": 0.7, "=": 0.7, "-": 1 / 0.7 };
+
+// Browsers allow about 16 WebGL contexts and then drop the oldest, so none may wait for the garbage collector.
+function release(plot) {
+  const contexts = [...plot.querySelectorAll("canvas")].map((canvas) => canvas.__data__?.regl?._gl);
+  Plotly.purge(plot);
+  for (const context of contexts) context?.getExtension("WEBGL_lose_context")?.loseContext();
+}
+
+class Panel {
+  constructor(gallery, picture) {
+    Object.assign(this, { gallery, picture, zoom: null });
+    this.isTurned = gallery.dimension === 3 && picture.axes.length >= 3;
+    this.plot = element("div");
+    this.frame = element("div", { class: this.isTurned ? "plot turns" : "plot", tabindex: 0, role: "application" }, this.plot);
+    this.resetButton = button("Zoom out", `Show all of ${picture.title}`, () => {
+      this.zoomTo(null);
+      this.frame.focus();
+    });
+    const saveButtons = ["SVG", "PNG"].map((format) =>
+      button(format, `Save ${picture.title} as ${format}`, () => this.save(format.toLowerCase())),
+    );
+    const moves = this.isTurned ? "Arrow keys turn the picture." : "+ and − zoom, arrow keys move, 0 shows all.";
+    const footer = element(
+      "div", {},
+      element("p", { class: "note keys" }, moves),
+      ...picture.notes.map((note) => element("p", { class: "note" }, note)),
+      element("div", { class: "tools" }, ...this.axisMenus(), ...saveButtons, this.resetButton),
+      ...this.axisGenes(),
+    );
+    const caption = element("figcaption", {}, element("b", {}, picture.title), " ", element("span", {}, picture.caption));
+    this.node = element("figure", { class: "picture" }, caption, this.frame, footer);
+    this.frame.addEventListener("keydown", (event) => this.onKey(event));
+    if (this.isTurned) this.frame.addEventListener("pointerdown", (event) => this.startTurning(event));
+  }
+
+  get axes() {
+    return this.picture.chosenAxes.slice(0, this.isTurned ? 3 : 2);
+  }
+
+  axisMenus() {
+    const { chosenAxes, axisTitles, title } = this.picture;
+    if (axisTitles.length <= this.axes.length) return [];
+    const menus = this.axes.map((axis, place) => {
+      const options = axisTitles.map((text, index) => new Option(text, index, false, index === axis));
+      const menu = element("select", { "aria-label": `${"XYZ"[place]} axis of ${title}` }, ...options);
+      menu.addEventListener("change", () => {
+        const holder = chosenAxes.indexOf(menu.selectedIndex);
+        if (holder >= 0) chosenAxes[holder] = chosenAxes[place]; // swap, so that no axis is shown twice
+        chosenAxes[place] = menu.selectedIndex;
+        menus.forEach((other, index) => (other.selectedIndex = chosenAxes[index]));
+        this.zoomTo(null);
+      });
+      return menu;
+    });
+    return menus;
+  }
+
+  axisGenes() {
+    const { axisGenes, axisTitles } = this.picture;
+    const lists = axisGenes.map((genes, axis) =>
+      element("div", {}, element("b", {}, axisTitles[axis]), element("ul", {}, ...genes.map((gene) => element("li", {}, gene)))),
+    );
+    const summary = element("summary", {}, "Genes along the axes");
+    return lists.length ? [element("details", { class: "note" }, summary, element("div", { class: "axis-genes" }, ...lists))] : [];
+  }
+
+  scene() {
+    const { picture, gallery, zoom } = this;
+    const axes = this.axes.map((axis) => unpack(picture.axes[axis]));
+    const titles = this.axes.map((axis) => picture.axisTitles[axis]);
+    const view = this.isTurned ? turnedView(axes, titles, gallery.angles) : flatView(axes, titles);
+    return { ...gallery.scene(), picture, view, zoom };
+  }
+
+  // With `onlyChoice`, the samples are as they were, and plotly is handed the same traces so that it leaves them.
+  draw({ onlyChoice = false } = {}) {
+    const { clientWidth: width, clientHeight: height } = this.frame;
+    if (!width) return;
+    const isNew = !this.traces;
+    const type = this.gallery.usesWebGL ? "scattergl" : "scatter";
+    const { layout, samples, rings } = figureOf(this.scene(), { width, height, type, fontSize: width < 420 ? 12 : 13 });
+    if (isNew || !onlyChoice) {
+      this.samples = samples();
+      this.traces = [...this.samples.map((part) => this.withHover(part)), rings()];
+    }
+    // On a touch screen, dragging must scroll the page.
+    layout.dragmode = this.isTurned || matchMedia("(pointer: coarse)").matches ? false : "zoom";
+    layout.hoverlabel = { bgcolor: "#fff", bordercolor: "#9aa4b1", align: "left", font: { color: INK, family: FONT } };
+    Plotly.react(this.plot, this.traces, layout, PLOT_CONFIG);
+    if (isNew) this.listen();
+    this.drawnWidth = width;
+    this.resetButton.hidden = !this.zoom;
+    this.frame.style.setProperty("--drawn-shape", width / height);
+    this.frame.setAttribute("aria-label", `${this.picture.title}: ${this.axes.map((axis) => this.picture.axisTitles[axis]).join(", ")}`);
+    for (const layer of this.plot.querySelectorAll(".main-svg")) layer.setAttribute("viewBox", `0 0 ${width} ${height}`);
+  }
+
+  // plotly asks for the label of the one sample under the pointer; writing 100,000 beforehand would take seconds.
+  withHover({ trace, rows }) {
+    const label = (row) => this.gallery.describe(this.picture, row).map(wrapped).join("<br>");
+    const customdata = rows.map((row) => new HoverLabel(label, row));
+    return { ...trace, customdata, hoverinfo: undefined, hovertemplate: "%{customdata.text}<extra></extra>" };
+  }
+
+  listen() {
+    this.plot.on("plotly_click", ({ points: [point] }) => {
+      if (this.wasTurned) return;
+      const row = this.samples[point.curveNumber].rows[point.pointNumber];
+      this.gallery.choose(row === this.gallery.chosen ? null : row);
+    });
+    this.plot.on("plotly_doubleclick", () => this.zoomTo(null));
+    this.plot.on("plotly_relayout", () => this.zoomTo(this.shownExtents()));
+  }
+
+  shownExtents() {
+    return [this.plot.layout.xaxis.range, this.plot.layout.yaxis.range].map(extent);
+  }
+
+  zoomTo(extents) {
+    this.zoom = extents;
+    this.draw();
+  }
+
+  onKey(event) {
+    if (event.ctrlKey || event.metaKey || event.altKey) return; // those belong to the browser
+    const step = ARROWS[event.key];
+    if (this.isTurned && step) {
+      this.gallery.turnBy(0.15 * step[0], -0.15 * step[1]);
+      this.gallery.draw();
+    } else if (!this.isTurned && step && this.zoom) {
+      this.zoomTo(this.shownExtents().map(({ middle, half }, axis) => ({ middle: middle + (step[axis] * half) / 3, half })));
+    } else if (!this.isTurned && event.key in ZOOM_KEYS) {
+      this.zoomTo(this.shownExtents().map(({ middle, half }) => ({ middle, half: half * ZOOM_KEYS[event.key] })));
+    } else if (event.key === "0") {
+      this.zoomTo(null);
+    } else {
+      return;
+    }
+    event.preventDefault();
+  }
+
+  // Only this picture follows the pointer; the others catch up at the end.
+  startTurning(start) {
+    const dragging = new AbortController();
+    const options = { signal: dragging.signal };
+    let [last, frameRequest] = [start, 0];
+    this.wasTurned = false;
+    addEventListener("pointermove", (event) => {
+      this.wasTurned ||= Math.hypot(event.clientX - start.clientX, event.clientY - start.clientY) > 3;
+      if (!this.wasTurned) return;
+      this.gallery.turnBy(RADIANS_PER_PIXEL * (event.clientX - last.clientX), RADIANS_PER_PIXEL * (event.clientY - last.clientY));
+      last = event;
+      cancelAnimationFrame(frameRequest);
+      frameRequest = requestAnimationFrame(() => this.draw());
+    }, options);
+    const stop = () => {
+      dragging.abort();
+      cancelAnimationFrame(frameRequest);
+      if (this.wasTurned) this.gallery.draw();
+    };
+    addEventListener("pointerup", stop, options);
+    addEventListener("pointercancel", stop, options);
+  }
+
+  async save(format) {
+    announce("Drawing the figure…");
+    await new Promise((resume) => setTimeout(resume, 30)); // lets the browser show that first
+    const { gallery, picture } = this;
+    const scene = { ...this.scene(), rows: gallery.allRows };
+    const type = format === "png" && gallery.usesWebGL ? "scattergl" : "scatter";
+    const { data, layout } = figureForPaper(scene, gallery.keys(picture), type);
+    const sheet = element("div", { style: "position: fixed; left: -10000px; top: 0" });
+    document.body.append(sheet);
+    await Plotly.newPlot(sheet, data, layout, { ...PLOT_CONFIG, staticPlot: true, plotGlPixelRatio: PNG_SCALE });
+    const svg = Plotly.Snapshot.toSVG(sheet);
+    release(sheet);
+    sheet.remove();
+    await saveFigure(svg, `${picture.title} ${gallery.look.colouring?.name ?? ""}`, format);
+  }
+}
+
+class HoverLabel {
+  constructor(write, row) {
+    this.write = write;
+    this.row = row;
+  }
+
+  get text() {
+    return this.write(this.row);
+  }
+}

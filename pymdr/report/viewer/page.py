@@ -1,0 +1,103 @@
+"""A report as one HTML file that works offline."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+import jinja2
+
+from pymdr._support.input_records import InputDescription
+from pymdr.files import StrPath, write_text
+from pymdr.report.viewer.blocks import Chart, Code, Paragraph, Table
+from pymdr.report.viewer.citations import references_in
+from pymdr.report.viewer.picture_data import picture_data
+from pymdr.report.viewer.pictures import Pictures
+
+Block = Paragraph | Code | Table | Chart | Pictures
+_ASSETS = Path(__file__).parent / "assets"
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: Sequence[Block]
+    note: str = ""
+
+    @property
+    def anchor(self) -> str:
+        return "-".join(re.findall(r"\w+", self.title.lower()))
+
+
+@dataclass(frozen=True)
+class Page:
+    """The answer, then the evidence, then what was run. Every string is plain text.
+
+    Examples
+    --------
+    >>> page = Page("A report", ["The classes differ."], [Section("Why", [Paragraph("p < 0.001")])])
+    >>> "<p>p &lt; 0.001</p>" in page.html()
+    True
+    """
+
+    title: str
+    answer: Sequence[str]  # the first sentence is the headline
+    sections: Sequence[Section] = ()
+    facts: Mapping[str, str] = field(default_factory=dict)
+    methods: str = ""  # a paragraph for a paper; the references that it cites are listed below it
+    preface: Sequence[str] = ()  # what must be said before the answer
+
+    @property
+    def blocks(self) -> list[Block]:
+        return [block for section in self.sections for block in section.blocks]
+
+    def html(self) -> str:
+        has_pictures = any(isinstance(block, Pictures) and block.pictures for block in self.blocks)
+        return template("page.html").render(
+            page=self, references=references_in(self.methods), plotly=_plotly_js() if has_pictures else ""
+        )
+
+    def write(self, path: StrPath) -> Path:
+        write_text(self.html(), path)
+        return Path(path)
+
+
+@cache
+def template(name: str) -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_ASSETS),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        keep_trailing_newline=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals.update(asset=_asset, picture_data=picture_data, kind_of=lambda block: type(block).__name__)
+    return environment.get_template(name)
+
+
+def _asset(name: str) -> str:
+    return (_ASSETS / name).read_text(encoding="utf-8")
+
+
+def _plotly_js() -> str:
+    """The library, from the data of the Python package, which is found without importing it."""
+    package = find_spec("plotly")
+    if package is None or package.origin is None:
+        raise ModuleNotFoundError("A report's pictures need plotly. Install it with: pip install plotly")
+    return (Path(package.origin).parent / "package_data" / "plotly.min.js").read_text(encoding="utf-8")
+
+
+def input_facts(about: InputDescription, settings: Mapping[str, str]) -> dict[str, str]:
+    """The closing table of a page: the input, the settings and the versions."""
+    facts = {
+        "Data": f"{about['name']}: {about['n_samples']:,} samples x {about['n_genes']:,} genes, from {about['source']}",
+        "Values found": about["scale_found"] or about["scale"] or "an embedding",
+        "Preprocessing": "; ".join(about["preprocessing"]) or "none by pymdr",
+    }
+    if about["scale_found"] and about["scale"]:
+        facts["Values used"] = about["scale"]
+    versions = ", ".join(f"{name} {version}" for name, version in about["versions"].items())
+    return {**facts, "Distance": about["metric"], **settings, "Versions": versions}

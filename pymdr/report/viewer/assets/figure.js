@@ -5,8 +5,11 @@
 
 const FONT = "Helvetica, Arial, sans-serif";
 const INK = "#1c2430";
+const OPACITY = 0.88;
 const MARK = "#c4161c";
 const LONGEST_LABEL = 26;
+const LABEL_DISTANCES = [1, 14, 28]; // in pixels; beyond the first, a line leads to the sample
+const LINE_SPACING = 1.3; // as plotly sets text
 const LONGEST_LINE = 44;
 const MOST_SAVED_ENTRIES = 60;
 const ruler = document.createElement("canvas").getContext("2d");
@@ -50,8 +53,9 @@ function pointsTrace(scene, rows, type, marker) {
 // all samples, so that in 3-D the near ones cover the far ones.
 function sampleTraces(scene, type, size) {
   const groups = scene.look.groups(scene.picture, scene.rows);
-  const line = { color: "#fff", width: size >= 6 ? 0.6 : 0 };
-  const marker = (color, symbol) => ({ color, symbol, size, line, opacity: 0.88 });
+  const line = { color: "#fff", width: size >= 6 ? 0.7 : 0 };
+  const sizeOf = (symbol) => (symbol.startsWith("triangle") ? 1.2 * size : size); // plotly's triangles are slight
+  const marker = (color, symbol) => ({ color, symbol, size: sizeOf(symbol), line, opacity: OPACITY });
   if (type === "scattergl" || scene.rows.length > MOST_SVG_POINTS) {
     return groups.map(({ rows, color, symbol }) => ({ rows, trace: pointsTrace(scene, rows, type, marker(color, symbol)) }));
   }
@@ -59,8 +63,8 @@ function sampleTraces(scene, type, size) {
   const { depth } = scene.view;
   if (depth) points.sort((a, b) => b.group.isFaded - a.group.isFaded || depth[b.row] - depth[a.row]);
   const rows = points.map(({ row }) => row);
-  const looks = marker(points.map(({ group }) => group.color), points.map(({ group }) => group.symbol));
-  looks.line = { ...line, width: points.map(({ group }) => (group.symbol === MISSING_SYMBOL ? 1.2 : line.width)) };
+  const each = (property) => points.map(({ group }) => marker(group.color, group.symbol)[property]);
+  const looks = { color: each("color"), symbol: each("symbol"), size: each("size"), line, opacity: OPACITY };
   return [{ rows, trace: pointsTrace(scene, rows, type, looks) }];
 }
 
@@ -105,22 +109,23 @@ function nameLabels(scene, ranges, pixels, size, fontSize) {
     const [isChosen, isMarked] = [row === scene.chosen, scene.marked.includes(row)];
     const text = shortened(scene.names[row]);
     const [width, height] = [textWidth(text, fontSize) + 3, fontSize + 2];
-    const gap = size / 2 + (isChosen || isMarked ? 9 : 2);
-    const [aside, above] = [gap + width / 2, gap + height / 2];
-    const shifts = [[aside, 0], [-aside, 0], ...[0, width / 2, -width / 2].flatMap((dx) => [[dx, above], [dx, -above]])];
-    const places = shifts
-      .map(([dx, dy]) => ({ x: x + dx, y: y + dy, width, height }))
+    const radius = size / 2 + (isChosen || isMarked ? 8 : 1);
+    const places = LABEL_DISTANCES.flatMap((distance) => {
+      const [aside, above] = [radius + distance + width / 2, radius + distance + height / 2];
+      const shifts = [[aside, 0], [-aside, 0], ...[0, 1, -1].flatMap((side) => [[(side * width) / 2, above], [(side * width) / 2, -above]])];
+      return shifts.map(([dx, dy]) => ({ x: x + dx, y: y + dy, width, height, isFar: distance > LABEL_DISTANCES[0] }));
+    });
+    const [place] = places
       .filter((box) => isInside(box) && !taken.some((other) => overlap(box, other)))
       .map((box) => ({ ...box, covered: dots.filter((dot) => overlap(box, dot)).length }))
       .sort((a, b) => a.covered - b.covered);
-    const place = places[0];
     if (!place || (place.covered && !isChosen && !isMarked)) return [];
     taken.push(place);
     const color = isMarked ? MARK : "#566070";
     return {
-      text: literal(text), x: scene.view.x[row], y: scene.view.y[row], xshift: place.x - x, yshift: place.y - y,
-      showarrow: false, borderpad: 0, xanchor: "center", yanchor: "middle",
-      font: { size: fontSize, color: isChosen ? "#fff" : color },
+      text: literal(text), x: scene.view.x[row], y: scene.view.y[row], ax: place.x - x, ay: y - place.y,
+      arrowhead: 0, arrowwidth: 0.7, arrowcolor: place.isFar ? color : "rgba(0,0,0,0)", standoff: radius,
+      borderpad: 0, xanchor: "center", yanchor: "middle", font: { size: fontSize, color: isChosen ? "#fff" : color },
       bgcolor: isChosen ? INK : `rgba(255,255,255,${place.covered || !dots.length ? 0.8 : 0})`,
     };
   });
@@ -147,7 +152,8 @@ function figureOf(scene, { width, height, fontSize, type }) {
     tickfont: { size: fontSize - 2, color: "#566070" }, nticks: 7, ticks: "outside", ticklen: 3, tickangle: 0,
     showline: true, mirror: true, linecolor: "#9aa4b1", tickcolor: "#9aa4b1", gridcolor: "#f0f2f5", zeroline: false,
   });
-  const size = dotSize(scene.rows.length, pixels[0]) * Math.min(2, Math.sqrt(scene.zoom ? view.extents[0].half / scene.zoom[0].half : 1));
+  const magnification = scene.zoom ? view.extents[0].half / scene.zoom[0].half : 1;
+  const size = dotSize(scene.rows.length / Math.max(1, magnification), pixels[0]);
   const layout = {
     width, height, margin: { ...margin, autoexpand: false }, showlegend: false,
     font: { family: FONT, size: fontSize, color: INK },
@@ -164,40 +170,50 @@ function figureOf(scene, { width, height, fontSize, type }) {
 
 // A figure that stands alone: with its title, and with the legend that the page shows apart.
 function figureForPaper(scene, keys, type) {
-  const [width, height, fontSize, titleHeight, lineHeight] = [560, 460, 14, 30, 21];
+  const [width, fontSize, titleHeight] = [560, 14, 30];
+  const legend = paperLegend(keys, fontSize - 1);
+  const height = Math.max(460, Math.min(width, legend.height));
+  const overhang = Math.max(0, legend.height - height);
   const { layout, samples, rings } = figureOf(scene, { width, height, fontSize, type });
-  const data = [...samples().map(({ trace }) => trace), rings()];
+  const { margin } = layout;
+  const legendTop = 1 - legend.barHeight / (height - margin.t - margin.b);
+  return {
+    data: [...samples().map(({ trace }) => trace), rings(), ...legend.traces],
+    layout: {
+      ...layout,
+      width: width + legend.width,
+      height: height + titleHeight + overhang,
+      margin: { ...margin, r: margin.r + legend.width, t: margin.t + titleHeight, b: margin.b + overhang },
+      title: { text: literal(scene.picture.title), xref: "paper", x: 0, font: { size: fontSize + 2 } },
+      showlegend: true,
+      legend: { x: 1.02, y: legendTop, yanchor: "top", maxheight: height + overhang, font: { size: fontSize - 1 } },
+    },
+  };
+}
+
+// Traces without points, which give the legend and the colour bar, and the room that these need.
+function paperLegend(keys, fontSize) {
+  const traces = [];
   const legendOnly = { type: "scatter", mode: "markers", x: [null], y: [null] };
   const texts = [];
   let barHeight = 0;
   keys.forEach((key, group) => {
     if (key.scale) {
-      barHeight = 170 + lineHeight * lines(key.title).length;
-      data.push({ ...legendOnly, showlegend: false, marker: scaleMarker(key, barHeight) });
+      barHeight = 170 + LINE_SPACING * fontSize * lines(key.title).length;
+      traces.push({ ...legendOnly, showlegend: false, marker: scaleMarker(key, barHeight) });
     }
     const entries = key.entries.slice(0, MOST_SAVED_ENTRIES);
     const nLeftOut = key.entries.length - entries.length;
     if (nLeftOut) entries.push({ name: `and ${nLeftOut} more`, color: "#fff", symbol: "circle" });
-    texts.push(...lines(key.title), ...entries.flatMap((entry) => lines(entry.name)));
+    texts.push(lines(key.title), ...entries.map((entry) => lines(entry.name)));
     for (const { name, color, symbol } of entries) {
-      const legendgrouptitle = { text: key.scale ? "" : wrapped(key.title), font: { size: fontSize - 1 } };
-      data.push({ ...legendOnly, name: wrapped(name), legendgroup: `${group}`, legendgrouptitle, marker: { color, symbol, size: 10 } });
+      const legendgrouptitle = { text: key.scale ? "" : wrapped(key.title), font: { size: fontSize } };
+      traces.push({ ...legendOnly, name: wrapped(name), legendgroup: `${group}`, legendgrouptitle, marker: { color, symbol, size: 10 } });
     }
   });
-  const legendWidth = texts.length ? 70 + Math.max(50, ...texts.map((text) => textWidth(text, fontSize - 1))) : 0;
-  const overhang = Math.max(0, barHeight + lineHeight * (texts.length + keys.length) - height);
-  const plotHeight = height - layout.margin.t - layout.margin.b;
-  layout.width += legendWidth;
-  layout.height += titleHeight + overhang;
-  layout.margin.r += legendWidth;
-  layout.margin.t += titleHeight;
-  layout.margin.b += overhang;
-  layout.showlegend = true;
-  layout.legend = {
-    x: 1.02, y: 1 - barHeight / plotHeight, yanchor: "top", maxheight: layout.height, font: { size: fontSize - 1 },
-  };
-  layout.title = { text: literal(scene.picture.title), xref: "paper", x: 0, font: { size: fontSize + 2 } };
-  return { data, layout };
+  const widest = Math.max(50, ...texts.flat().map((line) => textWidth(line, fontSize)));
+  const textHeight = LINE_SPACING * fontSize * texts.flat().length + 3 * texts.length;
+  return { traces, barHeight, width: texts.length ? 70 + widest : 0, height: barHeight + textHeight + 10 * keys.length + 20 };
 }
 
 function scaleMarker({ scale, title }, barHeight) {

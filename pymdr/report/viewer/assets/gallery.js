@@ -201,12 +201,12 @@ class Gallery {
   }
 
   // What the panels share of a scene.
-  scene() {
+  scene({ isSmall }) {
     const { look, names, rows, chosen } = this;
     const marked = this.showsMarks ? [...this.marked.keys()] : [];
     const labelled = new Set([
       ...(chosen === null ? [] : [chosen]),
-      ...(marked.length <= MOST_MARKED_WITH_NAMES ? marked : []),
+      ...(marked.length <= MOST_MARKED_WITH_NAMES && !isSmall ? marked : []),
       ...(this.showsNames ? rows : []),
     ]);
     return { look, names, rows, chosen, marked, neighbors: this.trueNeighbors(), labelled: [...labelled] };
@@ -239,9 +239,10 @@ class Gallery {
 
   showStatus() {
     if (this.chosen === null) {
-      const click = this.neighbors ? "Click a sample to see its true neighbours" : "Click a sample to mark it in every picture";
+      const click = this.neighbors ? "see its true neighbours" : "mark it in every picture";
       const drag = this.dimension === 3 ? "turn the picture" : "zoom";
-      this.status.replaceChildren(element("span", { class: "hint" }, `${click}, a class to single it out. Drag to ${drag}.`));
+      const hint = `Click a sample to ${click}, or a class in the legend to bring it forward. Drag to ${drag}.`;
+      this.status.replaceChildren(element("span", { class: "hint" }, hint));
       return;
     }
     const columns = this.look.columns.filter((column) => column.values.length === 1);

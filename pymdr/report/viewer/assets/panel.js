@@ -30,8 +30,8 @@ class Panel {
     const footer = element(
       "div", {},
       element("p", { class: "note keys" }, moves),
+      element("div", { class: "tools" }, ...this.axisMenus(), element("span", { class: "saves" }, ...saveButtons), this.resetButton),
       ...picture.notes.map((note) => element("p", { class: "note" }, note)),
-      element("div", { class: "tools" }, ...this.axisMenus(), ...saveButtons, this.resetButton),
       ...this.axisGenes(),
     );
     const caption = element("figcaption", {}, element("b", {}, picture.title), " ", element("span", {}, picture.caption));
@@ -71,12 +71,12 @@ class Panel {
     return lists.length ? [element("details", { class: "note" }, summary, element("div", { class: "axis-genes" }, ...lists))] : [];
   }
 
-  scene() {
+  scene({ isSmall = false } = {}) {
     const { picture, gallery, zoom } = this;
     const axes = this.axes.map((axis) => unpack(picture.axes[axis]));
     const titles = this.axes.map((axis) => picture.axisTitles[axis]);
     const view = this.isTurned ? turnedView(axes, titles, gallery.angles) : flatView(axes, titles);
-    return { ...gallery.scene(), picture, view, zoom };
+    return { ...gallery.scene({ isSmall }), picture, view, zoom };
   }
 
   // With `onlyChoice`, the samples are as they were, and plotly is handed the same traces so that it leaves them.
@@ -85,7 +85,8 @@ class Panel {
     if (!width) return;
     const isNew = !this.traces;
     const type = this.gallery.usesWebGL ? "scattergl" : "scatter";
-    const { layout, samples, rings } = figureOf(this.scene(), { width, height, type, fontSize: width < 420 ? 12 : 13 });
+    const scene = this.scene({ isSmall: width < 330 });
+    const { layout, samples, rings } = figureOf(scene, { width, height, type, fontSize: width < 420 ? 12 : 13 });
     if (isNew || !onlyChoice) {
       this.samples = samples();
       this.traces = [...this.samples.map((part) => this.withHover(part)), rings()];

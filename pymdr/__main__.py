@@ -1,6 +1,6 @@
 import sys
 
-from pymdr.cli import main
+from pymdr.cli.supervisor import run_program
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(run_program())

@@ -27,6 +27,10 @@ class TooLargeError(ValueError):
     """The problem does not fit in this machine's memory."""
 
 
+class DownloadError(ValueError):
+    """A server could not be reached, refused, or did not deliver the file."""
+
+
 class PymdrWarning(UserWarning):
     """The base of every warning of pymdr."""
 

@@ -1,18 +1,21 @@
 """Writing files safely, and finding those that ship with pymdr."""
 
+import errno
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
+from pymdr._support.option_kinds import StrPath as StrPath
+
 if TYPE_CHECKING:
     import pandas as pd
 
-StrPath = str | PathLike[str]
 CHECKPOINT = ".pymdr-units"  # in an output folder; a killed run resumes from it
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
 
 
 @contextmanager
@@ -20,12 +23,24 @@ def atomic_path(path: StrPath) -> Iterator[Path]:
     """Yield a path to write to; it replaces `path` only if the block ends without an error."""
     target = Path(path).expanduser().resolve()
     require_writable(target)
-    with TemporaryDirectory(dir=target.parent, prefix=".pymdr-") as folder:
+    with naming_write_errors(path), TemporaryDirectory(dir=target.parent, prefix=".pymdr-") as folder:
         draft = Path(folder) / target.name
         yield draft
         if target.exists():
             shutil.copymode(target, draft)
         draft.replace(target)
+
+
+@contextmanager
+def naming_write_errors(path: StrPath) -> Iterator[None]:
+    """A full disk is reported for the path that the user gave, not for a draft."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno is None or error.errno not in _NO_ROOM:
+            raise
+        reason = os.strerror(error.errno)
+        raise OSError(error.errno, f"Cannot write {path}: {reason}. What was there is unchanged.") from error
 
 
 def require_writable(path: StrPath) -> None:
@@ -35,6 +50,8 @@ def require_writable(path: StrPath) -> None:
         raise ValueError(f"Cannot write {target}: it is a folder.")
     if not target.parent.is_dir():
         raise ValueError(f"Cannot write {target}: there is no folder {target.parent}.")
+    if not os.access(target.resolve().parent, os.W_OK):
+        raise PermissionError(errno.EACCES, f"Cannot write {target}: its folder is read-only.")
 
 
 def write_text(text: str, path: StrPath) -> None:

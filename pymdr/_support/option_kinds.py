@@ -9,6 +9,8 @@ from pymdr._support import checks
 from pymdr._support.spelling import spelling
 from pymdr.errors import OptionError
 
+StrPath = str | PathLike[str]
+
 
 class Kind:
     """Any value: one that only the procedure can check, such as a mask or a scikit-learn object."""

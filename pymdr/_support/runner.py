@@ -13,6 +13,7 @@ from typing import Generic, Self, TypeVar
 import joblib
 
 from pymdr._support.checks import whole_number
+from pymdr._support.output_folder import checkpoint_folder
 from pymdr._support.progress import bar, showing_progress
 from pymdr._support.spelling import Spelling, spelled_as, spelling
 from pymdr._support.threads import one_thread
@@ -80,9 +81,7 @@ class Runner:
     def _file(self, description: str, index: int) -> Path | None:
         if self.checkpoint is None or not self.identity:
             return None
-        folder = Path(self.checkpoint).expanduser() / self.identity
-        folder.mkdir(parents=True, exist_ok=True)
-        return folder / f"{description}-{index}.pickle"
+        return checkpoint_folder(self.checkpoint, self.identity) / f"{description}-{index}.pickle"
 
     def _finished(self, jobs: Iterator["_Job[T]"], count: int) -> Iterable[tuple[int, T, bool]]:
         if count == 0:

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from numpy.typing import ArrayLike
 
 from pymdr._support.checks import Seed
-from pymdr._support.option_kinds import Choice, FilePath, Kind, Name, Number, RandomSeed, Switch
+from pymdr._support.option_kinds import Choice, FilePath, Kind, Name, Number, RandomSeed, StrPath, Switch
 from pymdr._support.options import FrontEnd, Options, option
-from pymdr.files import StrPath
 
 METRICS = ("euclidean", "correlation", "cosine")
 SampleValues = str | ArrayLike  # a sample column by name, or one value for each sample

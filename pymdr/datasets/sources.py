@@ -50,7 +50,7 @@ def load(name: str, base: Path = Path(), **options: object) -> AnnData:
         read_unchecked: Callable[..., AnnData] = read  # it checks the options itself
         return read_unchecked(file, **options)
     for option, value in options.items():
-        if value:
+        if value and option != "verbose":
             raise OptionError(option, f"applies to files, and {name} is a bundled set.")
     return BUNDLED[name]()
 

@@ -1,52 +1,203 @@
-"""GEO accessions, downloaded once into a cache."""
+"""GEO's files, downloaded once into a cache."""
 
-import logging
+import gzip
 import os
 import re
+import time
+import zlib
+from collections.abc import Iterator
 from pathlib import Path
 
-import pooch
+import platformdirs
 import requests
 
 from pymdr._support.caches import can_write_in, spare_cache
-from pymdr.io.text import inspect_text
+from pymdr._support.progress import bar
+from pymdr.errors import DownloadError
+from pymdr.files import atomic_path
 
-_GEO = "https://ftp.ncbi.nlm.nih.gov/geo"
-_TIMEOUT = 60
+_FILE_SERVER = "https://ftp.ncbi.nlm.nih.gov/geo"
+_WEB_SERVER = "https://www.ncbi.nlm.nih.gov/geo"
+_GENOME = "GRCh38.p13"  # NCBI counts the reads of human series against it
+_TIMEOUTS = (10, 60)  # seconds to connect, and between two parts of the answer
+_PAUSES = (0.5, 1.0, 2.0, 4.0)  # seconds between attempts
+_LONGEST_PAUSE = 60  # that a server can ask for
+_BUSY = (408, 429, 500, 502, 503, 504)
+_ABSENT = (404, 410)
+_GZIP = b"\x1f\x8b"
+
+
+class _TryAgain(Exception):
+    def __init__(self, reason: str, seconds: float = 0) -> None:
+        self.reason, self.seconds = reason, seconds
 
 
 def fetch(accession: str) -> Path:
     """The series matrix of GSE2034, of one platform of a series (GSE3494-GPL96), or the SOFT file of GDS507."""
     accession = accession.upper()
     entry = accession.partition("-")[0]
-    # Entries lie in folders by thousands: GSE2034 in GSE2nnn, GDS507 in GDSnnn.
-    place = f"{entry[:3]}{entry[3:-3]}nnn/{entry}"
-    is_series, base = entry.startswith("GSE"), os.environ.get("PYMDR_GEO_URL", _GEO).rstrip("/")
-    folder = f"{base}/series/{place}/matrix/" if is_series else f"{base}/datasets/{place}/soft/"
-    name = f"{accession}_series_matrix.txt.gz" if is_series else f"{entry}.soft.gz"
-    file = Path(os.environ.get("PYMDR_CACHE_DIR") or pooch.os_cache("pymdr")) / name
-    if file.exists():
-        return file
-    if not os.environ.get("PYMDR_CACHE_DIR") and not can_write_in(file.parent):
-        file = spare_cache() / name
-    logger = pooch.get_logger()
-    level = logger.level
-    logger.setLevel(logging.WARNING)
-    try:
-        pooch.retrieve(folder + name, None, name, file.parent, downloader=pooch.HTTPDownloader(True, timeout=_TIMEOUT))
-        inspect_text(file)  # a server may end a transfer early without saying so
-    except (requests.RequestException, ValueError) as error:
-        file.unlink(missing_ok=True)
-        if getattr(getattr(error, "response", None), "status_code", None) == 404:
-            raise ValueError(_why_missing(accession, folder)) from error
-        raise ValueError(f"The download of {folder}{name} failed; try again. {error}") from error
-    finally:
-        logger.setLevel(level)
+    if entry.startswith("GSE"):
+        folder, name = _folder("series", entry, "matrix"), f"{accession}_series_matrix.txt.gz"
+    else:
+        folder, name = _folder("datasets", entry, "soft"), f"{entry}.soft.gz"
+    file = _cached(folder + name, name)
+    if file is None:
+        raise ValueError(_why_missing(accession, folder))
     return file
 
 
+def fetch_platform(platform: str) -> Path | None:
+    """GEO's annotation of the probes of a platform such as GPL97, if it has one."""
+    platform = platform.upper()
+    if not re.fullmatch(r"GPL[0-9]+", platform):  # the name comes from a file, and goes into a path
+        return None
+    name = f"{platform}.annot.gz"
+    return _cached(_folder("platforms", platform, "annot") + name, name)
+
+
+def fetch_counts(accession: str) -> Path | None:
+    """NCBI's read counts for all platforms of a series, if it has made them: Entrez genes by samples."""
+    series = accession.upper().partition("-")[0]
+    name = f"{series}_raw_counts_{_GENOME}_NCBI.tsv.gz"
+    return _cached(f"{_counts_address(name)}&acc={series}", name)
+
+
+def fetch_counts_annotation() -> Path:
+    """The annotation of the genes of `fetch_counts`."""
+    name = f"Human.{_GENOME}.annot.tsv.gz"
+    file = _cached(_counts_address(name), name)
+    if file is None:
+        raise DownloadError(f"NCBI has no {name} at {_counts_address(name)}.")
+    return file
+
+
+def _server(usual: str) -> str:
+    return (os.environ.get("PYMDR_GEO_URL") or usual).rstrip("/")
+
+
+def _folder(kind: str, entry: str, part: str) -> str:
+    # Entries lie in folders by thousands: GSE2034 in GSE2nnn, GDS507 in GDSnnn.
+    return f"{_server(_FILE_SERVER)}/{kind}/{entry[:3]}{entry[3:-3]}nnn/{entry}/{part}/"
+
+
+def _counts_address(name: str) -> str:
+    return f"{_server(_WEB_SERVER)}/download/?type=rnaseq_counts&format=file&file={name}"
+
+
+def _caches() -> Iterator[Path]:
+    if os.environ.get("PYMDR_CACHE_DIR"):
+        yield Path(os.environ["PYMDR_CACHE_DIR"]).expanduser()
+    yield platformdirs.user_cache_path("pymdr")
+    yield spare_cache()
+
+
+def _cached(address: str, name: str) -> Path | None:
+    """None if the server has no such file. Who cannot add to a shared cache still reads it, and adds to their own."""
+    for folder in _caches():
+        file = folder / name
+        try:
+            with file.open("rb") as content:
+                if content.read(len(_GZIP)) == _GZIP:
+                    return file
+        except PermissionError:
+            continue
+        except OSError:
+            pass
+        if can_write_in(folder):
+            return _download(address, file)
+    raise DownloadError(f"No cache can take {name}. Set PYMDR_CACHE_DIR to a folder that you can write in.")
+
+
+def _download(address: str, file: Path) -> Path | None:
+    pauses = list(_PAUSES)
+    while True:
+        try:
+            return _attempt(address, file)
+        except _TryAgain as failure:
+            if not pauses:
+                raise DownloadError(f"The download of {address} failed; try again later. {failure.reason}") from None
+            time.sleep(max(pauses.pop(0), min(failure.seconds, _LONGEST_PAUSE)))
+
+
+def _attempt(address: str, file: Path) -> Path | None:
+    with _request(address) as response:
+        if response.status_code in _ABSENT:
+            return None
+        _require_success(response, address)
+        try:
+            with atomic_path(file) as draft:
+                _save(response, draft)
+                _require_whole_table(draft, address)
+                draft.chmod(0o644)  # the data are public, and a shared cache has other users
+        except PermissionError:
+            if not file.is_file():  # else another user of the cache was quicker
+                raise
+    return file
+
+
+def _request(address: str) -> requests.Response:
+    try:
+        return requests.get(address, stream=True, timeout=_TIMEOUTS, headers={"Accept-Encoding": "identity"})
+    except requests.ReadTimeout:
+        raise _TryAgain("The server does not answer.") from None
+    except requests.exceptions.SSLError as error:
+        raise DownloadError(
+            f"No secure connection to {address}. Behind a proxy, name its certificate in REQUESTS_CA_BUNDLE."
+        ) from error
+    except requests.RequestException as error:
+        if "Connection aborted" in str(error):
+            raise _TryAgain("The server broke the connection off.") from None
+        raise DownloadError(
+            f"Cannot reach {address}. Is this machine offline, or does it need a proxy? "
+            "You can download the file elsewhere and read it from here."
+        ) from error
+
+
+def _require_success(response: requests.Response, address: str) -> None:
+    answer = f"{response.status_code} {response.reason}"
+    if response.status_code in _BUSY:
+        asked = response.headers.get("Retry-After", "")
+        raise _TryAgain(f"The server is busy ({answer}).", int(asked) if asked.isdecimal() else 0)
+    if response.status_code != 200:
+        raise DownloadError(f"The server refused {address} ({answer}). A proxy or firewall may be in the way.")
+
+
+def _save(response: requests.Response, draft: Path) -> None:
+    length = response.headers.get("Content-Length", "")
+    total = int(length) if length.isdecimal() else None
+    with draft.open("wb") as content, bar(draft.name, total=total, at_once=True, in_bytes=True) as progress:
+        try:
+            for part in response.iter_content(2**16):
+                progress.update(content.write(part))
+        except requests.RequestException:
+            raise _TryAgain("The transfer broke off.") from None
+
+
+def _require_whole_table(draft: Path, address: str) -> None:
+    """A server may end a transfer early, or send an error page, and call it a success. gzip's checksum tells."""
+    with draft.open("rb") as content:
+        start = content.read(len(_GZIP))
+    if not start:
+        raise _TryAgain("The answer was empty.")
+    if start != _GZIP:
+        raise DownloadError(
+            f"{address} answered with a web page instead of the file. A login page of your network, or maintenance "
+            "at NCBI, may be the cause."
+        )
+    try:
+        with gzip.open(draft) as content:
+            while content.read(2**20):
+                pass
+    except (EOFError, gzip.BadGzipFile, zlib.error):
+        raise _TryAgain("The file arrived incomplete.") from None
+
+
 def _why_missing(accession: str, folder: str) -> str:
-    listing = requests.get(folder, timeout=_TIMEOUT)
-    if choices := sorted(set(re.findall(r"(GSE\d+(?:-GPL\d+)?)_series_matrix", listing.text))) if listing.ok else []:
-        return f"{accession} has one table for each platform. Name one of: {', '.join(choices)}."
+    try:
+        listing = requests.get(folder, timeout=_TIMEOUTS)
+        choices = set(re.findall(r"(GSE\d+(?:-GPL\d+)?)_series_matrix", listing.text)) if listing.ok else set()
+    except requests.RequestException:
+        choices = set()
+    if choices:
+        return f"{accession} has one table for each platform. Name one of: {', '.join(sorted(choices))}."
     return f"GEO has no {accession} at {folder}. Is the accession right, and public?"

@@ -23,6 +23,7 @@ from pymdr._support.memory import require_memory
 from pymdr._support.spelling import spelling
 from pymdr.core import Array
 from pymdr.errors import TooLargeError
+from pymdr.io.hdf5_writing import new_hdf5_file
 from pymdr.store.inputs import has_x, repeated_names_allowed
 
 _CHANGES = "pymdr-changes"
@@ -85,7 +86,7 @@ def write_h5ad(adata: AnnData, path: Path) -> None:
             "X": raw.X,
             **{slot: _portable(getattr(raw, slot), ["raw", slot], changes) for slot in ("var", "varm")},
         }
-    with h5py.File(path, "w") as file:
+    with new_hdf5_file(path) as file:
         for slot, value in content.items():
             anndata.io.write_elem(file, slot, value)
         if "raw" in content:

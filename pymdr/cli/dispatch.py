@@ -1,0 +1,63 @@
+"""Finding the command, running it, and giving each warning and error one line."""
+
+import argparse
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from pymdr._support.caches import give_matplotlib_a_cache
+from pymdr._support.progress import showing_progress
+from pymdr._support.shared_options import ProgressOptions
+from pymdr._support.spelling import spelled_as
+from pymdr.cli.arguments import ShellSpelling, add_options
+from pymdr.version import __version__
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"pymdr: error: {message} (see {self.prog} --help)\n")
+
+
+def parser_of(modules: Sequence[str]) -> argparse.ArgumentParser:
+    parser = _Parser(prog="pymdr", description="Which 2-D or 3-D picture shows my samples truthfully?")
+    parser.add_argument("--version", action="version", version=f"pymdr {__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name in modules:
+        module = import_module(f"pymdr.cli.{name}")
+        command = commands.add_parser(_as_typed(name), help=module.__doc__, description=module.__doc__)
+        module.add_arguments(command)
+        add_options(command, ProgressOptions)
+        command.set_defaults(run=module.run, spelling=ShellSpelling.of(command))
+    return parser
+
+
+def run_command(modules: Sequence[str], argv: Sequence[str]) -> int:
+    named = [name for name in modules if _as_typed(name) in argv[:1]]
+    args = parser_of(named or modules).parse_args(argv)
+    with warnings.catch_warnings(), spelled_as(args.spelling), showing_progress(getattr(args, "progress", True)):
+        warnings.showwarning = lambda message, *_, **__: _say("warning", message)
+        try:
+            give_matplotlib_a_cache()
+            status = args.run(args) or 0
+            sys.stdout.flush()
+        except (ValueError, OSError, MemoryError, ImportError) as error:
+            _say("error", _in_words(error))
+            return 1
+    return status
+
+
+def _as_typed(module: str) -> str:
+    return module.replace("_", "-")
+
+
+def _in_words(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error) or "out of memory"
+
+
+def _say(kind: str, message: object) -> None:
+    one_line = " ".join(str(message).split())
+    print(f"pymdr: {kind}: {one_line}", file=sys.stderr)

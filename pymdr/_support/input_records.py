@@ -21,7 +21,7 @@ class InputDescription(TypedDict):
     n_genes: int
     source: str
     metric: str
-    preprocessing: list[str]  # the steps of `pp`, oldest first
+    preprocessing: list[str]  # the samples left out, if any, and the steps of `pp`, oldest first
     scale: str  # of the values used; empty for an embedding
     scale_found: str  # of the values before the steps; empty if no step changed them
     versions: dict[str, str]

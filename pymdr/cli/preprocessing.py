@@ -1,6 +1,8 @@
 """The preprocessing flags of every command that reads DATA."""
 
+import textwrap
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from pymdr._support.options import make
@@ -13,7 +15,8 @@ if TYPE_CHECKING:
 
 def add_preprocessing_arguments(parser: ArgumentParser) -> None:
     steps = parser.add_argument_group(
-        "preprocessing", "Applied in this order. With any of them, a report prepares nothing by itself."
+        "preprocessing",
+        "Applied in this order. With any of them but --exclude and --remove-batch, a report prepares nothing by itself.",
     )
     add_options(steps, PreprocessingOptions)
 
@@ -30,4 +33,9 @@ def changes_data(args: Namespace) -> bool:
 def preprocess(adata: "AnnData", args: Namespace) -> None:
     from pymdr.pp.recipe import apply_steps  # not at the top: --help should not wait for anndata
 
-    apply_steps(adata, _given_steps(args), getattr(args, "layer", None))
+    steps = _given_steps(args)
+    if steps.exclude:  # a comma separates names, unless a sample's own name has one
+        names = [name for word in args.exclude for name in ([word] if word in adata.obs_names else word.split(","))]
+        steps = replace(steps, exclude=tuple(filter(None, names)))
+    for note in apply_steps(adata, steps, getattr(args, "layer", None), prepare=getattr(args, "prepare", True)):
+        print(textwrap.fill(note, 118, subsequent_indent="  "), flush=True)

@@ -10,6 +10,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from pymdr.pp.batches import remove_batch as remove_batch
     from pymdr.pp.counts import log_cpm as log_cpm
     from pymdr.pp.filters import drop_incomplete_genes as drop_incomplete_genes
     from pymdr.pp.filters import most_variable_genes as most_variable_genes
@@ -27,6 +28,7 @@ _HOME_OF = {
     "log_cpm": "counts",
     "most_variable_genes": "filters",
     "normalize_library_size": "transforms",
+    "remove_batch": "batches",
     "standardize": "transforms",
 }
 __all__ = [*_HOME_OF]

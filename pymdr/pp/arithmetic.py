@@ -31,10 +31,10 @@ def working_copy(samples: Samples) -> WorkingMatrix:
 
 
 def run_step(step: Step, matrix: WorkingMatrix, genes: pd.Index) -> WorkingMatrix:
-    return _STEPS[step["name"]](matrix, **step["params"], **_by_gene(step.get("statistics"), genes))
+    return _STEPS[step["name"]](matrix, **step["params"], **by_gene(step.get("statistics"), genes))
 
 
-def _by_gene(statistics: dict[str, Array] | None, genes: pd.Index) -> dict[str, Array]:
+def by_gene(statistics: dict[str, Array] | None, genes: pd.Index) -> dict[str, Array]:
     if statistics is None:
         return {}
     known = genes.isin(statistics["gene"])
@@ -47,7 +47,7 @@ def _by_gene(statistics: dict[str, Array] | None, genes: pd.Index) -> dict[str, 
     return aligned
 
 
-def _dense(matrix: WorkingMatrix, why: str) -> Array:
+def densified(matrix: WorkingMatrix, why: str) -> Array:
     if isinstance(matrix, np.ndarray):
         return matrix
     require_memory(np.prod(matrix.shape, dtype=float), f"{why}, which makes the data dense,", "Keep fewer genes first.")
@@ -56,7 +56,7 @@ def _dense(matrix: WorkingMatrix, why: str) -> Array:
 
 def log(matrix: WorkingMatrix, base: float, offset: float, floor: float = -np.inf) -> WorkingMatrix:
     if max(floor, 0) + offset != 1:
-        matrix = _dense(matrix, "This logarithm")
+        matrix = densified(matrix, "This logarithm")
     values = matrix if isinstance(matrix, np.ndarray) else matrix.data
     np.maximum(values, floor, out=values)
     values += offset
@@ -91,7 +91,7 @@ def _normalize_library_size(matrix: WorkingMatrix, target: float, counted: Array
 
 
 def _standardize(matrix: WorkingMatrix, mean: Array, scale: Array) -> Array:
-    values = _dense(matrix, "Standardising")
+    values = densified(matrix, "Standardising")
     values -= mean
     values /= scale
     return values

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
+from pymdr.pp.batches import repeat_correction
 from pymdr._support.spelling import spelling
 from pymdr.core import Array
 from pymdr.core.samples import Samples
@@ -28,7 +29,8 @@ def like(new: AnnData, reference: AnnData, *, layer: str | None = None, copy: bo
     """Repeat the reference's steps on new samples, with the reference's gene means, deviations and medians.
 
     This is what `pymdr.tl.project` needs. A gene unknown to a step that learned from the reference becomes NaN;
-    `log_cpm` removes the genes that it removed from the reference. scanpy's `normalize_total` and `log1p` are
+    `log_cpm` removes the genes that it removed from the reference. A batch correction reaches the samples
+    whose batch the reference had; the others stay as they are, with a warning. scanpy's `normalize_total` and `log1p` are
     repeated too, where the reference's values prove what they did. If the steps that made those values are
     unknown, or cannot be repeated on these genes, it is an error.
 
@@ -66,6 +68,8 @@ def like(new: AnnData, reference: AnnData, *, layer: str | None = None, copy: bo
             kept = _kept_genes(step, names)
             values = repeat_log_cpm(step, Samples(values, sample_names=new.obs_names, gene_names=names), kept)
             genes = genes[kept]
+        elif step["name"] == "remove_batch":
+            values = repeat_correction(step, values, names, new.obs)
         else:
             values = run_step(step, values, names)
     is_every_gene = np.array_equal(genes, np.arange(new.n_vars))

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from pymdr._support.option_kinds import Real, Switch, Whole
-from pymdr._support.options import Options, option
+from pymdr._support.option_kinds import Name, Real, Several, Switch, Whole
+from pymdr._support.options import FrontEnd, Options, option
 from pymdr._support.spelling import spelling
 from pymdr.errors import OptionError
 
@@ -12,6 +12,9 @@ from pymdr.errors import OptionError
 class PreprocessingOptions(Options):
     """The steps to apply, in the order in which they are applied."""
 
+    exclude: tuple[str, ...] | None = option(
+        None, Several(Name(), may_be_empty=True), "Leave out the samples of these names.", not_in=(FrontEnd.R,)
+    )
     drop_incomplete_genes: bool = option(False, Switch(), "Remove the genes with a missing value.")
     impute: bool = option(False, Switch(), "Replace missing values by the gene's median.")
     log_cpm: bool = option(
@@ -36,6 +39,21 @@ class PreprocessingOptions(Options):
     force_log: bool = option(
         False, Switch(), "Take the logarithm even of values that look logged, which is an error otherwise."
     )
+    remove_batch: tuple[str, ...] | None = option(
+        None,
+        Several(Name("COLUMN")),
+        "Subtract the effect of the batches in these sample columns. Raw values are first put on a log scale.",
+        r_help="Subtract the effect of batches from logged values, as limma's `removeBatchEffect` does: the names of "
+        "sample columns, one value for each sample, or a data frame of such values.",
+    )
+    keep: tuple[str, ...] | None = option(
+        None,
+        Several(Name("COLUMN")),
+        "With `remove_batch`: the columns whose effect is to stay, given in the same way. The result is for pictures, "
+        "and cannot be scored on them.",
+        shell_help="With --remove-batch: sample columns whose effect is to stay. The result is for pictures, and "
+        "cannot be scored on them.",
+    )
     most_variable_genes: int | None = option(None, Whole(1), "Keep this many genes of largest variance.")
     standardize: bool = option(
         False, Switch(), "Give each gene mean 0 and standard deviation 1.", flags=("--standardize", "--standardise")
@@ -49,6 +67,8 @@ class PreprocessingOptions(Options):
         if self.force_log and not (self.log or self.log_cpm):
             steps = f"{spelled('log')} or {spelled('log_cpm')}"
             raise OptionError("force_log", f"belongs to the step {steps}; ask for both.")
+        if self.keep and not self.remove_batch:
+            raise OptionError("keep", f"belongs to the step {spelled('remove_batch')}; ask for both.")
         if self.log_cpm and (self.log or self.normalize_library_size):
             raise OptionError("log_cpm", "scales the libraries and takes the logarithm itself; ask for it alone.")
 

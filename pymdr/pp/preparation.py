@@ -6,6 +6,7 @@ import numpy as np
 from anndata import AnnData
 from numpy.typing import ArrayLike
 
+from pymdr.store.preprocessing import Target
 from pymdr._support.spelling import spelling
 from pymdr.core import Array, tmm
 from pymdr.core.samples import Samples
@@ -57,11 +58,9 @@ def prepared(
         return unchanged
     samples = read_input(adata, layer).samples
     scale = Scale.of(samples)
-    has_no_library = scale.kind == COUNTS and samples.n_genes < FEWEST_GENES  # the totals would be the signal
-    if not scale.is_unlogged or has_no_library:
+    values = _prepared_values(adata, samples, scale)
+    if values is None:
         return unchanged
-
-    values = _from_counts(adata, samples, scale) if scale.kind == COUNTS else _from_intensities(samples, scale)
     if chosen.samples.columns is not None:
         mask = np.isin(values.genes, chosen.samples.columns)
         if not mask.any():
@@ -72,6 +71,26 @@ def prepared(
         mask_var = mask_var if isinstance(mask_var, str) else mask
     copy = copy_with_values(adata, layer, values.matrix, values.genes, with_scale_before(values.steps, scale))
     return Prepared(copy, mask_var, values.genes, values.preparation)
+
+
+def prepare_in_place(target: Target) -> Preparation | None:
+    """The same steps on the caller's own object, after those that it has had."""
+    adata = target.adata
+    if any(step["name"] == "normalize_library_size" for step in applied_steps(adata, target.layer)):
+        values: _Values | None = _from_intensities(target.samples, target.scale)
+    else:
+        values = _prepared_values(adata, target.samples, target.scale)
+    if values is None:
+        return None
+    target.write(values.matrix, values.steps, values.genes if len(values.genes) < adata.n_vars else None)
+    return values.preparation
+
+
+def _prepared_values(adata: AnnData, samples: Samples, scale: Scale) -> _Values | None:
+    has_no_library = scale.kind == COUNTS and samples.n_genes < FEWEST_GENES  # the totals would be the signal
+    if not scale.is_unlogged or has_no_library:
+        return None
+    return _from_counts(adata, samples, scale) if scale.kind == COUNTS else _from_intensities(samples, scale)
 
 
 def _from_counts(adata: AnnData, samples: Samples, scale: Scale) -> _Values:

@@ -1,6 +1,6 @@
 """Finding the column, layer or key that a user names."""
 
-from collections.abc import Iterable, Sized
+from collections.abc import Iterable, Sequence, Sized
 from typing import TypeVar, cast
 
 import numpy as np
@@ -21,7 +21,7 @@ Key = TypeVar("Key")
 
 def find_name(name: str, available: Iterable[Key | None], what: str) -> Key:
     """The entry called `name`, forgiving stray spaces and letter case where that leaves no doubt."""
-    names: list[Key] = [entry for entry in available if entry is not None]
+    names = cast(list[Key], [entry for entry in available if entry is not None])
     exact = [entry for entry in names if entry == name]
     alike = exact[:1] or [entry for entry in names if _plain(entry) == _plain(name)]
     if len(alike) == 1:
@@ -49,6 +49,17 @@ def sample_values(adata: AnnData, given: SampleValues, role: str) -> pd.Series:
         raise OptionError(role, f"must name a sample column or give one value for each of {adata.n_obs} samples.")
     values = in_order_of(adata.obs_names, pd.Series(given), role)
     return values.rename(role if values.name is None else values.name)
+
+
+def sample_columns(adata: AnnData, given: SampleValues | Sequence[str] | pd.DataFrame, role: str) -> list[pd.Series]:
+    """Like `sample_values`, for one or more columns: by name, as values, or as a table. Each is indexed by sample."""
+    columns: list[SampleValues] = [given]
+    if isinstance(given, pd.DataFrame):
+        columns = [column for _, column in given.items()]
+    elif isinstance(given, list | tuple) and all(isinstance(name, str) for name in given):
+        are_names = len(given) != adata.n_obs or all(name in adata.obs for name in given)
+        columns = list(dict.fromkeys(given)) if are_names else columns
+    return [sample_values(adata, column, role).set_axis(adata.obs_names) for column in columns]
 
 
 def read_classes(adata: AnnData, labels: SampleValues) -> Labels:

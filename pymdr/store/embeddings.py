@@ -1,11 +1,13 @@
 """Writing an embedding without harming another tool's, and reading it back."""
 
+import json
 import warnings
 from collections.abc import Mapping
 
 import numpy as np
 from anndata import AnnData, ImplicitModificationWarning
 
+from pymdr.store.batches import IN_EMBEDDING, corrections_behind
 from pymdr._support.spelling import spelling
 from pymdr.core import Array
 from pymdr.core.samples import Samples
@@ -120,6 +122,9 @@ def write_embedding(adata: AnnData, slots: Slots, method: Method, fit: Fit, data
         "provenance": provenance_of(data.samples, data.source).to_uns(),
         **fit.diagnostics,
     }
+    corrections = corrections_behind(adata, data)
+    if corrections:
+        details[IN_EMBEDDING] = json.dumps(corrections)
     write_coordinates(adata, slots, method, fit, n_shown, details)
     if fit.loadings is not None and "use_rep" not in record:
         loadings = np.zeros((adata.n_vars, fit.loadings.shape[1]))

@@ -4,6 +4,7 @@ Users replace `X`, copy it to a layer and take subsets, all without telling the 
 matrix keeps a witness of the values that it gave (see `provenance`).
 """
 
+import json
 from typing import NotRequired, TypedDict, cast
 
 from anndata import AnnData
@@ -25,6 +26,9 @@ class Step(TypedDict):
     params: dict[str, float]
     statistics: NotRequired[dict[str, Array]]  # what it learned from the samples, for each of statistics["gene"]
     constants: NotRequired[dict[str, float]]  # likewise for all genes, of no interest to a reader
+    batches: NotRequired[str]  # of remove_batch, as JSON: each column's name, levels and centre
+    kept: NotRequired[str]  # likewise: the names of the columns whose effect stayed
+    correction: NotRequired[str]  # likewise: its name in the record of the corrections
     scale_before: NotRequired[str]
     is_filter: NotRequired[bool]
     layer: NotRequired[str]
@@ -81,6 +85,10 @@ def record_steps(adata: AnnData, layer: str | None, steps: list[Step]) -> None:
 
 
 def describe_step(step: Step) -> str:
+    if "batches" in step:
+        batches = ", ".join(name for name, _, _ in json.loads(step["batches"]))
+        kept = ", ".join(json.loads(step["kept"]))
+        return f"{step['name']} ({batches}, keeping {kept})" if kept else f"{step['name']} ({batches})"
     params = ", ".join(f"{name} = {value:g}" for name, value in sorted(step["params"].items()))
     return f"{step['name']} ({params})" if params else str(step["name"])
 

@@ -11,6 +11,7 @@ import pandas as pd
 from anndata import AnnData
 from numpy.typing import ArrayLike
 
+from pymdr.store.exclusions import excluded_samples
 from pymdr._support.input_records import InputDescription, InputRecord
 from pymdr._support.memory import require_memory
 from pymdr._support.spelling import spelling
@@ -120,6 +121,10 @@ def describe_input(adata: AnnData, data: Input) -> InputDescription:
     source = f"layer {record['layer']}" if "layer" in record else record.get("use_rep", "X")
     if data.samples.columns is not None:
         source += f", genes chosen by {record.get('mask_var', 'a mask')}"
+    steps = [describe_step(step) for step in applied_steps(adata, record.get("layer"))]
+    excluded = excluded_samples(adata)
+    if excluded:
+        steps.insert(0, f"exclude ({', '.join(excluded)})")
     title = adata.uns.get("title")
     return {
         "name": title if isinstance(title, str) else "the data",
@@ -127,7 +132,7 @@ def describe_input(adata: AnnData, data: Input) -> InputDescription:
         "n_genes": data.samples.n_genes,
         "source": source,
         "metric": record["metric"],
-        "preprocessing": [describe_step(step) for step in applied_steps(adata, record.get("layer"))],
+        "preprocessing": steps,
         "scale": "" if "use_rep" in record else describe_scale(data.samples),
         "scale_found": next((step["scale_before"] for step in value_steps(adata, record.get("layer"))), ""),
         "versions": library_versions(),

@@ -162,17 +162,34 @@ def witness_of(samples: Samples) -> Witness:
 
 def bears_out(witness: Witness, samples: Samples) -> bool | None:
     """Whether the matrix holds the witness's values; None if no telling one is left to compare."""
+    then, now = _then_and_now(witness, samples)
+    if not then.any() and not now.any():
+        return None
+    return bool(np.allclose(now, then, rtol=1e-5, atol=0, equal_nan=True))  # float32 is the same values
+
+
+def resemblance(witness: Witness, samples: Samples) -> float:
+    """The mean correlation of the genes with the witness's, which scaling them leaves at 1; 0 if none can tell."""
+    then, now = _then_and_now(witness, samples)
+    if len(then) < 3:
+        return 0.0
+    then, now = then - then.mean(axis=0), now - now.mean(axis=0)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        correlations = (then * now).sum(axis=0) / (np.linalg.norm(then, axis=0) * np.linalg.norm(now, axis=0))
+    telling = correlations[np.isfinite(correlations)]
+    return float(telling.mean()) if len(telling) else 0.0
+
+
+def _then_and_now(witness: Witness, samples: Samples) -> tuple[Array, Array]:
+    """The witness's values and the matrix's, for the samples and genes that both have."""
     rows, row_hashes = _unique_names(pd.Index(samples.sample_names))
     genes, gene_hashes = _unique_names(pd.Index(samples.gene_names))
     _, rows_now, rows_then = np.intersect1d(row_hashes, witness["samples"], return_indices=True)
     _, genes_now, genes_then = np.intersect1d(gene_hashes, witness["genes"], return_indices=True)
     if not len(rows_now) or not len(genes_now):
-        return None
+        return np.zeros((0, 0)), np.zeros((0, 0))
     then = np.reshape(witness["values"], (np.size(witness["samples"]), -1))[np.ix_(rows_then, genes_then)]
-    now = samples.part(rows[rows_now], genes[genes_now]).dense()
-    if not then.any() and not now.any():
-        return None
-    return bool(np.allclose(now, then, rtol=1e-5, atol=0, equal_nan=True))  # float32 is the same values
+    return then, samples.part(rows[rows_now], genes[genes_now]).dense()
 
 
 def _unique_names(names: pd.Index) -> tuple[Array, Array]:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 def add_preprocessing_arguments(parser: ArgumentParser) -> None:
     steps = parser.add_argument_group(
         "preprocessing",
-        "Applied in this order. With any of them but --exclude and --remove-batch, a report prepares nothing by itself.",
+        "Applied in this order. With any but --exclude and --remove-batch, a report prepares nothing by itself.",
     )
     add_options(steps, PreprocessingOptions)
 

@@ -15,7 +15,8 @@ from pymdr.core.batch_effects import batch_effects, subtract_effects
 from pymdr.core.samples import Samples
 from pymdr.errors import OptionError
 from pymdr.pp.arithmetic import WorkingMatrix, by_gene, densified, working_copy
-from pymdr.reducers.pca import leading_components
+from pymdr.reducers import get_method
+from pymdr.reducers.embedder import Embedder
 from pymdr.scoring.batch_model import Term, batch_model, factor_term, warn_of_unknown_batch
 from pymdr.store.batches import Before, next_correction, record_correction
 from pymdr.store.columns import sample_columns
@@ -108,7 +109,8 @@ def _components_before(values: Array) -> Before:
     if not is_measured.all():  # a missing value counts as its gene's mean
         means = np.ma.masked_invalid(values).mean(axis=0).filled(0.0)
         values = np.where(is_measured, values, means)
-    return Before(*leading_components(Samples(values), _AXES_BEFORE))
+    fit = Embedder(Samples(values)).fit_with_spare_axes(get_method("pca"), {"n_components": 1}, _AXES_BEFORE)
+    return Before(fit.embedding, fit.diagnostic("variance_ratio"))
 
 
 def repeat_correction(step: Step, values: WorkingMatrix, genes: pd.Index, obs: pd.DataFrame) -> Array:

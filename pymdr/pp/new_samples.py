@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from pymdr.pp.batches import repeat_correction
 from pymdr._support.spelling import spelling
 from pymdr.core import Array
 from pymdr.core.samples import Samples
 from pymdr.core.scale import CENTRED, COUNTS, LOGARITHMS, Scale, are_whole, common_total
 from pymdr.errors import PymdrWarning
 from pymdr.pp.arithmetic import run_step, working_copy
+from pymdr.pp.batches import repeat_correction
 from pymdr.pp.counts import repeat_log_cpm
 from pymdr.pp.transforms import library_size_step
 from pymdr.store.embeddings import writable
@@ -29,8 +29,8 @@ def like(new: AnnData, reference: AnnData, *, layer: str | None = None, copy: bo
     """Repeat the reference's steps on new samples, with the reference's gene means, deviations and medians.
 
     This is what `pymdr.tl.project` needs. A gene unknown to a step that learned from the reference becomes NaN;
-    `log_cpm` removes the genes that it removed from the reference. A batch correction reaches the samples
-    whose batch the reference had; the others stay as they are, with a warning. scanpy's `normalize_total` and `log1p` are
+    `log_cpm` removes the genes that it removed from the reference. A batch correction reaches the samples whose batch
+    the reference had; the others stay as they are, with a warning. scanpy's `normalize_total` and `log1p` are
     repeated too, where the reference's values prove what they did. If the steps that made those values are
     unknown, or cannot be repeated on these genes, it is an error.
 

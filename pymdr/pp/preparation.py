@@ -6,7 +6,6 @@ import numpy as np
 from anndata import AnnData
 from numpy.typing import ArrayLike
 
-from pymdr.store.preprocessing import Target
 from pymdr._support.spelling import spelling
 from pymdr.core import Array, tmm
 from pymdr.core.samples import Samples
@@ -17,7 +16,7 @@ from pymdr.pp.transforms import library_size_step
 from pymdr.store.history import Step, applied_steps
 from pymdr.store.inputs import read_input
 from pymdr.store.preparation import Preparation
-from pymdr.store.preprocessing import copy_with_values, with_scale_before
+from pymdr.store.preprocessing import Target, copy_with_values, with_scale_before
 
 
 @dataclass(frozen=True)

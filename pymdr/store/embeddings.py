@@ -7,12 +7,12 @@ from collections.abc import Mapping
 import numpy as np
 from anndata import AnnData, ImplicitModificationWarning
 
-from pymdr.store.batches import IN_EMBEDDING, corrections_behind
 from pymdr._support.spelling import spelling
 from pymdr.core import Array
 from pymdr.core.samples import Samples
 from pymdr.reducers import all_methods, get_method
 from pymdr.reducers.method import EXACT, Fit, Method
+from pymdr.store.batches import IN_EMBEDDING, corrections_behind
 from pymdr.store.columns import find_name
 from pymdr.store.entries import Entry, is_ours, open_entry, stamp
 from pymdr.store.inputs import Input

@@ -11,7 +11,6 @@ import pandas as pd
 from anndata import AnnData
 from numpy.typing import ArrayLike
 
-from pymdr.store.exclusions import excluded_samples
 from pymdr._support.input_records import InputDescription, InputRecord
 from pymdr._support.memory import require_memory
 from pymdr._support.spelling import spelling
@@ -22,6 +21,7 @@ from pymdr.core.storage import is_in_memory
 from pymdr.errors import OptionError
 from pymdr.store.columns import find_name
 from pymdr.store.entries import library_versions
+from pymdr.store.exclusions import excluded_samples
 from pymdr.store.history import applied_steps, describe_step, value_steps
 
 

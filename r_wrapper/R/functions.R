@@ -465,7 +465,8 @@ datasetDR <- function(name = "golub", as = "ExpressionSet") {
 preprocessDR <- function(x, drop_incomplete_genes = FALSE, impute = FALSE,
                          normalize_library_size = FALSE, log = FALSE, floor = NULL,
                          most_variable_genes = NULL, standardize = FALSE, like = NULL,
-                         assay = NULL, log_cpm = FALSE, force_log = FALSE) {
+                         assay = NULL, log_cpm = FALSE, force_log = FALSE, remove_batch = NULL,
+                         keep = NULL) {
   arguments <- list(
     x = x,
     drop_incomplete_genes = drop_incomplete_genes,
@@ -478,7 +479,9 @@ preprocessDR <- function(x, drop_incomplete_genes = FALSE, impute = FALSE,
     like = like,
     assay = assay,
     log_cpm = log_cpm,
-    force_log = force_log
+    force_log = force_log,
+    remove_batch = remove_batch,
+    keep = keep
   )
   .call_python("preprocessDR", arguments)
 }

@@ -10,7 +10,8 @@ Applies the steps asked for, in the order of the arguments; \code{log_cpm} takes
 preprocessDR(x, drop_incomplete_genes = FALSE, impute = FALSE,
   normalize_library_size = FALSE, log = FALSE, floor = NULL,
   most_variable_genes = NULL, standardize = FALSE, like = NULL,
-  assay = NULL, log_cpm = FALSE, force_log = FALSE)
+  assay = NULL, log_cpm = FALSE, force_log = FALSE, remove_batch = NULL,
+  keep = NULL)
 }
 \arguments{
   \item{x}{A numeric matrix, sparse Matrix or data frame with samples in rows; or an ExpressionSet, SummarizedExperiment or
@@ -27,6 +28,10 @@ preprocessDR(x, drop_incomplete_genes = FALSE, impute = FALSE,
   \item{log_cpm}{For bulk counts: drop the genes with too few reads, scale the libraries by TMM, and take log2 of the counts per
     million plus an offset.}
   \item{force_log}{Take the logarithm even of values that look logged, which is an error otherwise.}
+  \item{remove_batch}{Subtract the effect of batches from logged values, as limma's \code{removeBatchEffect} does: the names of sample
+    columns, one value for each sample, or a data frame of such values.}
+  \item{keep}{With \code{remove_batch}: the columns whose effect is to stay, given in the same way. The result is for
+    pictures, and cannot be scored on them.}
 }
 \value{
 A matrix for a matrix or data frame. A container gets the result as the assay that pymdr uses by default

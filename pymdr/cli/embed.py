@@ -37,7 +37,7 @@ def run(args: Namespace) -> None:
     import pandas as pd
 
     from pymdr.io.formats import require_target
-    from pymdr.tl.fitting import run_methods
+    from pymdr.tl.fitting import chosen_methods, run_methods
 
     for path in filter(None, (args.output, args.plot, args.genes)):
         require_writable(path)
@@ -45,9 +45,11 @@ def run(args: Namespace) -> None:
     if not as_csv:
         require_target(args.output)
     files.protect_inputs(args, args.output, args.genes, args.plot)
-    methods = [method.name for method in get_methods(options.listed(args.methods))]
+    named = options.listed(args.methods)
+    get_methods(named)  # a wrong name is refused before the data are read
     chosen = make(EmbedOptions, given_options(args, EmbedOptions))
     adata = files.load_data(args)
+    methods = [method.name for method in chosen_methods(adata, named, args.n_components)]
     params = {"n_components": args.n_components, **options.given_parameters(args)}
     run_methods(adata, methods, params, chosen, pca_serves_scanpy=True)
     keys = [chosen.key_added] if isinstance(chosen.key_added, str) else methods

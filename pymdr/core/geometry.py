@@ -36,8 +36,8 @@ def smallest(values: Array, k: int) -> Array:
 class BaseGeometry(ABC):
     """All that the methods know about a set of samples. `Geometry` holds all distances; `TallGeometry` does not."""
 
-    def __init__(self, n_samples: int) -> None:
-        self.n_samples = n_samples
+    def __init__(self, n_samples: int, seed: int) -> None:
+        self.n_samples, self.seed = n_samples, seed  # the seed is for a solver that draws at random
         self._derived: dict[tuple[Hashable, ...], object] = {}
 
     def derived(self, key: tuple[Hashable, ...], compute: Callable[[], T]) -> T:
@@ -52,6 +52,10 @@ class BaseGeometry(ABC):
 
     def farthest(self, k: int) -> Array:
         return self.derived(("farthest", k), lambda: self._find_farthest(k))
+
+    def sq_to_nearest(self, k: int) -> Array:
+        """The squared distances that go with `nearest`."""
+        return self.sq_between(np.arange(self.n_samples).repeat(k), self.nearest(k).ravel()).reshape(-1, k)
 
     @abstractmethod
     def _find_nearest(self, k: int) -> Array: ...
@@ -98,8 +102,8 @@ class Geometry(BaseGeometry):
     it holds no genes and is cheap to send to another process.
     """
 
-    def __init__(self, source: Samples | Array) -> None:
-        super().__init__(source.n_samples if isinstance(source, Samples) else len(source))
+    def __init__(self, source: Samples | Array, seed: int = 0) -> None:
+        super().__init__(source.n_samples if isinstance(source, Samples) else len(source), seed)
         self.samples = source if isinstance(source, Samples) else None
         if not isinstance(source, Samples):
             self.__dict__["sq_distances"] = source
@@ -156,7 +160,7 @@ class Geometry(BaseGeometry):
         return members[sq.argmin(axis=0)], sq.min(axis=0)
 
     def subset(self, rows: Array) -> "Geometry":
-        return Geometry(self.sq_distances[np.ix_(rows, rows)])
+        return Geometry(self.sq_distances[np.ix_(rows, rows)], self.seed)
 
     def query(self, rows: Array, reference_rows: Array) -> "Query":
         """Some samples, as newcomers to the subset `reference_rows`."""

@@ -1,5 +1,7 @@
 """Weights that rebuild a sample from its neighbours, from distances alone."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from pymdr._support.progress import in_steps
@@ -13,6 +15,10 @@ from pymdr.core.tall import TallGeometry
 _REGULARISATION = 1e-3
 _DIMENSIONS_PER_NEIGHBOR = 3  # with fewer, the columns do not far outnumber the neighbours
 _ROWS_AT_ONCE = 4096
+_SHIFTS = 20
+
+# From weights (samples x neighbours) and the neighbours' positions (samples x neighbours x axes) to positions.
+Blend = Callable[[Array, Array], Array]
 
 
 def reconstruction_weights(geometry: BaseGeometry, neighbors: Array, sq_to_neighbors: Array, k: int) -> Array:
@@ -40,15 +46,39 @@ def _always_regularises(geometry: BaseGeometry, k: int) -> bool:
     return fills_fewer_dimensions(geometry, _DIMENSIONS_PER_NEIGHBOR * k) or mostly_flat(geometry, k)
 
 
-def place_by_reconstruction(geometry: Geometry, query: Query, embedding: Array, n_neighbors: int) -> Array:
+def weighted_mean(weights: Array, positions: Array) -> Array:
+    return np.einsum("ik,ikd->id", weights, positions)
+
+
+def weighted_mode(weights: Array, positions: Array) -> Array:
+    """Where the weight gathers. t-SNE and UMAP can tear neighbours apart, and their mean would lie in the gap.
+
+    Mean shift under a Cauchy kernel, from the heaviest neighbour. The kernel reaches the next neighbour in the picture.
+    """
+    weights = np.maximum(weights, 0)
+    placed = positions[np.arange(len(weights)), weights.argmax(axis=1)]
+    sq = np.square(positions - placed[:, None]).sum(axis=2)
+    sq_width = sq.min(axis=1, where=sq > 0, initial=np.inf, keepdims=True)
+    for _ in range(_SHIFTS):
+        pulls = weights / (1 + sq / sq_width)
+        placed = weighted_mean(pulls / pulls.sum(axis=1, keepdims=True), positions)
+        sq = np.square(positions - placed[:, None]).sum(axis=2)
+    return placed
+
+
+def place_by_reconstruction(
+    geometry: Geometry, query: Query, embedding: Array, n_neighbors: int, blend: Blend = weighted_mean
+) -> Array:
     """Give each new sample the position that its weights rebuild from its neighbours' positions."""
     neighbors = smallest(query.sq_distances, n_neighbors)
     sq = np.take_along_axis(query.sq_distances, neighbors, 1)
     weights = reconstruction_weights(geometry, neighbors, sq, n_neighbors)
-    return np.einsum("ik,ikd->id", weights, embedding[neighbors])
+    return blend(weights, embedding[neighbors])
 
 
-def place_among_many(geometry: TallGeometry, new: Samples, embedding: Array, n_neighbors: int) -> Array:
+def place_among_many(
+    geometry: TallGeometry, new: Samples, embedding: Array, n_neighbors: int, blend: Blend = weighted_mean
+) -> Array:
     """The same without the matrix of all distances. A copy of a fitted sample gets that sample's position."""
     new.require_finite()
     neighbors = exact_search(new, geometry.samples, n_neighbors)[0]
@@ -57,7 +87,7 @@ def place_among_many(geometry: TallGeometry, new: Samples, embedding: Array, n_n
         sq[rows] = np.transpose(
             [np.square(block - geometry.samples.take(one)).sum(axis=1) for one in neighbors[rows].T]
         )
-    placed = np.einsum("ik,ikd->id", reconstruction_weights(geometry, neighbors, sq, n_neighbors), embedding[neighbors])
+    placed = blend(reconstruction_weights(geometry, neighbors, sq, n_neighbors), embedding[neighbors])
     copies, place = np.nonzero(sq <= 1e-24 * sq.max(axis=1, keepdims=True))
     placed[copies] = embedding[neighbors[copies, place]]
     return placed

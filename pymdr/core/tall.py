@@ -27,8 +27,8 @@ class TallGeometry(BaseGeometry):
     """`stored` is a sparse matrix whose rows list each sample's neighbours, as scanpy keeps them."""
 
     def __init__(self, samples: Samples, seed: int, stored: Sparse | None = None) -> None:
-        super().__init__(samples.n_samples)
-        self.source, self.seed, self._stored = samples, seed, stored
+        super().__init__(samples.n_samples, seed)
+        self.source, self._stored = samples, stored
         self._is_large = self.n_samples > _EXACT_SEARCH_UP_TO and samples.n_genes <= _NARROW
         self.search = "approximate" if self._is_large else "exact"
         if stored is not None:
@@ -151,7 +151,7 @@ class TallGeometry(BaseGeometry):
 
     @cached_property
     def _to_nearest(self) -> Array:
-        return self.sq_between(np.arange(self.n_samples), self.nearest(1)[:, 0])
+        return self.sq_to_nearest(1)[:, 0]
 
     @cached_property
     def typical_nearest(self) -> float:

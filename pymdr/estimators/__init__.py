@@ -12,6 +12,7 @@ __all__ = [  # noqa: RUF022
     "LaplacianEigenmaps",
     "DiffusionMap",
     "MVU",
+    "TSNE",
 ]
 
 
@@ -503,6 +504,54 @@ class MVU(Reducer):
         self.n_neighbors = n_neighbors
         self.allow_shrink = allow_shrink
         self.cut_shortcuts = cut_shortcuts
+        self.metric = metric
+        self.solver = solver
+        self.random_state = random_state
+
+
+class TSNE(Reducer):
+    """Multi-scale t-SNE: keeps neighbourhoods of every size, with no parameter and no random start.
+
+    Parameters
+    ----------
+    n_components
+        Number of axes, at most 3.
+    metric
+        Distance between samples: `"euclidean"`, `"correlation"` or `"cosine"`.
+    solver
+        `"exact"`, `"approximate"`, or `"auto"`, which is exact wherever that is practical.
+    random_state
+        Seed of the approximate solver.
+
+    Attributes
+    ----------
+    embedding_
+        Coordinates of the fitted samples.
+    solver_
+        The solver that ran: "exact" or "neighbors".
+    eigenvalues_
+        Sum of squares along each axis.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> values = pymdr.datasets.simulate(24, 100, 10).X
+    >>> reducer = pymdr.TSNE().fit(values[:20])
+    >>> reducer.transform(values[20:]).shape
+    (4, 2)
+    """
+
+    method = "tsne"
+
+    def __init__(
+        self,
+        n_components: int = 2,
+        *,
+        metric: str = "euclidean",
+        solver: str = "auto",
+        random_state: int = 0,
+    ) -> None:
+        self.n_components = n_components
         self.metric = metric
         self.solver = solver
         self.random_state = random_state

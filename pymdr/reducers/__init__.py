@@ -24,13 +24,17 @@ def get_method(name: str) -> Method:
 
 
 def get_methods(names: str | Iterable[str] | None) -> list[Method]:
-    """The named methods, each once; all of them for None."""
+    """The named methods, each once; the default ones for None."""
     if names is None:
-        return list(all_methods().values())
+        return [method for method in all_methods().values() if method.is_default]
     methods = [get_method(name) for name in dict.fromkeys([names] if isinstance(names, str) else names)]
     if not methods:
         raise OptionError("methods", f"is empty; choose among {', '.join(all_methods())}.")
     return methods
+
+
+def paper_methods() -> list[Method]:
+    return [method for method in all_methods().values() if method.is_in_paper]
 
 
 def all_parameters() -> dict[str, Parameter]:

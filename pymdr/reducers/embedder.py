@@ -32,7 +32,7 @@ class Embedder:
 
     @cached_property
     def _exact(self) -> Geometry:
-        return Geometry(self.samples)
+        return Geometry(self.samples, self._seed)
 
     @cached_property
     def _tall(self) -> TallGeometry:
@@ -65,7 +65,7 @@ class Embedder:
         return self._exact if is_exact else self._tall, checked
 
     def place(self, method: Method, fit: Fit, new: Samples) -> Array:
-        if fit.solver == EXACT or method.is_linear:
+        if fit.solver == EXACT or method.is_linear or method.approximation is None:
             return method.place(self._exact, Query(new, self.samples), fit)
         n_neighbors = fit.params.get("n_neighbors", min(DEFAULT_NEIGHBORS, self.samples.n_samples))
-        return place_among_many(self._tall, new, fit.embedding, int(n_neighbors))
+        return place_among_many(self._tall, new, fit.embedding, int(n_neighbors), method.approximation.blend)

@@ -13,11 +13,14 @@ from pymdr.core import Array
 from pymdr.core.eigen import axis_signs
 from pymdr.core.geometry import BaseGeometry, Geometry, Query
 from pymdr.core.outliers import MANY_SAMPLES, handful, taken_axes
+from pymdr.core.reconstruction import Blend, weighted_mean
 from pymdr.core.tall import TallGeometry
 from pymdr.errors import DegenerateError, DisconnectedGraphWarning, PymdrWarning
 from pymdr.reducers.parameters import N_COMPONENTS, Parameter, ParameterValue, Params
 
 MIN_SAMPLES = 3
+# Those that Bartenhagen et al. 2010 compare.
+PAPER_METHODS = ("pca", "kernel_pca", "isomap", "isomap_mod", "lle", "laplacian_eigenmaps", "diffusion_map", "mvu")
 EXACT = "exact"
 EXACT_UP_TO = 5000  # samples: up to here, all distances take a few seconds and about a gigabyte
 
@@ -50,6 +53,7 @@ class Approximation:
     name: str
     solve: Callable[..., Fit]  # as Method.solve, on a TallGeometry
     exact_is_practical: Callable[[int, int, int], bool] = lambda n_samples, n_genes, k: n_samples <= EXACT_UP_TO
+    blend: Blend = weighted_mean
 
 
 @dataclass(frozen=True)
@@ -70,11 +74,22 @@ class Method:
     # given, and proposes no other value for one that was.
     remedies: Callable[[BaseGeometry, GivenParams], Iterator[Remedy]] | None = None
     is_linear: bool = False
+    is_nested: bool = True  # the first axes of a fit are the fit with fewer axes
+    most_axes: int | None = None
+    is_random: bool = False  # even its exact solver uses the seed
+    is_default: bool = True  # it runs where no method is named
     position: int = 100
 
     @property
     def all_parameters(self) -> tuple[Parameter, ...]:
-        return (N_COMPONENTS, *self.parameters)
+        if self.most_axes is None:
+            return (N_COMPONENTS, *self.parameters)
+        axes = replace(N_COMPONENTS, high=self.most_axes, help=f"Number of axes, at most {self.most_axes}.")
+        return (axes, *self.parameters)
+
+    @property
+    def is_in_paper(self) -> bool:
+        return self.name in PAPER_METHODS
 
     def check(self, params: Mapping[str, object], n_samples: int) -> GivenParams:
         """Validate the parameters and add the defaults, without touching the data."""
@@ -156,6 +171,8 @@ class Method:
             fit = replace(fit, solver=self.approximation.name, approximation={"rng": geometry.seed, **search})
         else:
             fit = self.solve(geometry, **used)
+            if self.is_random:
+                fit = replace(fit, approximation={"rng": geometry.seed})
         if fit.embedding.shape[1] == 0 or not np.isfinite(fit.embedding).all():
             raise DegenerateError(f"{self.title} finds no axis in these data with these parameters.")
         signs = axis_signs(fit.embedding)

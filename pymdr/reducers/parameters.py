@@ -50,7 +50,7 @@ class Parameter:
         """The value, if it is allowed for so many samples. None is, where it stands for an automatic value."""
         if value is None and self.automatic is not None:
             return None
-        if self.below_n_samples:
+        if self.below_n_samples and n_samples <= self.high:
             return whole_number(self.name, value, self.low, n_samples - 1, f" for {n_samples} samples")
         return cast(ParameterValue, self.option_kind.check(self.name, value))
 

@@ -12,8 +12,9 @@ from pymdr.reducers import get_methods
 from pymdr.reducers.embedder import Embedder
 from pymdr.reducers.method import Method
 from pymdr.reducers.options import EmbedOptions
-from pymdr.store.embeddings import claim_slots, writable, write_embedding
-from pymdr.store.inputs import read_input
+from pymdr.reducers.parameters import N_COMPONENTS
+from pymdr.store.embeddings import claim_slots, is_described, writable, write_embedding
+from pymdr.store.inputs import read_input, require_anndata
 from pymdr.store.neighbors import SCANPYS_PCS, input_of_neighbors, stored_neighbors
 
 _AXES_OF_A_PICTURE = 3
@@ -27,7 +28,7 @@ def run_methods(
     pca_serves_scanpy: bool = False,
 ) -> AnnData | None:
     """Fit the methods, each with those of `params` that it has, and write all results or none."""
-    chosen = get_methods(methods)
+    chosen = chosen_methods(adata, methods, params.get("n_components"))
     shares = _shared_out(params, chosen)
     keys = _keys_by_method(options.key_added, [method.name for method in chosen])
 
@@ -54,6 +55,27 @@ def run_methods(
     for method, fit, place in zip(chosen, fits, slots, strict=True):
         write_embedding(adata, place, method, fit, data, n_components)
     return adata if options.copy else None
+
+
+def chosen_methods(adata: AnnData, names: str | Iterable[str] | None, n_components: object) -> list[Method]:
+    """The named methods, or else the default ones that can run.
+
+    One that draws only pictures is left out for more axes, and yields to another tool's picture of the same name.
+    """
+    if names is not None:
+        return get_methods(names)
+    require_anndata(adata)
+    n_axes = N_COMPONENTS.option_kind.check("n_components", 2 if n_components is None else n_components)
+    return [
+        method
+        for method in get_methods(None)
+        if method.most_axes is None or (cast(int, n_axes) <= method.most_axes and not _is_anothers(adata, method))
+    ]
+
+
+def _is_anothers(adata: AnnData, method: Method) -> bool:
+    is_taken = method.name in adata.uns or any(key in adata.obsm for key in (method.name, f"X_{method.name}"))
+    return is_taken and not is_described(adata, method.name)
 
 
 def _shared_out(params: Mapping[str, object], methods: Sequence[Method]) -> list[dict[str, object]]:

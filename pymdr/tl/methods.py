@@ -18,6 +18,7 @@ __all__ = [  # noqa: RUF022
     "laplacian_eigenmaps",
     "diffusion_map",
     "mvu",
+    "tsne",
 ]
 
 
@@ -50,7 +51,8 @@ def embed(
     adata
         Samples by genes.
     methods
-        Names of the methods; all of them by default.
+        Names of the methods. By default the eight classical ones and t-SNE, which is left out for more than 3 axes
+        and where another tool's t-SNE is stored.
     n_components
         Number of axes.
     layer
@@ -705,3 +707,69 @@ def mvu(
         copy=copy,
     )
     return run_methods(adata, "mvu", params, options)
+
+
+def tsne(
+    adata: AnnData,
+    n_components: int = 2,
+    *,
+    layer: str | None = None,
+    mask_var: str | ArrayLike | None = None,
+    use_rep: str | None = None,
+    metric: str | None = None,
+    solver: str = "auto",
+    rng: int = 0,
+    key_added: Mapping[str, str] | str | None = None,
+    copy: bool = False,
+) -> AnnData | None:
+    """Multi-scale t-SNE: keeps neighbourhoods of every size, with no parameter and no random start.
+
+    Writes the coordinates to ``obsm["X_tsne"]`` and, to ``uns["tsne"]``, `params`, `solver`, `input`,
+    `eigenvalues`.
+
+    Parameters
+    ----------
+    adata
+        Samples by genes.
+    n_components
+        Number of axes, at most 3.
+    layer
+        Use this layer instead of `X`.
+    mask_var
+        Use only these genes: a Boolean column of `var` by name, or a Boolean array.
+    use_rep
+        Use this entry of `obsm` instead of the genes.
+    metric
+        Distance between samples: `"euclidean"`, `"correlation"` or `"cosine"`. Euclidean by default.
+    solver
+        `"exact"`, `"approximate"`, or `"auto"`, which is exact wherever that is practical.
+    rng
+        Seed of the approximate solver.
+    key_added
+        Store the result under this key in `obsm` and `uns`, replacing whatever is there. For several methods, give
+        keys by method, such as `{"pca": "X_pymdr_pca"}`.
+    copy
+        Return a changed copy of `adata` instead of changing it.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> adata = pymdr.datasets.simulate(20, 100, 10)
+    >>> pymdr.tl.tsne(adata)
+    >>> adata.obsm["X_tsne"].shape
+    (20, 2)
+    """
+    params = {
+        "n_components": n_components,
+    }
+    options = EmbedOptions(
+        layer=layer,
+        mask_var=mask_var,
+        use_rep=use_rep,
+        metric=metric,
+        solver=solver,
+        rng=rng,
+        key_added=key_added,
+        copy=copy,
+    )
+    return run_methods(adata, "tsne", params, options)

@@ -115,6 +115,19 @@ MVU <- function(data, dim = 2, k = NULL, allow_shrink = NULL, metric = "euclidea
   .call_python("MVU", arguments)
 }
 
+TSNE <- function(data, dim = 2, metric = "euclidean", solver = "auto", rng = 0,
+                 assay = NULL) {
+  arguments <- list(
+    data = data,
+    dim = dim,
+    metric = metric,
+    solver = solver,
+    rng = rng,
+    assay = assay
+  )
+  .call_python("TSNE", arguments)
+}
+
 DBIndex <- function(data, labels, assay = NULL) {
   arguments <- list(
     data = data,

@@ -22,7 +22,7 @@ benchmarkDR(x, labels = NULL, methods = NULL, dims = c(2, 3, "auto"),
   \item{labels}{Each sample's class or, with a container, the name of a sample column. A named vector is matched by name.
     Without any, pictures are ranked by truthfulness.}
   \item{methods}{Some of \code{"pca"}, \code{"kernel_pca"}, \code{"isomap"}, \code{"isomap_mod"}, \code{"lle"},
-    \code{"laplacian_eigenmaps"}, \code{"diffusion_map"}, \code{"mvu"}; all by default.}
+    \code{"laplacian_eigenmaps"}, \code{"diffusion_map"}, \code{"mvu"}, \code{"tsne"}; all by default.}
   \item{dims}{Dimensions to score. \code{"auto"} is the best from 2 to 15, chosen like any parameter.}
   \item{n_splits}{Random splits into two thirds for training and one for testing.}
   \item{protocol}{\code{"nested"} asks how well a picture of all samples separates the classes, \code{"inductive"} how well a new

@@ -14,7 +14,7 @@ runDR(x, method, dim = 2, sigma = NULL, k = NULL, t = NULL, alpha = NULL,
 \arguments{
   \item{x}{An ExpressionSet, SummarizedExperiment or SingleCellExperiment.}
   \item{method}{One of \code{"pca"}, \code{"kernel_pca"}, \code{"isomap"}, \code{"isomap_mod"}, \code{"lle"},
-    \code{"laplacian_eigenmaps"}, \code{"diffusion_map"}, \code{"mvu"}.}
+    \code{"laplacian_eigenmaps"}, \code{"diffusion_map"}, \code{"mvu"}, \code{"tsne"}.}
   \item{dim}{Number of axes.}
   \item{sigma}{Width of the Gaussian kernel. By default the median distance between samples.}
   \item{k}{Neighbours of each sample. By default 10, or all other samples if those are fewer.}

@@ -1,0 +1,27 @@
+% Generated from pymdr/r/api by `python -m pymdr.codegen`. Do not edit.
+\name{TSNE}
+\alias{TSNE}
+\title{t-SNE}
+\description{
+Multi-scale t-SNE: keeps neighbourhoods of every size, with no parameter and no random start.
+}
+\usage{
+TSNE(data, dim = 2, metric = "euclidean", solver = "auto", rng = 0,
+  assay = NULL)
+}
+\arguments{
+  \item{data}{A numeric matrix, sparse Matrix or data frame with samples in rows; or an ExpressionSet, SummarizedExperiment or
+    SingleCellExperiment, which has genes in rows and is transposed for you.}
+  \item{dim}{Number of axes, at most 3.}
+  \item{metric}{Distance between samples: \code{"euclidean"}, \code{"correlation"} or \code{"cosine"}. Euclidean by default.}
+  \item{solver}{\code{"exact"}, \code{"approximate"}, or \code{"auto"}, which is exact wherever that is practical.}
+  \item{rng}{Seed of the approximate solver.}
+  \item{assay}{The container's assay to use. By default \code{exprs}, else \code{logcounts}, else the first.}
+}
+\value{
+A matrix of samples by axes. \code{runDR} also keeps the eigenvalues and diagnostics.
+}
+\examples{
+d <- generateData(samples = 30, genes = 500, diffgenes = 100, diff = 1)
+plotDR(TSNE(d$data), d$labels)
+}

@@ -159,7 +159,7 @@ def test_identical_samples_are_an_error(method, p):
 @every_method
 def test_more_components_than_distinct_samples_is_an_error(method):
     with pytest.raises(DegenerateError, match="exceeds the rank"):
-        embedded(method, np.tile(wide(4), (5, 1)), n_components=4)
+        embedded(method, np.tile(wide(3), (7, 1)), n_components=3)
 
 
 @pytest.mark.parametrize("method", ["pca", "mvu"])

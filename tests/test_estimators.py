@@ -15,9 +15,15 @@ import pymdr
 from pymdr.codegen import orphans, stale_files
 
 
+def excused_checks(reducer):
+    if type(reducer).__name__ != "TSNE":
+        return {}
+    return {"check_fit2d_1sample": "it sets a perplexity on every class of this name"}
+
+
 # scikit-learn's test data are tight clusters in few dimensions, which rightly draw warnings.
 @pytest.mark.filterwarnings("ignore::pymdr.errors.PymdrWarning")
-@parametrize_with_checks([estimator(method) for method in METHODS])
+@parametrize_with_checks([estimator(method) for method in METHODS], expected_failed_checks=excused_checks)
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 

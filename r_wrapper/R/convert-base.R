@@ -53,8 +53,6 @@ is_a <- function(x, what) {
   methods::is(x, what)
 }
 
-is_container <- function(x) is_a(x, "ExpressionSet") || is_a(x, "SummarizedExperiment")
-
 drop_empty <- function(entries) entries[lengths(entries) > 0]
 
 write_console <- function(text) {
@@ -69,6 +67,7 @@ read_object <- function(path, is_workspace) {
   objects <- mget(load(path, place), place)
   usable <- Filter(is_container, objects)
   if (!length(usable)) usable <- Filter(function(x) length(dim(x)) == 2, objects)
+  if (!length(usable)) usable <- Filter(function(x) is_plain_list(x) || is_distances(x), objects)
   if (length(usable) != 1) {
     stop("It must hold one matrix, data frame or container, but holds ", toString(names(objects)),
          ". Save the one you mean with saveRDS().")
@@ -77,5 +76,6 @@ read_object <- function(path, is_workspace) {
 }
 
 write_object <- function(x, path, name) {
-  if (is.null(name)) saveRDS(x, path) else save(list = name, file = path, envir = list2env(structure(list(x), names = name)))
+  if (is.null(name)) return(saveRDS(x, path))
+  save(list = name, file = path, envir = list2env(structure(list(x), names = name)))
 }

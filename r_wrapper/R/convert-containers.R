@@ -3,14 +3,8 @@
 
 PYTHON_TYPES_KEY <- "pymdr_python_types"
 
-get_notes <- function(x) if (is_a(x, "ExpressionSet")) Biobase::notes(x) else S4Vectors::metadata(x)
-
-assay_list <- function(x) {
-  if (is_a(x, "ExpressionSet")) return(as.list(Biobase::assayData(x)))
-  assays <- as.list(SummarizedExperiment::assays(x, withDimnames = FALSE))
-  names(assays) <- usable_names(assays, "assay")
-  assays
-}
+# These are read for their values and annotation. Nobody expects them back, so losing the class is worth no warning.
+READ_ONLY_CLASSES <- c("DESeqDataSet", "DESeqTransform", "DGEList", "EList", "EListRaw", "Seurat")
 
 usable_names <- function(entries, stem) {
   given <- names(entries) %||% character(length(entries))
@@ -25,7 +19,8 @@ main_assay <- function(x, names, assay) {
   }
   if (is.numeric(assay) && length(assay) == 1 && assay %in% seq_along(names)) return(names[assay])
   if (is.character(assay) && length(assay) == 1 && assay %in% names) return(assay)
-  stop("assay must be one of ", toString(names), "; got ", toString(assay), ".")
+  hint <- if (container_class(x) == "Seurat") " For another of Seurat's assays, make it the DefaultAssay()."
+  stop("assay must be one of ", toString(names), "; got ", toString(assay), ".", hint)
 }
 
 # The matrix itself, uncopied: removing its dimnames could cost a copy, and Python ignores them.
@@ -71,7 +66,12 @@ drop_empty_layout <- function(parts) {
 
 take_apart <- function(x, assay, argument) {
   take_losses()
-  parts <- drop_empty_layout(if (is_container(x)) container_parts(x, assay) else matrix_parts(x, argument))
+  parts <- drop_empty_layout(
+    if (is_container(x)) container_parts(x, assay)
+    else if (is_plain_list(x)) list_parts(x, argument)
+    else if (is_distances(x)) distance_parts(x, argument)
+    else matrix_parts(x, argument)
+  )
   if (!is.null(parts$python_types)) {
     parts$layout <- parts$layout[setdiff(names(parts$layout), c("class", "assays", "obs_order", "var_order", "obsm", "pca"))]
     if (any(parts$layout$main %in% c("X", "exprs"))) parts$layout$main <- NULL
@@ -81,8 +81,12 @@ take_apart <- function(x, assay, argument) {
 }
 
 container_parts <- function(x, assay = NULL) {
-  parts <- if (is_a(x, "ExpressionSet")) eset_parts(x) else experiment_parts(x)
-  if (class(x)[1] != parts$layout$class) lose(paste("class", class(x)[1]), paste("now", parts$layout$class))
+  parts <- switch(container_class(x),
+    ExpressionSet = eset_parts(x), SummarizedExperiment = experiment_parts(x), annotated_parts(x)
+  )
+  if (!class(x)[1] %in% c(parts$layout$class, READ_ONLY_CLASSES)) {
+    lose(paste("class", class(x)[1]), paste("now", parts$layout$class))
+  }
   assays <- assay_list(x)
   main <- main_assay(x, names(assays), assay)
   parts$python_types <- parts$uns[[PYTHON_TYPES_KEY]]
@@ -92,11 +96,11 @@ container_parts <- function(x, assay = NULL) {
   converted <- Map(plain_assay, assays, names(assays))
   if (length(main)) parts[["X"]] <- converted[[main]]
   parts$layers <- drop_empty(converted[setdiff(names(assays), main)])
-  parts$obs_names <- dimnames(x)[[2]]
-  parts$var_names <- dimnames(x)[[1]]
+  parts$obs_names <- container_dimnames(x)[[2]]
+  parts$var_names <- container_dimnames(x)[[1]]
   parts$layout <- c(parts$layout, list(
     main = main, assays = names(assays), nameless = nameless_axes(parts),
-    bare_assays = names(Filter(function(a) is.null(unlist(dimnames(a))) && !is.null(unlist(dimnames(x))), assays))
+    bare_assays = if (length(unlist(container_dimnames(x)))) names(Filter(function(a) !length(unlist(dimnames(a))), assays))
   ))
   parts
 }

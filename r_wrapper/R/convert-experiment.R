@@ -14,10 +14,14 @@ experiment_parts <- function(x) {
     if (length(S4Vectors::metadata(tables[[axis]]))) lose(paste("the metadata of", axis), "no place in AnnData")
   }
   if (is.null(SummarizedExperiment::assayNames(x)) && length(assay_list(x))) parts$layout$unnamed_assays <- TRUE
+  if (is_a(x, "DESeqDataSet") && inherits(x@design, "formula")) parts$uns[["design"]] <- deparse1(x@design)
   if (class != "SummarizedExperiment") parts <- with_ranges(parts, SummarizedExperiment::rowRanges(x))
   if (class == "SingleCellExperiment") parts <- with_single_cell_parts(parts, x)
   parts
 }
+
+# Bioconductor 3.22 moved these from GenomeInfoDb to Seqinfo. GenomicRanges imports them from where they are.
+genome_function <- function(name) get(name, asNamespace("GenomicRanges"), mode = "function")
 
 range_table <- function(ranges) as.list(as.data.frame(unname(GenomicRanges::granges(ranges))))[RANGE_COLUMNS]
 
@@ -34,16 +38,18 @@ with_ranges <- function(parts, ranges) {
     parts$layout$pieces <- plain(as_table(pieces, length(flat), names(flat)), "rowRanges")
   }
   parts$var <- as_table(c(as.list(parts$var), columns), nrow(parts$var))
-  parts$layout$seqinfo <- as.data.frame(GenomeInfoDb::seqinfo(ranges))
-  parts$layout$seqinfo$name <- GenomeInfoDb::seqlevels(ranges)
+  parts$layout$seqinfo <- as.data.frame(genome_function("seqinfo")(ranges))
+  parts$layout$seqinfo$name <- genome_function("seqlevels")(ranges)
   parts
 }
 
 build_ranges <- function(var, layout) {
   info <- layout$seqinfo
   as_ranges <- function(table) {
-    GenomicRanges::GRanges(as.character(table$seqnames), IRanges::IRanges(table$start, table$end), table$strand,
-                           seqinfo = GenomeInfoDb::Seqinfo(info$name, info$seqlengths, info$isCircular, info$genome))
+    GenomicRanges::GRanges(
+      as.character(table$seqnames), IRanges::IRanges(table$start, table$end), table$strand,
+      seqinfo = genome_function("Seqinfo")(info$name, info$seqlengths, info$isCircular, info$genome)
+    )
   }
   pieces <- layout$pieces
   if (is.null(pieces)) return(as_ranges(var))

@@ -4,10 +4,24 @@ is_numbers <- function(x) (is.numeric(x) || is.logical(x)) && !is.factor(x)
 
 own_row_names <- function(x) if (!is.data.frame(x) || !identical(attr(x, "row.names"), seq_len(nrow(x)))) rownames(x)
 
+is_distances <- function(x) !isS4(x) && inherits(x, "dist")
+
+distance_matrix <- function(x) {
+  loadNamespace("stats") # for its method of as.matrix
+  structure(as.matrix(x), dimnames = if (!is.null(attr(x, "Labels"))) rep(list(attr(x, "Labels")), 2))
+}
+
+distance_parts <- function(x, argument) {
+  parts <- matrix_parts(distance_matrix(x), argument)
+  parts$layout$class <- "SummarizedExperiment"
+  parts$uns <- list(pymdr_distances = TRUE)
+  parts
+}
+
 require_matrix <- function(x, argument) {
   is_s4_matrix <- is_a(x, "Matrix") || is_a(x, "DelayedMatrix")
   if (!is_s4_matrix && !(is.matrix(x) && is_numbers(x))) {
-    stop(argument, " must be a numeric matrix or data frame, an ExpressionSet or a SummarizedExperiment; got ",
+    stop(argument, " must be a numeric matrix or data frame, or a container such as a SummarizedExperiment; got ",
          if (is.matrix(x)) paste("a", typeof(x), "matrix") else paste("an object of class", class(x)[1]), ".")
   }
 }
@@ -63,9 +77,12 @@ matrix_input <- function(x, assay, argument) {
     main <- main_assay(x, names(assays), assay)
     values <- plain_assay(assays[[main]], main)
     if (!is_numbers(values) && !inherits(values, "pymdr_sparse")) stop("The assay ", main, " of ", argument, " is not numeric.")
-    return(list(values = values, genes_in_rows = TRUE, samples = dimnames(x)[[2]], genes = dimnames(x)[[1]], assay = main))
+    names <- container_dimnames(x)
+    return(list(values = values, genes_in_rows = TRUE, samples = names[[2]], genes = names[[1]], assay = main))
   }
-  if (!is.null(assay)) stop("assay applies only to an ExpressionSet or a SummarizedExperiment.")
+  if (!is.null(assay)) stop("assay applies only to a container, such as a SummarizedExperiment.")
+  if (is_plain_list(x)) x <- open_list(x, argument)$values
+  if (is_distances(x)) x <- distance_matrix(x)
   if (is.data.frame(x)) {
     others <- names(Filter(Negate(is_numbers), as.list(x)))
     if (length(others)) stop(argument, " has columns that are not numeric: ", toString(utils::head(others)), ".")

@@ -7,6 +7,7 @@ from pymdr._support.checks import as_list
 from pymdr._support.option_kinds import PerSample, RandomSeed, Several
 from pymdr._support.options import FrontEnd, Option, Options, make
 from pymdr.io.r.values import RValue, Simple
+from pymdr.r.api.implied import implied_by_data
 from pymdr.r.api.named_vectors import matched_by_name
 
 
@@ -34,9 +35,10 @@ class RFunction:
     invisible: bool = False
     # The formals that come from this specification reach the answer as one checked instance of it, named `options`.
     specification: type[Options] | None = None
+    takes_distances: bool = False  # as does every function with the argument `metric`
 
     def call(self, given: dict[str, RValue]) -> RValue:
-        given = matched_by_name(given)
+        given = matched_by_name(implied_by_data(self.name, given, self.takes_distances))
         values: dict[str, object] = {}
         for argument in self.arguments:
             if argument.name in given:
@@ -59,12 +61,13 @@ def r_function(
     runtime: str | None = None,
     invisible: bool = False,
     specification: type[Options] | None = None,
+    takes_distances: bool = False,
 ) -> Callable[[Callable[..., RValue]], RFunction]:
     """Declare the decorated function as the answer to a function of the R package."""
 
     def declare(answer: Callable[..., RValue]) -> RFunction:
         return RFunction(
-            name, title, description, arguments, value, examples, answer, runtime, invisible, specification
+            name, title, description, arguments, value, examples, answer, runtime, invisible, specification, takes_distances
         )
 
     return declare
@@ -130,15 +133,17 @@ def rounded(value: Simple) -> Simple:
 
 
 _DATA_HELP = (
-    "A numeric matrix, sparse Matrix or data frame with samples in rows; or an ExpressionSet, "
-    "SummarizedExperiment or SingleCellExperiment, which has genes in rows and is transposed for you."
+    "A numeric matrix, sparse Matrix or data frame with samples in rows; a list of such a matrix and its labels; or a "
+    "container with genes in rows, such as a SummarizedExperiment, DESeqDataSet, DGEList or Seurat object. "
+    "`?pymdr` lists them all."
 )
 DATA = Argument("data", _DATA_HELP, is_object=True)
 X = Argument("x", _DATA_HELP, is_object=True)
-CONTAINER = Argument("x", "An ExpressionSet, SummarizedExperiment or SingleCellExperiment.", is_object=True)
+CONTAINER = Argument("x", "A container, such as a SummarizedExperiment, DESeqDataSet, DGEList or Seurat object.", is_object=True)
 LABELS = Argument(
     "labels",
     "Each sample's class or, with a container, the name of a sample column. A named vector is matched by name.",
+    fallback="NULL",
     is_object=True,
 )
 ASSAY = Argument("assay", "The container's assay to use. By default `exprs`, else `logcounts`, else the first.", "NULL")

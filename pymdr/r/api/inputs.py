@@ -19,10 +19,11 @@ class RData:
     sample_names: RValue
     gene_names: RValue
     assay: str | None
+    is_distances: bool = False  # then the matrix is samples by samples
 
     def samples(self, metric: str = "euclidean") -> Samples:
         names = (None if value.type == "NULL" else _Names(value) for value in (self.sample_names, self.gene_names))
-        return Samples(self.matrix, metric, None, *names)
+        return Samples(self.matrix, "precomputed" if self.is_distances else metric, None, *names)
 
 
 class _Names:
@@ -47,7 +48,7 @@ def read_data(x: RValue, assay: Simple, argument: str) -> RData:
         matrix = _numbers(values).reshape(values.attr("dim"), order="F")
     matrix = matrix.T if "genes_in_rows" in parts else matrix
     used_assay = parts["assay"].data[0] if "assay" in parts else None
-    return RData(matrix, parts.get("samples", NULL), parts.get("genes", NULL), used_assay)
+    return RData(matrix, parts.get("samples", NULL), parts.get("genes", NULL), used_assay, "dist" in x.attr("class"))
 
 
 def _numbers(value: RValue) -> Array:

@@ -5,28 +5,28 @@ import warnings
 from pymdr.errors import PymdrWarning
 from pymdr.io.r.values import RValue, ask_r
 
-_DATA = ("x", "data", "new")
+DATA_ARGUMENTS = ("x", "data", "new")
 _CLASSES = ("labels", "groups", "split")
 _OTHERS = ("embedding", "text", "col", "pch")  # these may well be named after something else
 
 
 def matched_by_name(given: dict[str, RValue]) -> dict[str, RValue]:
     """The arguments of any R function, with those that are named by sample in the samples' order."""
-    data = next((given[name] for name in _DATA if name in given), None)
+    data = next((given[name] for name in DATA_ARGUMENTS if name in given), None)
     by_sample = [name for name in (*_CLASSES, *_OTHERS) if name in given and given[name].attrs]
     if data is None or not by_sample:
         return given
-    samples, matched = _names(data), dict(given)
+    samples, matched = _names("data_sample_names", data), dict(given)
     for argument in by_sample:
-        rows = _rows(samples, _names(given[argument]), argument)
+        rows = _rows(samples, _names("sample_names", given[argument]), argument)
         if rows is not None:
             from_one = RValue("integer", [row + 1 for row in rows])
             matched[argument] = ask_r("take_samples", given[argument], from_one)
     return matched
 
 
-def _names(value: RValue) -> list[str]:
-    return [name or "" for name in ask_r("sample_names", value).data]
+def _names(r_function: str, value: RValue) -> list[str]:
+    return [name or "" for name in ask_r(r_function, value).data]
 
 
 def _rows(samples: list[str], names: list[str], argument: str) -> list[int] | None:

@@ -53,6 +53,7 @@ def _fit(method: str, data: RData, n_components: Simple, n_neighbors: Simple, so
     value="A list with a matrix of samples by axes for each of `dims`, named `dim2`, `dim3` and so on.",
     examples=SIMULATED + "low <- Isomap(d$data, dims = 1:5, k = 8, plotResiduals = TRUE)\nplotDR(low$dim2, d$labels)",
     runtime=".isomap",
+    takes_distances=True,
 )
 def isomap(
     data: RValue,
@@ -90,6 +91,7 @@ def isomap(
     SOLVER,
     value="A matrix of samples by axes; a vector if `dim` is 1.",
     examples=SIMULATED + "plotDR(LLE(d$data, dim = 2, k = 8), d$labels)",
+    takes_distances=True,
 )
 def lle(data: RValue, n_components: Simple, n_neighbors: Simple, assay: Simple, solver: str) -> RValue:
     matrix = read_data(data, assay, "data")

@@ -1,0 +1,22 @@
+"""Arguments that follow from the data argument: a list brings its labels, and a `dist` its metric."""
+
+from pymdr.errors import OptionError
+from pymdr.io.r.values import RValue, ask_r, text
+from pymdr.r.api.named_vectors import DATA_ARGUMENTS
+
+
+def implied_by_data(function: str, given: dict[str, RValue], takes_distances: bool) -> dict[str, RValue]:
+    """The arguments of any R function, with what its data imply filled in."""
+    argument = next((name for name in DATA_ARGUMENTS if name in given), None)
+    if argument is None:
+        return given
+    data = given[argument]
+    if data.type == "list" and "labels" in given and given["labels"].type == "NULL":
+        return {**given, "labels": ask_r("default_labels", data, argument)}
+    if "dist" not in data.attr("class") or takes_distances:
+        return given
+    if "metric" not in given:
+        raise ValueError(f"{argument} holds distances, but {function}() needs the values of the genes.")
+    if given["metric"].simple() not in ("euclidean", "precomputed", None):
+        raise OptionError("metric", f"does not apply, since {argument} holds distances already.")
+    return {**given, "metric": text("precomputed")}

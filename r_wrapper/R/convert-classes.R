@@ -1,0 +1,100 @@
+# Reading from each class of container. All have genes in rows.
+
+# edgeR's and limma's objects are lists, and are read without their packages.
+LIST_CLASSES <- c(DGEList = "DGEList", EList = "EList", EListRaw = "EList")
+
+container_class <- function(x) {
+  if (!isS4(x)) return("")
+  if (class(x)[1] %in% names(LIST_CLASSES)) return(LIST_CLASSES[[class(x)[1]]])
+  Find(function(name) is_a(x, name), c("ExpressionSet", "SummarizedExperiment", "Seurat")) %||% ""
+}
+
+is_container <- function(x) container_class(x) != ""
+
+is_single_cell <- function(x) container_class(x) == "SummarizedExperiment" && is_a(x, "SingleCellExperiment")
+
+bare_list <- function(x) asS4(unclass(x), FALSE)
+
+table_slot <- function(x, axis) {
+  if (axis == "var") "genes" else if (container_class(x) == "DGEList") "samples" else "targets"
+}
+
+assay_list <- function(x) {
+  assays <- switch(container_class(x),
+    ExpressionSet = as.list(Biobase::assayData(x)),
+    SummarizedExperiment = as.list(SummarizedExperiment::assays(x, withDimnames = FALSE)),
+    DGEList = bare_list(x)["counts"],
+    EList = c(list(exprs = bare_list(x)[["E"]]), bare_list(x)[["other"]]),
+    Seurat = seurat_assays(x)
+  )
+  names(assays) <- usable_names(assays, "assay")
+  assays
+}
+
+container_dimnames <- function(x) {
+  if (container_class(x) %in% LIST_CLASSES) dimnames(assay_list(x)[[1]]) else dimnames(x)
+}
+
+get_annotation <- function(x, axis) {
+  switch(container_class(x),
+    ExpressionSet = if (axis == "obs") Biobase::pData(x) else Biobase::fData(x),
+    SummarizedExperiment = if (axis == "obs") SummarizedExperiment::colData(x) else SummarizedExperiment::rowData(x),
+    Seurat = if (axis == "obs") x@meta.data else seurat_assay(x)[[]],
+    {
+      table <- bare_list(x)[[table_slot(x, axis)]]
+      n_rows <- dim(assay_list(x)[[1]])[if (axis == "obs") 2 else 1]
+      if (is.null(table)) as_table(list(), n_rows) else as.data.frame(table)
+    }
+  )
+}
+
+get_notes <- function(x) {
+  switch(container_class(x),
+    ExpressionSet = Biobase::notes(x),
+    SummarizedExperiment = S4Vectors::metadata(x),
+    Seurat = x@misc,
+    bare_list(x)[["metadata"]] %||% list()
+  )
+}
+
+# The embeddings of a class that has a place for them.
+reduced_dims <- function(x) {
+  if (is_single_cell(x)) return(as.list(SingleCellExperiment::reducedDims(x)))
+  if (container_class(x) == "Seurat") lapply(x@reductions, SeuratObject::Embeddings)
+}
+
+seurat_assay <- function(x) x@assays[[x@active.assay]]
+
+# The default assay's counts and normalised values, under the names that Bioconductor gives them.
+seurat_assays <- function(x) {
+  assay <- seurat_assay(x)
+  layers <- if (is_a(assay, "Assay")) list(counts = assay@counts, logcounts = assay@data) else seurat_layers(assay)
+  layers <- Filter(function(layer) identical(as.integer(dim(layer)), as.integer(dim(assay))), layers)
+  # Until it is normalised, an assay of version 4 holds its counts twice.
+  if (identical(layers$counts, layers$logcounts)) layers$logcounts <- NULL
+  layers
+}
+
+# Version 5 may keep each batch in a layer of its own, with its genes and cells in an order of its own.
+seurat_layers <- function(assay) {
+  version_5 <- function(name) getExportedValue("SeuratObject", name)
+  if (any(grepl("^(counts|data)\\.", version_5("Layers")(assay)))) assay <- version_5("JoinLayers")(assay)
+  wanted <- c(counts = "counts", logcounts = "data")
+  lapply(wanted[wanted %in% version_5("Layers")(assay)], function(name) {
+    layer <- version_5("LayerData")(assay, layer = name)
+    is_whole <- all(dim(layer) == dim(assay))
+    if (is_whole && !identical(dimnames(layer), dimnames(assay))) layer[rownames(assay), colnames(assay)] else layer
+  })
+}
+
+# A container that pymdr only reads becomes what a SingleCellExperiment would.
+annotated_parts <- function(x) {
+  parts <- list(layout = list(class = "SingleCellExperiment"), uns = get_notes(x))
+  parts <- with_annotation(parts, "obs", get_annotation(x, "obs"), "samples")
+  parts <- with_annotation(parts, "var", get_annotation(x, "var"), "genes")
+  parts$obsm <- c(parts$obsm, plain_aligned(as.list(reduced_dims(x)), "reductions"))
+  if (container_class(x) == "Seurat") {
+    for (name in setdiff(names(x@assays), x@active.assay)) lose(paste("the assay", name), "not the default assay")
+  }
+  parts
+}

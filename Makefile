@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 
 FROM ?= wheel
 
-.PHONY: demo test test-install test-versions test-conda-r lint docs generate
+.PHONY: demo test test-install test-versions test-conda-r test-debian lint docs generate
 
 demo: $(VENV)/.installed
 	$(BIN)/pymdr benchmark golub --labels class -o demo
@@ -26,6 +26,9 @@ docs: $(VENV)/.installed-dev
 
 test-conda-r:
 	sh tools/check-conda-r.sh
+
+test-debian:
+	sh tools/check-debian.sh
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

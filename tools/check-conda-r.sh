@@ -8,7 +8,7 @@ prefix="$root/.conda-r"
 export PATH="$prefix/bin:$PATH" PYMDR_SHARED="$root/../shared" PYMDR_MATRICES_ONLY=true R_LIBS_USER="$prefix/lib/R/library"
 unset R_HOME R_LIBS RETICULATE_PYTHON
 python -m pip install --quiet "$root"
-pymdr install-r
+pymdr install-r --no-vignette
 pymdr doctor
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT

@@ -19,7 +19,7 @@ for form in "$@"; do
     "$form/bin/python" -m pip install --quiet "$source"
     "$form/bin/pymdr" benchmark golub --labels class -o "$form/demo" --quiet | tail -n 1
     if command -v Rscript >/dev/null; then
-        "$form/bin/pymdr" install-r --library "$form/r"
+        "$form/bin/pymdr" install-r --no-vignette --library "$form/r"
         R_LIBS="$scratch/$form/r" R_USER_CONFIG_DIR="$scratch" "$form/bin/pymdr" doctor | grep "R reaches .*/$form/bin/"
     fi
     echo "The $form installs and runs."

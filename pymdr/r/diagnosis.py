@@ -5,8 +5,16 @@ import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from pymdr.r.install import r_version, run_r, try_rpy2
+import pymdr
+from pymdr.r.install import FIRST_CALL, r_version, require_tools, run_r, try_rpy2
 from pymdr.version import __version__
+
+_OPTIONAL_PACKAGES = {
+    "Biobase": "ExpressionSets",
+    "SummarizedExperiment": "that class",
+    "SingleCellExperiment": "that class",
+    "ggplot2": "autoplot()",
+}
 
 
 @dataclass(frozen=True)
@@ -18,22 +26,23 @@ class Finding:
 
 
 def _python_side() -> str:
-    import pymdr
-
     pymdr.tl.embed(pymdr.datasets.golub(), ["pca", "isomap"])
     return f"pymdr {__version__} on Python {platform.python_version()} ({sys.executable})"
 
 
+def _tools() -> str:
+    require_tools()
+    return "nothing is missing"
+
+
 def _r_package(name: str) -> Callable[[], str]:
     return lambda: run_r(
-        f'if (!requireNamespace("{name}", quietly = TRUE)) stop("not installed"); cat(format(packageVersion("{name}")))'
+        f'if (!nzchar(system.file(package = "{name}"))) stop("not installed")\ncat(format(packageVersion("{name}")))'
     )
 
 
 def _bridge() -> str:
-    return run_r(
-        'x <- pymdr::PCA(matrix(sin(1:600), 20) %*% diag(30)); cat("R reaches", reticulate::py_config()$python)'
-    )
+    return run_r(f'x <- {FIRST_CALL}; cat("R reaches", reticulate::py_config()$python)')
 
 
 def diagnose() -> Iterator[Finding]:
@@ -41,20 +50,20 @@ def diagnose() -> Iterator[Finding]:
     required = [
         ("Python", _python_side, "Install pymdr again in a new virtual environment."),
         ("R", lambda: ".".join(map(str, r_version())), "Install R, and put it on the PATH or set R_HOME."),
-        ("rpy2", try_rpy2, "Run `pymdr install-r`. Building rpy2 needs a C compiler (Debian: r-base-dev)."),
+        ("Tools", _tools, "Install what is named above, then run `pymdr install-r`."),
+        ("rpy2", try_rpy2, "Run `pymdr install-r`."),
         ("reticulate", _r_package("reticulate"), 'In R, run install.packages("reticulate").'),
         ("R package", _r_package("pymdr"), "Run `pymdr install-r`."),
         (
             "Bridge",
             _bridge,
-            "Unset RETICULATE_PYTHON if it names another Python, and run `pymdr install-r`. reticulate needs a Python "
-            "with a shared library, and a release newer than 1.28 for Python 3.12 or later. If R crashed, take R and "
+            "Unset RETICULATE_PYTHON if it names another Python, and run `pymdr install-r`. If R crashed, take R and "
             "Python from one source, such as conda-forge, so that they share a BLAS.",
         ),
     ]
     optional = [
-        (name, _r_package(name), f'For this class, run BiocManager::install("{name}") in R.')
-        for name in ("Biobase", "SummarizedExperiment", "SingleCellExperiment")
+        (name, _r_package(name), f'For {purpose}, run BiocManager::install("{name}") in R.')
+        for name, purpose in _OPTIONAL_PACKAGES.items()
     ]
     for check in required + optional:
         subject, attempt, fix = check

@@ -16,7 +16,7 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout
 
 from pymdr._support.spelling import spelled_as
 from pymdr.errors import PymdrWarning
-from pymdr.io.r.session import call_r
+from pymdr.io.r.session import RUnavailableError, call_r, rinterface, true_in_r
 from pymdr.io.r.values import Borrowed, RValue, named_list, text
 from pymdr.r.api import all_functions
 from pymdr.r.api.spelling import RSpelling
@@ -24,6 +24,14 @@ from pymdr.r.forks import safe_around_forks
 from pymdr.version import __version__
 
 _SYSTEM_FOLDER = re.compile(r"/usr/lib(64|/[^/]+-linux-gnu)?")  # the loader searches these last anyway
+
+
+def attach() -> None:
+    """Join the running R, once. The R package adds its own advice to an error."""
+    try:
+        rinterface()
+    except RUnavailableError as error:
+        raise ImportError(error.cause) from None
 
 
 def serve() -> None:
@@ -34,8 +42,8 @@ def serve() -> None:
 
 
 def _answer(name: str, version: str, arguments: RValue) -> RValue:
-    if version != __version__:
-        problem = f"The R package is pymdr {version}, but its Python has pymdr {__version__}. Run `pymdr install-r`."
+    if version != __version__:  # an R package older than 0.2 does not check this itself
+        problem = f"The R package is pymdr {version}, but its Python has pymdr {__version__}. Install both anew."
         return named_list({"error": text(problem)})
     function, reply = all_functions()[name], {}
     r_names = {argument.python: argument.name for argument in function.arguments if argument.python}
@@ -89,6 +97,12 @@ def _own_libraries_first() -> Iterator[None]:
 
 class _Console(io.TextIOBase):
     """R's error stream, so that progress shows in any R front end. Only the main thread may touch R."""
+
+    def __init__(self) -> None:
+        self._is_interactive = true_in_r("interactive")
+
+    def isatty(self) -> bool:
+        return self._is_interactive
 
     def write(self, message: str) -> int:
         if threading.current_thread() is threading.main_thread():

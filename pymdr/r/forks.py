@@ -6,18 +6,12 @@ without the threads themselves, and waits for ever on any that it meets.
 
 import os
 import sys
-import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 from threadpoolctl import threadpool_limits
-from tqdm import tqdm
 
 _STARTING_PROCESS = os.getpid()
-
-# tqdm's watchdog thread wakes while R holds the GIL. A child would hand the GIL to it, and never get it back.
-tqdm.monitor_interval = 0
-tqdm.set_lock(threading.RLock())  # its default is a semaphore that the children would share
 
 
 @contextmanager
@@ -26,7 +20,7 @@ def safe_around_forks() -> Iterator[None]:
     with ExitStack() as stack:
         stack.callback(_stop_pools)
         if os.getpid() != _STARTING_PROCESS:
-            from joblib import parallel_config
+            from joblib import parallel_config  # here for the start-up time
 
             stack.enter_context(threadpool_limits(1, "openmp"))  # GNU OpenMP's pool cannot be stopped in the parent
             stack.enter_context(parallel_config("sequential"))  # a child ends without cleaning up after its workers
@@ -34,7 +28,9 @@ def safe_around_forks() -> Iterator[None]:
 
 
 def _stop_pools() -> None:
-    if executor := getattr(sys.modules.get("joblib.externals.loky.reusable_executor"), "_executor", None):
+    executor = getattr(sys.modules.get("joblib.externals.loky.reusable_executor"), "_executor", None)
+    if executor:
         executor.terminate(kill_workers=True)
-    if zarr_threads := sys.modules.get("zarr.core.sync"):
+    zarr_threads = sys.modules.get("zarr.core.sync")
+    if zarr_threads:
         zarr_threads.cleanup_resources()

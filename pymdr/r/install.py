@@ -1,5 +1,6 @@
 """Installing the R package, and an rpy2 that suits the R on this machine."""
 
+import os
 import subprocess
 import sys
 from collections.abc import Callable
@@ -9,6 +10,8 @@ from pathlib import Path
 from pymdr.files import shipped_folder
 from pymdr.io.r.session import find_rscript
 
+FIRST_CALL = "pymdr::PCA(matrix(sin((1:600)^2), 20))"
+
 
 def run_r(code: str, *arguments: str) -> str:
     """Run R code in a child process and return its last line of output."""
@@ -17,11 +20,13 @@ def run_r(code: str, *arguments: str) -> str:
     return _run([rscript, "-", *arguments], code)
 
 
-def _run(command: list[str], code: str = "") -> str:
-    done = subprocess.run(command, input=code, capture_output=True, text=True, errors="replace", check=False)
+def _run(command: list[str], code: str = "", **variables: str) -> str:
+    done = subprocess.run(
+        command, input=code, env=os.environ | variables, capture_output=True, text=True, errors="replace", check=False
+    )
     if done.returncode:
-        reason = done.stderr.strip().removesuffix("Execution halted")
-        raise ValueError(reason[-600:] or f"{Path(command[0]).name} crashed with status {done.returncode}.")
+        reason = done.stderr.strip().removesuffix("Execution halted").removeprefix("Error: ").strip()
+        raise ValueError(reason[-900:] or f"{Path(command[0]).name} crashed with status {done.returncode}.")
     return done.stdout.strip().rpartition("\n")[2]
 
 
@@ -45,6 +50,20 @@ def try_rpy2() -> str:
     return _run([sys.executable, "-c", code])
 
 
+def _call_installer(call: str, *arguments: str) -> str:
+    """Evaluate a call among the R package's own installers, which need no installed package. They get `given`."""
+    folder = shipped_folder("r_wrapper") / "R"
+    files = [folder / f"install-{name}.R" for name in ("checks", "package", "vignette")]
+    code = "".join(file.read_text("utf-8") for file in files)
+    return run_r(f'{code}given <- commandArgs(TRUE)\ncat("\\n", {call}, sep = "")\n', *arguments)
+
+
+def require_tools() -> None:
+    """Raise one error that names all that this machine lacks to join this Python to R."""
+    needs_make = "TRUE" if find_spec("rpy2") is None else "FALSE"
+    _call_installer(f".require_tools(.describe_python(given), needs_make = {needs_make})", sys.executable)
+
+
 def ensure_rpy2(say: Callable[[str], None] = print) -> None:
     requirement = rpy2_requirement(r_version())
     try:
@@ -53,15 +72,38 @@ def ensure_rpy2(say: Callable[[str], None] = print) -> None:
         say(f"Installing {requirement} into {sys.prefix}")
         if find_spec("pip") is None:
             _run([sys.executable, "-m", "ensurepip"])
-        # Built afresh: a cached wheel may have been compiled against another R.
-        _run([sys.executable, "-m", "pip", "install", "--quiet", "--no-cache-dir", "--force-reinstall", requirement])
+        # Where rpy2 has no wheel, its ABI mode builds without a compiler or Python's headers.
+        # No cached wheel is taken, since it may have been built for another R.
+        pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-cache-dir", "--force-reinstall", requirement]
+        _run(pip, RPY2_CFFI_MODE="ABI")
         try_rpy2()
 
 
-def install_r_package(library: Path | None = None) -> str:
+def install_r_package(library: Path | str | None = None) -> str:
     """Install the R package, tell it where this Python is, and return the R library that it went to."""
-    folder = shipped_folder("r_wrapper")
-    code = (folder / "R" / "install-package.R").read_text("utf-8")
-    code += 'cat("\\n", do.call(.install_package, as.list(commandArgs(TRUE))), sep = "")\n'
     libraries = [] if library is None else [str(library)]
-    return run_r(code, str(folder), sys.executable, *libraries)
+    folder = str(shipped_folder("r_wrapper"))
+    return _call_installer("do.call(.install_package, as.list(given))", folder, sys.executable, *libraries)
+
+
+def _with_package(library: str, call: str, *arguments: str) -> str:
+    """Evaluate a call with the package from `library` and this Python. Its own arguments start at `given[3]`."""
+    setup = ".libPaths(c(given[1], .libPaths())); Sys.setenv(RETICULATE_PYTHON = given[2])"
+    return _call_installer(f"{{{setup}; {call}}}", library, sys.executable, *arguments)
+
+
+def try_r_package(library: str) -> None:
+    """Make one real call from R to this Python."""
+    _with_package(library, f"dim({FIRST_CALL})")
+
+
+def install_vignette(library: str) -> str:
+    """Build the tutorial into the installed package, and return a sentence on the outcome."""
+    return _with_package(library, ".install_vignette(given[3])", str(shipped_folder("r_wrapper")))
+
+
+if __name__ == "__main__":  # as install_pymdr() runs it
+    try:
+        ensure_rpy2()
+    except ValueError as failure:
+        sys.exit(str(failure))

@@ -14,33 +14,60 @@
 
 .fail <- function(message, call) stop(errorCondition(message, class = "pymdr_error", call = call))
 
+# reticulate has no public way to ask whether use_python(), use_virtualenv() or use_condaenv() was called.
+.user_chose_python <- function() {
+  state <- if (isNamespaceLoaded("reticulate")) get0(".globals", asNamespace("reticulate"))
+  any(nzchar(Sys.getenv(c("RETICULATE_PYTHON", "RETICULATE_PYTHON_ENV")))) || length(state$use_python_versions) > 0
+}
+
 .start_python <- function(call) {
   if (isTRUE(.exchange$started)) return(invisible())
-  if (!nzchar(Sys.getenv("RETICULATE_PYTHON")) && !reticulate::py_available()) {
+  is_ours <- !.user_chose_python() && !reticulate::py_available()
+  if (is_ours) {
     python <- .recorded_python()
     # Left to itself, reticulate may download a Python.
-    if (!length(python)) .fail("pymdr's Python is not installed. Run install_pymdr().", call)
+    if (!length(python)) .fail("pymdr's Python is not installed yet. Run pymdr::install_pymdr() once.", call)
     Sys.setenv(RETICULATE_PYTHON = python)
     on.exit(Sys.unsetenv("RETICULATE_PYTHON"))
   }
-  tryCatch(
-    reticulate::py_run_string("import pymdr.r.entry", local = TRUE, convert = FALSE),
-    error = function(problem) {
-      python <- if (reticulate::py_available()) reticulate::py_config()$python else "Python"
-      .fail(paste0(
-        python, " cannot load pymdr: ", trimws(conditionMessage(problem)),
-        "\nRun install_pymdr(), or set RETICULATE_PYTHON to a Python that has pymdr; then restart R.",
-        if (utils::packageVersion("reticulate") <= "1.28") " This reticulate can start only Python 3.11: update it for a newer one."
-      ), call)
-    }
-  )
+  run <- function(code) {
+    tryCatch(reticulate::py_run_string(code, local = TRUE, convert = FALSE), error = function(problem) {
+      .fail(.explain_failed_start(conditionMessage(problem), is_ours), call)
+    })
+  }
+  run("import pymdr")
+  .require_same_version(call)
+  run("import pymdr.r.entry")
   gc(full = FALSE) # rpy2 attaches without the GIL, so no finaliser of reticulate may be pending then
+  run("import pymdr.r.entry as entry; entry.attach()")
   # R ends without Python's exit handlers, which release the semaphores and folders of worker processes.
   reg.finalizer(.exchange, onexit = TRUE, function(...) {
     code <- "import atexit, warnings; warnings.simplefilter('ignore'); atexit._run_exitfuncs()"
     try(reticulate::py_run_string(code, convert = FALSE), silent = TRUE)
   })
   .exchange$started <- TRUE
+}
+
+.require_same_version <- function(call) {
+  ours <- unname(getNamespaceVersion("pymdr"))
+  theirs <- reticulate::py_eval("str(getattr(__import__('pymdr'), '__version__', 'unknown'))")
+  if (identical(theirs, ours)) return(invisible())
+  .fail(paste0(
+    "The R package is pymdr ", ours, ", but ", reticulate::py_config()$python, " has pymdr ", theirs, ". Install the ",
+    "R package that you want, run install_pymdr(), and restart R."
+  ), call)
+}
+
+.explain_failed_start <- function(problem, is_ours) {
+  python <- if (reticulate::py_available()) reticulate::py_config()$python else "Python"
+  problem <- trimws(sub("Run .reticulate::py_last_error.*", "", problem))
+  advice <- if (is_ours) {
+    "Run install_pymdr(), then restart R."
+  } else {
+    paste("That Python was chosen by RETICULATE_PYTHON, use_python() or another package. Install pymdr there with",
+          "install_pymdr(envdir = ...), or run install_pymdr() and restart R without that choice.")
+  }
+  paste0(python, " cannot load pymdr: ", problem, "\n", advice)
 }
 
 .call_python <- function(name, arguments) {

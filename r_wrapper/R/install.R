@@ -27,34 +27,150 @@
   if (grepl("^git\\+|\\.(whl|tar\\.gz)$", source)) source else paste0("git+", source)
 }
 
+# The Python on the PATH that lacks least; NULL if there is none.
 .find_python <- function() {
-  # Oldest first: an old reticulate cannot start a new Python.
-  for (python in Sys.which(c("python3.11", "python3.12", "python3.13", "python3", "python"))) {
-    check <- c("-c", shQuote("import sys; sys.exit(sys.version_info < (3, 11))"))
-    if (nzchar(python) && system2(python, check, stdout = FALSE, stderr = FALSE) == 0) return(python)
-  }
-  stop("No Python 3.11 or later is on the PATH. Install one, or give its path as python.", call. = FALSE)
+  paths <- Sys.which(c(paste0("python3.", 11:14), "python3", "python"))
+  pythons <- Filter(Negate(is.null), lapply(unname(paths[nzchar(paths)]), .describe_python))
+  badness <- vapply(pythons, function(python) if (.is_recent(python)) NROW(.python_lacks(python, TRUE)) else 9, 0)
+  if (length(pythons)) pythons[[which.min(badness)]]
 }
 
-.run <- function(program, ...) {
-  # R puts the system's libraries first, where this Python would find another libpython.
-  if (nzchar(before <- Sys.getenv("LD_LIBRARY_PATH"))) {
-    on.exit(Sys.setenv(LD_LIBRARY_PATH = before))
-    folders <- grep("^/usr/lib(64|/[^/]+-linux-gnu)?$", strsplit(before, ":")[[1]], value = TRUE, invert = TRUE)
-    Sys.setenv(LD_LIBRARY_PATH = paste(folders, collapse = ":"))
-  }
-  if (system2(program, shQuote(c(...))) != 0) stop("This failed: ", paste(c(program, ...), collapse = " "), call. = FALSE)
+.download_python <- function() {
+  version <- if (utils::packageVersion("reticulate") <= "1.28") "3.11" else "3.12"
+  message("Fetching Python ", version, ".")
+  uv <- Sys.which("uv")
+  if (!nzchar(uv)) return(reticulate::install_python(paste0(version, ":latest")))
+  .run("Fetching Python", uv, c("python", "install", version))
+  utils::tail(.run("Finding that Python", uv, c("python", "find", "--python-preference", "only-managed", version)), 1)
 }
 
-install_pymdr <- function(source = NULL, python = NULL, envdir = file.path(tools::R_user_dir("pymdr"), "venv")) {
+.choose_python <- function(python, needs_git) {
+  if (!is.null(python) && (!is.character(python) || length(python) != 1)) {
+    stop('python must be the path of a Python, or "download".', call. = FALSE)
+  }
+  if (is.null(python)) {
+    found <- .find_python()
+    question <- "No Python 3.11 or later was found. Download one for pymdr?"
+    if (.is_recent(found) || !interactive() || !isTRUE(utils::askYesNo(question))) return(found)
+  } else if (python != "download") {
+    return(.describe_python(path.expand(python)) %||% stop("python names no Python 3: ", python, call. = FALSE))
+  }
+  .refuse_if_lacking(.machine_lacks(needs_git, needs_make = TRUE))
+  .describe_python(.download_python())
+}
+
+# Runs a program and returns its lines. Those that match `shown` appear as they come; the last ones if it fails.
+.run <- function(step, program, arguments, shown = NULL, variables = character()) {
+  before <- Sys.getenv(names(variables), unset = NA, names = TRUE)[names(variables)]
+  on.exit(for (name in names(before)) {
+    if (is.na(before[[name]])) Sys.unsetenv(name) else do.call(Sys.setenv, as.list(before[name]))
+  })
+  if (length(variables)) do.call(Sys.setenv, as.list(variables))
+  command <- paste(c(shQuote(c(program, arguments)), "2>&1"), collapse = " ")
+  output <- .with_own_libraries(pipe(if (.Platform$OS.type == "windows") paste0('"', command, '"') else command, "r"))
+  lines <- character()
+  while (length(line <- readLines(output, 1, warn = FALSE))) {
+    lines <- c(lines, line)
+    if (!is.null(shown) && grepl(shown, line)) message("      ", sub(shown, "\\1", line))
+  }
+  if (!identical(close(output), 0L)) {
+    writeLines(lines, log <- tempfile("pymdr-", fileext = ".log"))
+    last <- utils::tail(lines[nzchar(trimws(lines))], 6)
+    stop(step, " failed:\n", paste0("  ", last, "\n", collapse = ""), "The whole output is in ", log, call. = FALSE)
+  }
+  invisible(lines)
+}
+
+# Runs R code in a new R that has this one's libraries and uses `python`.
+.run_in_new_r <- function(step, code, python) {
+  writeLines(code, script <- tempfile(fileext = ".R"))
+  on.exit(unlink(script))
+  libraries <- paste(c(dirname(system.file(package = "pymdr")), .libPaths()), collapse = .Platform$path.sep)
+  variables <- c(RETICULATE_PYTHON = python, R_LIBS = libraries, R_TESTS = "")
+  .run(step, file.path(R.home("bin"), "Rscript"), c("--vanilla", script), variables = variables)
+}
+
+.python_in <- function(envdir) {
+  file.path(envdir, if (.Platform$OS.type == "windows") "Scripts/python.exe" else "bin/python")
+}
+
+.default_envdir <- function() file.path(tools::R_user_dir("pymdr"), "venv")
+
+.OWN_ENVIRONMENT <- "made-by-install_pymdr"
+
+# Only an environment that install_pymdr() made is ever replaced. One of the user's own is added to.
+.may_replace <- function(envdir) {
+  is_default <- envdir == normalizePath(.default_envdir(), "/", mustWork = FALSE)
+  is_empty <- !length(dir(envdir, all.files = TRUE, no.. = TRUE)) && !utils::file_test("-f", envdir)
+  if (is_default || is_empty || file.exists(file.path(envdir, .OWN_ENVIRONMENT))) return(TRUE)
+  if (file.exists(.python_in(envdir))) return(FALSE)
+  stop("envdir must be a new folder or a Python environment, but ", envdir, " holds other files.", call. = FALSE)
+}
+
+.move_environment <- function(draft, envdir) {
+  # An environment's scripts name its folder.
+  for (script in dir(dirname(.python_in(draft)), full.names = TRUE)) {
+    if (!utils::file_test("-f", script) || nzchar(Sys.readlink(script))) next
+    if (any(readBin(script, "raw", file.size(script)) == 0)) next # a program
+    writeLines(gsub(draft, envdir, readLines(script, warn = FALSE), fixed = TRUE, useBytes = TRUE), script, useBytes = TRUE)
+  }
+  file.create(file.path(draft, .OWN_ENVIRONMENT))
+  former <- paste0(draft, "-former")
+  is_free <- !file.exists(envdir) || file.rename(envdir, former)
+  if (!is_free || !file.rename(draft, envdir)) {
+    if (file.exists(former)) file.rename(former, envdir)
+    stop(envdir, " could not be replaced. Close the programs that use it, and try again.", call. = FALSE)
+  }
+  unlink(former, recursive = TRUE)
+}
+
+.fill_environment <- function(python, source) {
+  message("[2/4] Installing pymdr and what it builds on. This takes a few minutes.")
+  .run("Installing pymdr", python, c("-P", "-u", "-m", "pip", "install", source),
+       shown = "^(Collecting [[:alnum:]_.-]+|Installing collected packages).*")
+  message("[3/4] Installing rpy2, the link to R.")
+  .run("Installing rpy2", python, c("-P", "-m", "pymdr.r.install"), variables = c(R_HOME = R.home()))
+  message("[4/4] Trying a first call.")
+  .run_in_new_r("The first call", "stopifnot(is.finite(pymdr::PCA(matrix(sin((1:600)^2), 20))))", python)
+}
+
+.add_vignette <- function(python) {
+  message("Building the tutorial.")
+  code <- "from pymdr.files import shipped_folder; print(shipped_folder('r_wrapper'))"
+  folder <- utils::tail(.run("Finding the tutorial", python, c("-P", "-c", code)), 1)
+  code <- sprintf('cat("\\n", pymdr:::.install_vignette(%s), "\\n", sep = "")', deparse1(folder))
+  outcome <- tryCatch(utils::tail(.run_in_new_r("Building the tutorial", code, python), 1), error = conditionMessage)
+  message(outcome)
+}
+
+install_pymdr <- function(source = NULL, python = NULL, envdir = file.path(tools::R_user_dir("pymdr"), "venv"),
+                          vignette = TRUE) {
   source <- .pip_source(source)
-  message("Installing pymdr from ", source, " into ", envdir, ". This takes a few minutes.")
-  .run(if (is.null(python)) .find_python() else python, "-m", "venv", path.expand(envdir))
-  python <- file.path(normalizePath(envdir), if (.Platform$OS.type == "windows") "Scripts/python.exe" else "bin/python")
-  .run(python, "-m", "pip", "install", "--quiet", source)
-  .run(python, "-c", "from pymdr.r.install import ensure_rpy2; ensure_rpy2()")
-  dir.create(dirname(.python_record()), showWarnings = FALSE, recursive = TRUE)
-  writeLines(python, .python_record())
-  message("Done. ", if (reticulate::py_available()) "Restart R, then try" else "Try", " example(Isomap, \"pymdr\").")
-  invisible(python)
+  needs_git <- startsWith(source, "git+")
+  python <- .choose_python(python, needs_git)
+  .require_tools(python, needs_git, needs_venv = TRUE)
+  for (folder in dirname(c(envdir, .python_record()))) {
+    dir.create(folder, showWarnings = FALSE, recursive = TRUE)
+    if (file.access(folder, 2) != 0) stop("The folder ", folder, " cannot be written to.", call. = FALSE)
+  }
+  envdir <- normalizePath(file.path(normalizePath(dirname(envdir), "/"), basename(envdir)), "/", mustWork = FALSE)
+  message("Installing pymdr from ", source, " into ", envdir, ".")
+  if (.may_replace(envdir)) {
+    # It is built beside the earlier one, which goes only when this one has answered a call.
+    draft <- tempfile(paste0(basename(envdir), "-draft-"), dirname(envdir))
+    on.exit(unlink(draft, recursive = TRUE))
+    message("[1/4] Making an environment of Python ", python$version, ".")
+    .run("Making the environment", python$path, c("-m", "venv", "--prompt", "pymdr", draft))
+    .fill_environment(.python_in(draft), source)
+    .move_environment(draft, envdir)
+  } else {
+    message("[1/4] Using the environment that is there.")
+    .fill_environment(.python_in(envdir), source)
+  }
+  writeLines(.python_in(envdir), .python_record())
+  if (isTRUE(vignette)) .add_vignette(.python_in(envdir))
+  is_running <- isNamespaceLoaded("reticulate") && reticulate::py_available()
+  message("pymdr works. ", if (is_running) "Restart R, then try" else "Try", ' example(exploreDR, "pymdr").')
+  if (.user_chose_python()) message("To use this installation, do not set RETICULATE_PYTHON or call use_python().")
+  invisible(.python_in(envdir))
 }

@@ -10,8 +10,9 @@ DiffusionMap(data, dim = 2, sigma = NULL, t = 1, alpha = 0, metric = "euclidean"
   solver = "auto", rng = 0, assay = NULL, clip_outliers = NULL)
 }
 \arguments{
-  \item{data}{A numeric matrix, sparse Matrix or data frame with samples in rows; or an ExpressionSet, SummarizedExperiment or
-    SingleCellExperiment, which has genes in rows and is transposed for you.}
+  \item{data}{A numeric matrix, sparse Matrix or data frame with samples in rows; a list of such a matrix and its labels; or a
+    container with genes in rows, such as a SummarizedExperiment, DESeqDataSet, DGEList or Seurat object.
+    \code{?pymdr} lists them all.}
   \item{dim}{Number of axes.}
   \item{sigma}{Width of the Gaussian kernel. By default the median distance between samples.}
   \item{t}{Steps of the random walk.}

@@ -10,8 +10,9 @@ LaplacianEigenmaps(data, dim = 2, k = NULL, sigma = NULL, metric = "euclidean",
   solver = "auto", rng = 0, assay = NULL)
 }
 \arguments{
-  \item{data}{A numeric matrix, sparse Matrix or data frame with samples in rows; or an ExpressionSet, SummarizedExperiment or
-    SingleCellExperiment, which has genes in rows and is transposed for you.}
+  \item{data}{A numeric matrix, sparse Matrix or data frame with samples in rows; a list of such a matrix and its labels; or a
+    container with genes in rows, such as a SummarizedExperiment, DESeqDataSet, DGEList or Seurat object.
+    \code{?pymdr} lists them all.}
   \item{dim}{Number of axes.}
   \item{k}{Neighbours of each sample. By default 10, or all other samples if those are fewer. Up to 80 if a handful of
     samples would take an axis.}

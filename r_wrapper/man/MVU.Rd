@@ -10,8 +10,9 @@ MVU(data, dim = 2, k = NULL, allow_shrink = NULL, metric = "euclidean",
   solver = "auto", rng = 0, assay = NULL, cut_shortcuts = NULL)
 }
 \arguments{
-  \item{data}{A numeric matrix, sparse Matrix or data frame with samples in rows; or an ExpressionSet, SummarizedExperiment or
-    SingleCellExperiment, which has genes in rows and is transposed for you.}
+  \item{data}{A numeric matrix, sparse Matrix or data frame with samples in rows; a list of such a matrix and its labels; or a
+    container with genes in rows, such as a SummarizedExperiment, DESeqDataSet, DGEList or Seurat object.
+    \code{?pymdr} lists them all.}
   \item{dim}{Number of axes.}
   \item{k}{Neighbours of each sample. By default 10, or all other samples if those are fewer.}
   \item{allow_shrink}{Let neighbours move closer. By default only where exact lengths would be rigid, as on a surface, and with the

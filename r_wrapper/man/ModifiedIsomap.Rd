@@ -10,8 +10,9 @@ ModifiedIsomap(data, dim = 2, k = NULL, metric = "euclidean", solver = "auto", r
   assay = NULL)
 }
 \arguments{
-  \item{data}{A numeric matrix, sparse Matrix or data frame with samples in rows; or an ExpressionSet, SummarizedExperiment or
-    SingleCellExperiment, which has genes in rows and is transposed for you.}
+  \item{data}{A numeric matrix, sparse Matrix or data frame with samples in rows; a list of such a matrix and its labels; or a
+    container with genes in rows, such as a SummarizedExperiment, DESeqDataSet, DGEList or Seurat object.
+    \code{?pymdr} lists them all.}
   \item{dim}{Number of axes.}
   \item{k}{Neighbours of each sample. By default 10, or all other samples if those are fewer.}
   \item{metric}{Distance between samples: \code{"euclidean"}, \code{"correlation"} or \code{"cosine"}. Euclidean by default.}

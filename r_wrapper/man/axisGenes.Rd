@@ -9,8 +9,9 @@ Lists the genes most correlated with each axis of an embedding, linear or not.
 axisGenes(x, embedding, n_genes = 10, assay = NULL)
 }
 \arguments{
-  \item{x}{A numeric matrix, sparse Matrix or data frame with samples in rows; or an ExpressionSet, SummarizedExperiment or
-    SingleCellExperiment, which has genes in rows and is transposed for you.}
+  \item{x}{A numeric matrix, sparse Matrix or data frame with samples in rows; a list of such a matrix and its labels; or a
+    container with genes in rows, such as a SummarizedExperiment, DESeqDataSet, DGEList or Seurat object.
+    \code{?pymdr} lists them all.}
   \item{embedding}{A matrix of samples by axes, or the name of an embedding in the container.}
   \item{n_genes}{Genes to list for each axis.}
   \item{assay}{The assay to take the genes from. By default the one that made a stored embedding; else \code{exprs}, else

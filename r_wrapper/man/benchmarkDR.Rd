@@ -17,8 +17,9 @@ benchmarkDR(x, labels = NULL, methods = NULL, dims = c(2, 3, "auto"),
   clip_outliers = NULL, cut_shortcuts = NULL)
 }
 \arguments{
-  \item{x}{A numeric matrix, sparse Matrix or data frame with samples in rows; or an ExpressionSet, SummarizedExperiment or
-    SingleCellExperiment, which has genes in rows and is transposed for you.}
+  \item{x}{A numeric matrix, sparse Matrix or data frame with samples in rows; a list of such a matrix and its labels; or a
+    container with genes in rows, such as a SummarizedExperiment, DESeqDataSet, DGEList or Seurat object.
+    \code{?pymdr} lists them all.}
   \item{labels}{Each sample's class or, with a container, the name of a sample column. A named vector is matched by name.
     Without any, pictures are ranked by truthfulness.}
   \item{methods}{Some of \code{"pca"}, \code{"kernel_pca"}, \code{"isomap"}, \code{"isomap_mod"}, \code{"lle"},

@@ -14,8 +14,9 @@ preprocessDR(x, drop_incomplete_genes = FALSE, impute = FALSE,
   keep = NULL)
 }
 \arguments{
-  \item{x}{A numeric matrix, sparse Matrix or data frame with samples in rows; or an ExpressionSet, SummarizedExperiment or
-    SingleCellExperiment, which has genes in rows and is transposed for you.}
+  \item{x}{A numeric matrix, sparse Matrix or data frame with samples in rows; a list of such a matrix and its labels; or a
+    container with genes in rows, such as a SummarizedExperiment, DESeqDataSet, DGEList or Seurat object.
+    \code{?pymdr} lists them all.}
   \item{drop_incomplete_genes}{Remove the genes with a missing value.}
   \item{impute}{Replace missing values by the gene's median.}
   \item{normalize_library_size}{Scale each sample's counts to the median total.}

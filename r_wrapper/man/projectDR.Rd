@@ -10,8 +10,9 @@ embedding was made from a PCA by \code{runDR} (\code{use_rep}), the new samples 
 projectDR(new, reference, name, assay = NULL)
 }
 \arguments{
-  \item{new}{A numeric matrix, sparse Matrix or data frame with samples in rows; or an ExpressionSet, SummarizedExperiment or
-    SingleCellExperiment, which has genes in rows and is transposed for you.}
+  \item{new}{A numeric matrix, sparse Matrix or data frame with samples in rows; a list of such a matrix and its labels; or a
+    container with genes in rows, such as a SummarizedExperiment, DESeqDataSet, DGEList or Seurat object.
+    \code{?pymdr} lists them all.}
   \item{reference}{The container with the embedding, and the values that it was made from.}
   \item{name}{Name of the embedding, by default the method's.}
   \item{assay}{The assay of \code{new} to use. By default the one that the reference used, if \code{new} has it; else

@@ -10,8 +10,9 @@ qualityDR(x, embedding, k = NULL, metric = "euclidean", max_samples = 3000,
   assay = NULL)
 }
 \arguments{
-  \item{x}{A numeric matrix, sparse Matrix or data frame with samples in rows; or an ExpressionSet, SummarizedExperiment or
-    SingleCellExperiment, which has genes in rows and is transposed for you.}
+  \item{x}{A numeric matrix, sparse Matrix or data frame with samples in rows; a list of such a matrix and its labels; or a
+    container with genes in rows, such as a SummarizedExperiment, DESeqDataSet, DGEList or Seurat object.
+    \code{?pymdr} lists them all.}
   \item{embedding}{A matrix of samples by axes, or the name of an embedding in the container.}
   \item{k}{Neighbours for trustworthiness and continuity; 10 by default.}
   \item{metric}{Distance between samples: \code{"euclidean"}, \code{"correlation"} or \code{"cosine"}.}

@@ -12,7 +12,7 @@ runDR(x, method, dim = 2, sigma = NULL, k = NULL, t = NULL, alpha = NULL,
   clip_outliers = NULL, cut_shortcuts = NULL)
 }
 \arguments{
-  \item{x}{An ExpressionSet, SummarizedExperiment or SingleCellExperiment.}
+  \item{x}{A container, such as a SummarizedExperiment, DESeqDataSet, DGEList or Seurat object.}
   \item{method}{One of \code{"pca"}, \code{"kernel_pca"}, \code{"isomap"}, \code{"isomap_mod"}, \code{"lle"},
     \code{"laplacian_eigenmaps"}, \code{"diffusion_map"}, \code{"mvu"}, \code{"tsne"}.}
   \item{dim}{Number of axes.}

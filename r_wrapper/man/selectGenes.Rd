@@ -13,8 +13,9 @@ selectGenes(x, labels, n_genes = NULL, threshold = NULL, n_components = NULL,
   groups = NULL, prepare = TRUE)
 }
 \arguments{
-  \item{x}{A numeric matrix, sparse Matrix or data frame with samples in rows; or an ExpressionSet, SummarizedExperiment or
-    SingleCellExperiment, which has genes in rows and is transposed for you.}
+  \item{x}{A numeric matrix, sparse Matrix or data frame with samples in rows; a list of such a matrix and its labels; or a
+    container with genes in rows, such as a SummarizedExperiment, DESeqDataSet, DGEList or Seurat object.
+    \code{?pymdr} lists them all.}
   \item{labels}{Each sample's class or, with a container, the name of a sample column. A named vector is matched by name.}
   \item{n_genes}{The length of the gene list. By default as many as pass an F-test, but from 10 to 200.}
   \item{threshold}{Keep the genes whose absolute loading exceeds this in every kept component. Asks for the rule of Ocampo et al.

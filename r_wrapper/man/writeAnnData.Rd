@@ -10,8 +10,9 @@ whatever cannot be carried over.
 writeAnnData(x, file, assay = NULL)
 }
 \arguments{
-  \item{x}{A numeric matrix, sparse Matrix or data frame with samples in rows; or an ExpressionSet, SummarizedExperiment or
-    SingleCellExperiment, which has genes in rows and is transposed for you.}
+  \item{x}{A numeric matrix, sparse Matrix or data frame with samples in rows; a list of such a matrix and its labels; or a
+    container with genes in rows, such as a SummarizedExperiment, DESeqDataSet, DGEList or Seurat object.
+    \code{?pymdr} lists them all.}
   \item{file}{The file to write.}
   \item{assay}{The assay that becomes X; the others become layers. By default \code{exprs}, else \code{logcounts}, else the
     first.}

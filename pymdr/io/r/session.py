@@ -9,6 +9,8 @@ import signal
 import warnings
 from collections.abc import Callable, Iterator
 from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 from typing import Protocol, runtime_checkable
@@ -40,23 +42,40 @@ def find_rscript() -> str | None:
     return shutil.which("Rscript", path=str(Path(home) / "bin") if home else None)
 
 
+class RUnavailableError(ImportError):
+    """R or rpy2 is missing or broken. `cause` says which, without the advice, which differs for R's users."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"{cause} Run `pymdr install-r`, which installs an rpy2 that suits your R.")
+        self.cause = cause
+
+
+def _import_rpy2() -> ModuleType:
+    # Built without a compiler, rpy2 has only its ABI mode, and complains at each start unless it is asked for that.
+    needs_telling = find_spec("_rinterface_cffi_api") is None and "RPY2_CFFI_MODE" not in os.environ
+    if needs_telling:
+        os.environ["RPY2_CFFI_MODE"] = "ABI"
+    try:
+        return import_module("rpy2.rinterface")
+    except ModuleNotFoundError as error:
+        raise RUnavailableError("This needs rpy2.") from error
+    except Exception as error:
+        cause = f"rpy2 does not work with this R ({error})."
+        if "R_getVar" in str(error):
+            cause += " From 3.6.6 on, rpy2-rinterface needs R_getVar, which older R lacks."
+        raise RUnavailableError(cause) from error
+    finally:
+        if needs_telling:
+            del os.environ["RPY2_CFFI_MODE"]
+
+
 @cache
 def rinterface() -> ModuleType:
     """rpy2's low-level interface, with R ready. It registers no converter."""
     if find_rscript() is None:
-        raise ImportError("This needs R, which is not on the PATH or in R_HOME. Install R, then run `pymdr install-r`.")
+        raise RUnavailableError("This needs R, which is not on the PATH or in R_HOME. Install it from r-project.org.")
     library_path = os.environ.get("LD_LIBRARY_PATH")
-    try:
-        from rpy2 import rinterface as module
-    except ModuleNotFoundError as error:
-        raise ImportError("This needs rpy2. Run `pymdr install-r`, which installs one that suits your R.") from error
-    except Exception as error:
-        cause = ""
-        if "R_getVar" in str(error):
-            cause = " From 3.6.6 on, rpy2-rinterface needs R_getVar, which older R lacks."
-        raise ImportError(
-            f"rpy2 does not work with this R ({error}).{cause} Run `pymdr install-r`, which installs one that does."
-        ) from error
+    module = _import_rpy2()
     if not module.embedded.isinitialized():
         is_guest, environment = module.embedded.is_r_externally_initialized(), dict(os.environ)
         handler = signal.getsignal(signal.SIGINT)

@@ -67,7 +67,17 @@ def r_function(
 
     def declare(answer: Callable[..., RValue]) -> RFunction:
         return RFunction(
-            name, title, description, arguments, value, examples, answer, runtime, invisible, specification, takes_distances
+            name,
+            title,
+            description,
+            arguments,
+            value,
+            examples,
+            answer,
+            runtime,
+            invisible,
+            specification,
+            takes_distances,
         )
 
     return declare
@@ -139,7 +149,9 @@ _DATA_HELP = (
 )
 DATA = Argument("data", _DATA_HELP, is_object=True)
 X = Argument("x", _DATA_HELP, is_object=True)
-CONTAINER = Argument("x", "A container, such as a SummarizedExperiment, DESeqDataSet, DGEList or Seurat object.", is_object=True)
+CONTAINER = Argument(
+    "x", "A container, such as a SummarizedExperiment, DESeqDataSet, DGEList or Seurat object.", is_object=True
+)
 LABELS = Argument(
     "labels",
     "Each sample's class or, with a container, the name of a sample column. A named vector is matched by name.",

@@ -81,7 +81,7 @@ build_experiment <- function(parts, class) {
     table <- join_annotation(parts[[axis]], parts[[paste0(axis, "m")]], layout[[paste0(axis, "_order")]])
     table <- as_s4_table(table, parts[[paste0(axis, "_names")]])
     descriptions <- layout[[paste0(axis, "_descriptions")]]
-    if (!is.null(descriptions) && all(names(table) %in% rownames(descriptions))) {
+    if (length(table) && !is.null(descriptions) && all(names(table) %in% rownames(descriptions))) {
       S4Vectors::mcols(table) <- descriptions[names(table), , drop = FALSE]
     }
     table

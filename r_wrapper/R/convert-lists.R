@@ -39,7 +39,7 @@ in_sample_order <- function(part, name, samples) {
   if (all(is.na(rows)) || identical(samples, sample_names(part))) return(part)
   if (anyNA(rows) || anyDuplicated(samples) || anyDuplicated(sample_names(part))) {
     problem <- if (anyNA(rows)) paste0("it has no value for '", samples[is.na(rows)][1], "'") else "names occur twice"
-    stop("The list's part ", name, " is matched to the samples by name, but ", problem, ".")
+    stop(name, " is matched to the samples by name, but ", problem, ".")
   }
   take_samples(part, rows)
 }
@@ -61,7 +61,7 @@ open_list <- function(x, argument) {
   is_obs <- vapply(others, fits_axis, NA, values, 1)
   as_columns <- function(parts, names, n) {
     columns <- Map(function(part, name) {
-      part <- in_sample_order(part, name, names)
+      part <- in_sample_order(part, paste("The list's part", name), names)
       if (is.data.frame(part)) as.list(part) else structure(list(unname(c(part))), names = name)
     }, parts, names(parts))
     as_table(Reduce(c, columns, list()), n)

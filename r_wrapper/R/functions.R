@@ -1,5 +1,17 @@
 # Generated from pymdr/r/api by `python -m pymdr.codegen`. Do not edit.
 
+.METHOD_TITLES <- c(
+  pca = "PCA",
+  kernel_pca = "Kernel PCA",
+  isomap = "Isomap",
+  isomap_mod = "Modified Isomap",
+  lle = "LLE",
+  laplacian_eigenmaps = "Laplacian eigenmaps",
+  diffusion_map = "Diffusion map",
+  mvu = "MVU",
+  tsne = "t-SNE"
+)
+
 PCA <- function(data, dim = 2, metric = "euclidean", solver = "auto", rng = 0,
                 assay = NULL) {
   arguments <- list(
@@ -131,7 +143,7 @@ TSNE <- function(data, dim = 2, metric = "euclidean", solver = "auto", rng = 0,
 DBIndex <- function(data, labels, assay = NULL) {
   arguments <- list(
     data = data,
-    labels = labels,
+    labels = if (missing(labels)) NULL else labels,
     assay = assay
   )
   .call_python("DBIndex", arguments)
@@ -164,7 +176,7 @@ SwissRoll <- function(N = 2000, Height = 30, Plot = FALSE) {
 }
 
 plotDR <- function(data, labels, axesLabels = c("x", "y", "z"), legend = FALSE, text, col,
-                   pch, ..., assay = NULL) {
+                   pch, ..., assay = NULL, name = NULL) {
   arguments <- list(
     data = data,
     labels = if (missing(labels)) NULL else labels,
@@ -173,7 +185,8 @@ plotDR <- function(data, labels, axesLabels = c("x", "y", "z"), legend = FALSE, 
     text = if (missing(text)) NULL else text,
     col = if (missing(col)) NULL else col,
     pch = if (missing(pch)) NULL else pch,
-    assay = assay
+    assay = assay,
+    name = name
   )
   .plot_dr(arguments, ...)
 }
@@ -282,7 +295,7 @@ selectGenes <- function(x, labels, n_genes = NULL, threshold = NULL, n_component
                         groups = NULL, prepare = TRUE) {
   arguments <- list(
     x = x,
-    labels = labels,
+    labels = if (missing(labels)) NULL else labels,
     n_genes = n_genes,
     threshold = threshold,
     n_components = n_components,
@@ -311,7 +324,7 @@ evaluateSelection <- function(x, labels, n_genes = NULL, threshold = NULL, n_com
                               prepare = TRUE, balanced = TRUE) {
   arguments <- list(
     x = x,
-    labels = labels,
+    labels = if (missing(labels)) NULL else labels,
     n_genes = n_genes,
     threshold = threshold,
     n_components = n_components,
@@ -359,7 +372,7 @@ noiseDR <- function(x, labels, variances = c(0, 0.02, 0.04, 0.06, 0.08, 0.1),
                     allow_shrink = NULL, cut_shortcuts = NULL) {
   arguments <- list(
     x = x,
-    labels = labels,
+    labels = if (missing(labels)) NULL else labels,
     variances = variances,
     methods = methods,
     dims = dims,

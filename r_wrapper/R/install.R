@@ -59,8 +59,8 @@
   .describe_python(.download_python())
 }
 
-# Runs a program and returns its lines. Those that match `shown` appear as they come; the last ones if it fails.
-.run <- function(step, program, arguments, shown = NULL, variables = character()) {
+# Runs a program and returns its lines, of which the last are shown if it fails. Those that match `dotted` show a dot.
+.run <- function(step, program, arguments, dotted = NULL, variables = character()) {
   before <- Sys.getenv(names(variables), unset = NA, names = TRUE)[names(variables)]
   on.exit(for (name in names(before)) {
     if (is.na(before[[name]])) Sys.unsetenv(name) else do.call(Sys.setenv, as.list(before[name]))
@@ -71,10 +71,13 @@
   lines <- character()
   while (length(line <- readLines(output, 1, warn = FALSE))) {
     lines <- c(lines, line)
-    if (!is.null(shown) && grepl(shown, line)) message("      ", sub(shown, "\\1", line))
+    if (!is.null(dotted) && grepl(dotted, line)) message(".", appendLF = FALSE)
   }
+  if (!is.null(dotted)) message()
   if (!identical(close(output), 0L)) {
-    writeLines(lines, log <- tempfile("pymdr-", fileext = ".log"))
+    log <- file.path(dirname(.python_record()), "failed-installation.log")
+    dir.create(dirname(log), showWarnings = FALSE, recursive = TRUE)
+    writeLines(lines, log)
     last <- utils::tail(lines[nzchar(trimws(lines))], 6)
     stop(step, " failed:\n", paste0("  ", last, "\n", collapse = ""), "The whole output is in ", log, call. = FALSE)
   }
@@ -126,8 +129,7 @@
 
 .fill_environment <- function(python, source) {
   message("[2/4] Installing pymdr and what it builds on. This takes a few minutes.")
-  .run("Installing pymdr", python, c("-P", "-u", "-m", "pip", "install", source),
-       shown = "^(Collecting [[:alnum:]_.-]+|Installing collected packages).*")
+  .run("Installing pymdr", python, c("-P", "-u", "-m", "pip", "install", source), dotted = "^ *(Collecting|Downloading) ")
   message("[3/4] Installing rpy2, the link to R.")
   .run("Installing rpy2", python, c("-P", "-m", "pymdr.r.install"), variables = c(R_HOME = R.home()))
   message("[4/4] Trying a first call.")

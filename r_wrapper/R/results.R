@@ -1,59 +1,45 @@
-# Methods for results.
+# A result in words and as a table.
+
+.QUALITY_MEASURES <- c("rnx_auc", "trustworthiness", "continuity", "distance_correlation", "residual_variance")
+
+.plain_table <- function(table) structure(table, class = "data.frame")
+
+.sentences <- function(x) {
+  if (is.data.frame(x)) unique(unlist(strsplit(as.character(x[["notes"]]), "\n", fixed = TRUE))) else x[["verdict"]]
+}
+
+# The table that is shown beside the sentences, if any.
+.shown_table <- function(x) {
+  if (is.data.frame(x)) return(.plain_table(x)[names(x) != "notes"])
+  if (inherits(x, "pymdr_quality")) summary(x)
+}
 
 print.pymdr_result <- function(x, ...) {
-  if (is.data.frame(x)) {
-    print.data.frame(x[names(x) != "notes"], ...)
-    lines <- unique(unlist(strsplit(as.character(x[["notes"]]), "\n", fixed = TRUE)))
-  } else {
-    lines <- x$verdict
-  }
-  writeLines(strwrap(lines, exdent = 2))
+  if (!is.null(.shown_table(x))) print(.shown_table(x), ...)
+  writeLines(strwrap(.sentences(x), exdent = 2))
   invisible(x)
 }
 
 summary.pymdr_result <- function(object, ...) {
   if (is.data.frame(object)) return(NextMethod())
-  Find(is.data.frame, object[c("summary", "comparison", names(object))])
+  if (inherits(object, "pymdr_quality")) return(as.data.frame(unclass(object)[.QUALITY_MEASURES]))
+  Find(is.data.frame, object[c("summary", "comparison", "annotations", names(object))])
 }
 
-plot.pymdr_benchmark <- function(x, measure = c("balanced_accuracy", "accuracy"), ...) {
-  if (is.null(x$scores$split)) return(.plot_quality(x, ...))
-  measure <- match.arg(measure)
-  scores <- x$scores[x$scores$method != "majority", ]
-  scores$method <- factor(scores$method, rev(unique(scores$method)))
-  dims <- setdiff(unique(scores$dim), "all")
-  chance <- mean(x$scores[x$scores$method == "majority", measure])
-  before <- graphics::par(mfrow = c(1, length(dims)), oma = c(0, 9, 0, 0), mar = c(4, 0.5, 2, 0.5))
-  on.exit(graphics::par(before))
-  for (dim in dims) {
-    shown <- scores[scores$dim %in% c(dim, "all"), ]
-    graphics::boxplot(split(shown[[measure]], shown$method), horizontal = TRUE, yaxt = "n", xlab = sub("_", " ", measure),
-                      ylim = range(scores[[measure]], chance, na.rm = TRUE), main = paste("dim", dim), ...)
-    graphics::abline(v = chance, lty = 2)
-    if (dim == dims[1]) graphics::axis(2, seq_len(nlevels(shown$method)), levels(shown$method), las = 1)
-  }
-  invisible(x)
+as.data.frame.pymdr_result <- function(x, ...) {
+  table <- if (is.data.frame(x)) x else if (inherits(x, "pymdr_audit")) x$samples else summary(x)
+  as.data.frame(.plain_table(table), ...)
 }
 
-.plot_quality <- function(x, ...) {
-  graphics::dotchart(t(tapply(x$scores$rnx_auc, x$scores[c("dim", "method")], mean)), xlab = "Area under the R_NX curve", ...)
-  invisible(x)
-}
+# Names of samples and classes stay text, whatever they would mean in Markdown or HTML.
+.as_markdown <- function(text) gsub("([][\\\\`*_{}<>#$|~^@&!])", "\\\\\\1", gsub("[\r\n]+", " ", text))
 
-# Mean accuracy against `swept`, in the first dimension of the table.
-.plot_sweep <- function(x, swept, xlab, ...) {
-  shown <- x[x$dim == x$dim[!x$method %in% c("majority", "no_reduction")][1], ]
-  means <- tapply(shown$accuracy, shown[c(swept, "method")], mean, na.rm = TRUE)
-  colours <- rep_len(grDevices::palette.colors(), ncol(means))
-  graphics::matplot(as.numeric(rownames(means)), means, type = "b", lty = 1, pch = seq_along(colours), col = colours,
-                    xlab = xlab, ylab = paste0("Accuracy in ", shown$dim[1], "-D"), ...)
-  graphics::legend("bottomright", colnames(means), col = colours, pch = seq_along(colours), bty = "n")
-  invisible(x)
-}
-
-plot.pymdr_noise <- function(x, ...) .plot_sweep(x, "variance", "Variance of the noise", ...)
-
-plot.pymdr_simulation <- function(x, ...) {
-  if (length(unique(x$variance)) > length(unique(x$n_diff_genes))) return(plot.pymdr_noise(x, ...))
-  .plot_sweep(x, "n_diff_genes", "Differential genes", ...)
+.knit_print <- function(x, ...) {
+  is_markdown <- isTRUE(knitr::opts_knit$get("out.format") %in% c("markdown", "jekyll"))
+  if (!is_markdown || is.data.frame(x)) return(knitr::normal_print(x))
+  blocks <- .as_markdown(unlist(strsplit(as.character(.sentences(x)), "\n", fixed = TRUE)))
+  blocks <- paste0("> ", blocks[nzchar(blocks)], collapse = "\n>\n", recycle0 = TRUE)
+  table <- .shown_table(x)
+  if (!is.null(table)) blocks <- c(blocks, paste(knitr::kable(table, "pipe", digits = 3), collapse = "\n"))
+  knitr::asis_output(paste0("\n\n", blocks, "\n\n", collapse = ""))
 }

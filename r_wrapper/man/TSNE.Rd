@@ -10,8 +10,9 @@ TSNE(data, dim = 2, metric = "euclidean", solver = "auto", rng = 0,
   assay = NULL)
 }
 \arguments{
-  \item{data}{A numeric matrix, sparse Matrix or data frame with samples in rows; or an ExpressionSet, SummarizedExperiment or
-    SingleCellExperiment, which has genes in rows and is transposed for you.}
+  \item{data}{A numeric matrix, sparse Matrix or data frame with samples in rows; a list of such a matrix and its labels; or a
+    container with genes in rows, such as a SummarizedExperiment, DESeqDataSet, DGEList or Seurat object.
+    \code{?pymdr} lists them all.}
   \item{dim}{Number of axes, at most 3.}
   \item{metric}{Distance between samples: \code{"euclidean"}, \code{"correlation"} or \code{"cosine"}. Euclidean by default.}
   \item{solver}{\code{"exact"}, \code{"approximate"}, or \code{"auto"}, which is exact wherever that is practical.}

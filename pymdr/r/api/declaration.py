@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pymdr._support.checks import as_list
 from pymdr._support.option_kinds import PerSample, RandomSeed, Several
 from pymdr._support.options import FrontEnd, Option, Options, make
+from pymdr.errors import OptionError
 from pymdr.io.r.values import RValue, Simple
 from pymdr.r.api.implied import implied_by_data
 from pymdr.r.api.named_vectors import matched_by_name
@@ -110,12 +111,15 @@ def _argument_of(name: str, declared: Option) -> Argument:
     kind = declared.kind
     is_seed = isinstance(kind, RandomSeed)
     default = None if declared.is_required else r_literal(None if is_seed else declared.default)
+    fallback = DRAW_SEED if is_seed else None
+    if declared.is_required and isinstance(kind, PerSample):  # a list of data and labels brings its own
+        fallback = "NULL"
     return Argument(
         declared.r_name or name,
         declared.r_help or declared.help,
         default,
         python=name,
-        fallback=DRAW_SEED if is_seed else None,
+        fallback=fallback,
         is_object=isinstance(kind, PerSample),
     )
 
@@ -134,6 +138,8 @@ def given_options(values: Mapping[str, object], specification: type[Options]) ->
             value = [declared.kind.parse(item) if isinstance(item, str) else item for item in as_list(value)]
         if value is not None:
             given[name] = value
+        elif declared.is_required:
+            raise OptionError(name, "is missing.")
     return given
 
 

@@ -200,16 +200,23 @@ def swiss_roll(n_samples: Simple, height: float, rng: int, Plot: Simple) -> RVal
     "Plot an embedding",
     "Draws two columns with base graphics, so that `title` and `legend` work afterwards. Three columns give a "
     "rotatable plot if rgl and a display are there, and a perspective drawing otherwise. More columns are first "
-    "reduced to two by Isomap, with a warning.",
+    "reduced to two by Isomap, with a warning. Of a container, it draws the embedding that `runDR` stored.",
     DATA,
-    replace(LABELS, fallback="NULL"),
+    replace(LABELS, help=f"{LABELS.help} Measurements get a colour scale, and missing labels are grey."),
     Argument("axesLabels", "Names of the axes.", 'c("x", "y", "z")'),
-    Argument("legend", "Draw a legend instead of printing a table of the classes' colours.", "FALSE"),
+    Argument(
+        "legend",
+        '`TRUE`, or a place such as `"bottomleft"`, draws a legend instead of printing the classes\' colours.',
+        "FALSE",
+    ),
     Argument("text", "A label for each sample, drawn in place of its point.", fallback="NULL", is_object=True),
-    Argument("col", "A colour for each class, or for each sample.", fallback="NULL", is_object=True),
-    Argument("pch", "A symbol for each class, or for each sample.", fallback="NULL", is_object=True),
+    Argument(
+        "col", "A colour for each class, by name or in order, or for each sample.", fallback="NULL", is_object=True
+    ),
+    Argument("pch", "Symbols, given like `col`.", fallback="NULL", is_object=True),
     Argument("...", "Passed to the plotting function."),
-    ASSAY,
+    replace(ASSAY, help="Draw this assay of a container, instead of a stored embedding."),
+    Argument("name", "The container's embedding to draw; by default the last.", "NULL"),
     value="The table of classes and colours, invisibly.",
     examples=SIMULATED + "plotDR(PCA(d$data), d$labels, legend = TRUE)\nplotDR(PCA(d$data, dim = 3), d$labels)",
     runtime=".plot_dr",
@@ -221,8 +228,7 @@ def plot_dr(data: RValue, labels: RValue, assay: Simple, **styles: RValue) -> RV
     matrix = read_data(data, assay, "data")
     n_samples, n_columns = matrix.matrix.shape
     if n_columns > 3:
-        advice = " To draw what runDR() stored, pass its coordinates, such as cbind(x$lle_1, x$lle_2)."
-        advice = advice if matrix.assay else ""
+        advice = " To choose the method, call runDR() first." if matrix.assay else ""
         warnings.warn(f"data has {n_columns} dimensions; Isomap reduced them to 2.{advice}", PymdrWarning, 1)
     points = (
         _fit("isomap", matrix, 2, min(_DEFAULT_K, n_samples - 1)).embedding
@@ -233,7 +239,7 @@ def plot_dr(data: RValue, labels: RValue, assay: Simple, **styles: RValue) -> RV
         values = _labels(data, labels, n_samples)
         if labels.type == "character" and len(labels.data) == 1:
             labels = r_value(values)
-        if np.shape(values) == (n_samples,):
+        if np.shape(values) == (n_samples,) and (labels.type == "character" or "levels" in labels.attrs):
             classes = encode(values, n_samples)
             labels = r_value(classes.as_categorical()) if classes.merged else labels
     return named_list({"data": double_matrix(points), "labels": labels, **styles})

@@ -7,7 +7,8 @@ import numpy as np
 
 from pymdr._support.spelling import spelling
 from pymdr.errors import OptionError
-from pymdr.io.r.values import NA_REAL, RValue, text
+from pymdr.io.r.values import NA_REAL, RValue, ask_r, double_matrix, text
+from pymdr.reducers.method import Fit
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -16,6 +17,17 @@ if TYPE_CHECKING:
 def file_name(value: object, argument: str) -> str:
     if not isinstance(value, str) or not value:
         raise OptionError(argument, f"must be one file name; got {spelling().value(value)}.")
+    return value
+
+
+def as_r_embedding(fit: Fit, method: str, data: RValue, sample_names: RValue) -> RValue:
+    """A matrix that knows what `autoplot` needs, as r_wrapper/R/embeddings.R has it."""
+    value = double_matrix(fit.embedding, sample_names)
+    value.attrs["method"] = text(method)
+    if "variance_ratio" in fit.diagnostics and method == "pca":
+        value.attrs["percentVar"] = RValue("double", 100 * fit.diagnostic("variance_ratio"))
+    value.attrs["samples"] = ask_r("plain_columns", data, "obs")
+    value.attrs["class"] = text(["pymdr_embedding", "matrix", "array"])
     return value
 
 

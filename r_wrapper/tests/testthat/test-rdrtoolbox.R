@@ -10,7 +10,7 @@ test_that("the six functions begin with RDRToolbox's formals", {
   )
   for (name in names(expected)) {
     actual <- as.list(formals(name))
-    expect_identical(actual[!names(actual) %in% c("assay", "solver")], expected[[name]])
+    expect_identical(actual[!names(actual) %in% c("assay", "solver", "name")], expected[[name]])
   }
 })
 

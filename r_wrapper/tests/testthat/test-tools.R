@@ -87,11 +87,6 @@ test_that("the input is never changed", {
   expect_identical(x, wide())
 })
 
-test_that("install_pymdr never asks PyPI for a name", {
-  expect_error(install_pymdr("pymdr"), "^source must be a clone")
-  expect_identical(pymdr:::.pip_source("https://example.org/pymdr.git"), "git+https://example.org/pymdr.git")
-})
-
 test_that("many samples get the approximate solver, which can also be forced", {
   set.seed(1)
   roll <- SwissRoll(6000)

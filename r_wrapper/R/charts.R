@@ -1,0 +1,213 @@
+# What each result shows, as a chart that base graphics and ggplot2 both can draw.
+
+# `kind` is "points", "boxes", "bars" or "lines". `mapping` names the columns of `data` that give x and y, and
+# perhaps colour, shape, label, ring and panel. Boxes and bars lie along x. A dashed line marks x = `reference`.
+.chart <- function(kind, data, mapping, xlab, ylab = NULL, title = NULL, caption = NULL, reference = NULL) {
+  list(kind = kind, data = data, mapping = as.list(mapping), xlab = xlab, ylab = ylab, title = title,
+       caption = caption, reference = reference)
+}
+
+.chart_builder <- function(x) {
+  builders <- list(
+    pymdr_embedding = .embedding_chart, pymdr_exploration = .exploration_chart, pymdr_audit = .audit_chart,
+    pymdr_benchmark = .benchmark_chart, pymdr_evaluation = .evaluation_chart, pymdr_quality = .quality_chart,
+    pymdr_noise = .noise_chart, pymdr_simulation = .simulation_chart, pymdr_study = .study_chart,
+    pymdr_genes = .genes_chart, pymdr_axis_genes = .axis_genes_chart
+  )
+  builders[[intersect(class(x), names(builders))[1]]] %||% .fail("This result has no plot.", NULL)
+}
+
+# The chart of `x`, and the `extras` among the arguments that are the plotting function's. Names must match in full,
+# or `col` would be taken for `colour`.
+.chart_of <- function(x, arguments) {
+  builder <- .chart_builder(x)
+  names(arguments) <- sub("^color$", "colour", names(arguments) %||% character(length(arguments)))
+  own <- names(formals(builder))
+  if ("..." %in% own) own <- c(own, names(formals(.embedding_chart)))
+  is_own <- names(arguments) %in% c("", own)
+  c(do.call(builder, c(list(x), arguments[is_own])), list(extras = arguments[!is_own]))
+}
+
+.choose <- function(value, choices, argument) {
+  if (is.null(value)) return(choices[1])
+  chosen <- if (length(value) == 1) choices[pmatch(value, choices)] else NA
+  if (is.na(chosen)) .fail(paste0(argument, " must be one of ", toString(choices), "; got ", toString(value), "."), NULL)
+  chosen
+}
+
+# Rows or values named by sample, in the samples' order.
+.for_samples <- function(values, samples, n, argument) {
+  values <- tryCatch(in_sample_order(values, argument, samples), error = function(e) .fail(conditionMessage(e), NULL))
+  if (NROW(values) != n) {
+    .fail(sprintf("%s must have one value for each of %d samples; got %d.", argument, n, NROW(values)), NULL)
+  }
+  values
+}
+
+.embedding_chart <- function(x, colour = NULL, shape = NULL, label = NULL, axes = seq_len(min(2, ncol(x))), data = NULL) {
+  if (!is.numeric(axes) || !length(axes) %in% 1:2 || !all(axes %in% seq_len(ncol(x)))) {
+    .fail(paste0("axes must be two numbers from 1 to ", ncol(x), "; got ", toString(axes), "."), NULL)
+  }
+  if (!is.null(data)) data <- .for_samples(plain_columns(data, "obs") %||% as.data.frame(data), rownames(x), nrow(x), "data")
+  columns <- c(as.list(data), as.list(attr(x, "samples")))
+  table <- as_table(columns[!duplicated(names(columns))], nrow(x))
+  if (is.logical(label) && length(label) == 1) label <- if (isTRUE(label)) rownames(x) %||% seq_len(nrow(x))
+  mapping <- list(x = ".x", y = ".y")
+  given <- drop_empty(list(colour = colour, shape = shape, label = label))
+  for (role in names(given)) {
+    value <- given[[role]]
+    if (is.character(value) && length(value) == 1) {
+      if (!value %in% names(table)) {
+        known <- toString(utils::head(names(table), 20) %or% "none; give a table of the samples as `data`")
+        .fail(paste0(role, " names no sample column: '", value, "'. The columns are ", known, "."), NULL)
+      }
+      mapping[[role]] <- value
+    } else {
+      mapping[[role]] <- paste0(".", role)
+      table[[mapping[[role]]]] <- unname(.for_samples(value, rownames(x), nrow(x), role))
+    }
+  }
+  table$.x <- unname(x[, axes[1]])
+  table$.y <- if (length(axes) == 2) unname(x[, axes[2]]) else seq_len(nrow(x))
+  titles <- c(.axis_titles(x)[axes], "Sample")
+  chart <- .chart("points", table, mapping, titles[1], titles[2], .title_of(attr(x, "method")) %or% NULL)
+  c(chart, list(is_map = length(axes) == 2))
+}
+
+.with_rings <- function(chart, is_ringed, caption) {
+  if (!any(is_ringed, na.rm = TRUE)) return(chart)
+  chart$data$.ring <- is_ringed %in% TRUE
+  chart$mapping$ring <- ".ring"
+  chart$caption <- caption
+  chart
+}
+
+.top_down <- function(names) factor(names, rev(unique(names)))
+
+.in_order <- function(names) factor(names, unique(names))
+
+.dim_titles <- function(dims) .in_order(ifelse(dims == "auto", "Best dimension", paste0(dims, "-D")))
+
+.MEASURES <- c(balanced_accuracy = "Balanced accuracy", accuracy = "Accuracy")
+
+.benchmark_chart <- function(x, measure = NULL, type = NULL) {
+  if (.choose(type, c("scores", "pictures"), "type") == "pictures") return(.pictures_chart(x))
+  scores <- x$scores
+  if (is.null(scores$split)) {
+    scores <- data.frame(method = .top_down(.title_of(scores$method)), dim = .dim_titles(scores$dim), score = scores$rnx_auc)
+    return(.chart("bars", scores, c(x = "score", y = "method", panel = "dim"), "Neighbourhoods kept (area under R_NX)"))
+  }
+  measure <- .choose(measure, intersect(names(.MEASURES), names(scores)), "measure")
+  chance <- mean(scores[scores$method == "majority", measure])
+  # The unreduced data stand beside the methods of each dimension.
+  panels <- lapply(setdiff(unique(scores$dim), c("all", "none")), function(dim) {
+    shown <- scores[scores$method != "majority" & scores$dim %in% c(dim, "all"), ]
+    data.frame(method = .title_of(shown$method), dim = dim, score = shown[[measure]])
+  })
+  table <- do.call(rbind, panels)
+  table$method <- .top_down(table$method)
+  table$dim <- .dim_titles(table$dim)
+  .chart("boxes", table, c(x = "score", y = "method", panel = "dim"), paste(.MEASURES[[measure]], "on test samples"),
+         caption = "Each box covers the random splits. Dashed: guessing.", reference = chance)
+}
+
+.pictures_chart <- function(x) {
+  flat <- Filter(function(picture) ncol(picture) == 2, x$pictures)
+  if (!length(flat)) .fail("The benchmark has no 2-D picture. Include 2 in dims.", NULL)
+  table <- do.call(rbind, Map(function(picture, name) {
+    points <- data.frame(.x = picture[, 1], .y = picture[, 2], method = .title_of(sub("_2d$", "", name)))
+    points$class <- x$samples[["class"]]
+    points
+  }, flat, names(flat)))
+  table$method <- .in_order(table$method)
+  mapping <- c(x = ".x", y = ".y", panel = "method", colour = if (!is.null(table$class)) "class")
+  .chart("points", table, mapping, "Axis 1", "Axis 2")
+}
+
+.evaluation_chart <- function(x, measure = NULL) {
+  measure <- .choose(measure, intersect(names(.MEASURES), names(x$scores)), "measure")
+  scores <- x$scores
+  table <- data.frame(genes = .top_down(scores$genes), classifier = .in_order(scores$classifier), score = scores[[measure]])
+  .chart("boxes", table, c(x = "score", y = "genes", panel = "classifier"), paste(.MEASURES[[measure]], "on test samples"),
+         caption = "Each box covers the splits and the numbers of components.")
+}
+
+.quality_chart <- function(x) {
+  table <- data.frame(k = seq_along(x$rnx_curve), kept = as.vector(x$rnx_curve))
+  .chart("lines", table, c(x = "k", y = "kept"), "Size of the neighbourhood", "Neighbours kept beyond chance (R_NX)",
+         caption = "1 is a perfect picture, 0 a random one.")
+}
+
+# The mean score against `swept`, in the first dimension of the table.
+.sweep_chart <- function(x, swept, xlab, measure) {
+  x <- as.data.frame(x)
+  measure <- .choose(measure, intersect(names(.MEASURES), names(x)), "measure")
+  dim <- x$dim[!x$method %in% c("majority", "no_reduction")][1]
+  shown <- x[x$dim == dim, ]
+  means <- stats::aggregate(list(score = shown[[measure]]), shown[c(swept, "method")], mean, na.rm = TRUE)
+  means$method <- factor(.title_of(means$method), .title_of(unique(shown$method)))
+  .chart("lines", means, c(x = swept, y = "score", colour = "method", shape = "method"), xlab, .MEASURES[[measure]],
+         title = as.character(.dim_titles(dim)))
+}
+
+.noise_chart <- function(x, measure = NULL) .sweep_chart(x, "variance", "Variance of the noise", measure)
+
+.simulation_chart <- function(x, measure = NULL) {
+  if (length(unique(x$variance)) > length(unique(x$n_diff_genes))) return(.noise_chart(x, measure))
+  .sweep_chart(x, "n_diff_genes", "Differential genes", measure)
+}
+
+.study_chart <- function(x, measure = NULL, type = NULL) {
+  type <- .choose(type, intersect(c("benchmarks", "noise", "simulation"), names(x)), "type")
+  if (type == "noise") return(.noise_chart(x$noise, measure))
+  if (type == "simulation") return(.simulation_chart(x$simulation, measure))
+  scores <- x$benchmarks[!x$benchmarks$method %in% c("majority", "no_reduction"), ]
+  measure <- .choose(measure, intersect(names(.MEASURES), names(scores)), "measure")
+  table <- data.frame(method = .top_down(.title_of(scores$method)), dim = .dim_titles(scores$dim), score = scores[[measure]])
+  .chart("boxes", table, c(x = "score", y = "method", panel = "dim"), .MEASURES[[measure]],
+         caption = "Each box covers the data sets.")
+}
+
+.genes_chart <- function(x, n = 20) {
+  best <- utils::head(x[order(x$pca_rank), ], n)
+  table <- data.frame(gene = .top_down(make.unique(best[["gene"]] %||% rownames(best))), score = best$pca_score)
+  .chart("bars", table, c(x = "score", y = "gene"), "Score")
+}
+
+.axis_genes_chart <- function(x) {
+  names <- ifelse(is.na(x$label) | x$label == "", x$gene, x$label)
+  # A gene may stand behind two axes, in a different place for each.
+  table <- data.frame(gene = .top_down(paste0(strrep(" ", x$axis - 1), make.unique(as.character(names)))),
+                      axis = .in_order(paste("Axis", x$axis)), correlation = x$correlation)
+  .chart("bars", table, c(x = "correlation", y = "gene", panel = "axis"), "Correlation with the axis")
+}
+
+.exploration_chart <- function(x, type = NULL, method = "pca", ...) {
+  if (.choose(type, c("samples", "columns"), "type") == "columns") return(.columns_chart(x))
+  method <- .choose(method, names(x$pictures), "method")
+  coordinates <- if (method == "pca") x$embedding else x$pictures[[method]]
+  rownames(coordinates) <- own_row_names(x$samples)
+  is_flagged <- rownames(x$samples) %in% x$flags$sample
+  embedding <- .new_embedding(coordinates, method, if (method == "pca") 100 * x$variance_ratio, x$samples)
+  arguments <- list(...)
+  if (!length(arguments) || nzchar(names(arguments)[1] %||% "")) {
+    # Unless told otherwise: the colours of the column that explains most, and the names of the flagged samples.
+    defaults <- list(colour = rownames(x$annotations)[which.max(x$annotations$share)],
+                     label = if (any(is_flagged)) ifelse(is_flagged, rownames(x$samples), NA))
+    arguments <- c(arguments, defaults[setdiff(names(defaults), names(arguments))])
+  }
+  .with_rings(do.call(.embedding_chart, c(list(embedding), arguments)), is_flagged, "Ringed: flagged samples.")
+}
+
+.columns_chart <- function(x) {
+  if (!NROW(x$annotations)) .fail("The data have no sample column to show.", NULL)
+  columns <- x$annotations[order(-x$annotations$share), ]
+  names <- sprintf("%s (p = %.2g)", rownames(columns), columns$p_value)
+  .chart("bars", data.frame(column = .top_down(names), percent = 100 * columns$share), c(x = "percent", y = "column"),
+         "Share of all variance (%)", caption = "Each column is taken alone; any column explains some variance by chance.")
+}
+
+.audit_chart <- function(x, colour = "quality", ...) {
+  embedding <- .new_embedding(x$embedding, samples = x$samples)
+  .with_rings(.embedding_chart(embedding, colour, ...), x$samples$misplaced, "Ringed: misplaced samples.")
+}

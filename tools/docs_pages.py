@@ -2,14 +2,14 @@
 
 import re
 from pathlib import Path
-from typing import Any
 
-from mkdocs.structure.files import File
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.structure.files import File, Files
 
 ROOT = Path(__file__).parents[1]
 
 
-def on_files(files: Any, config: Any) -> Any:
+def on_files(files: Files, config: MkDocsConfig) -> Files:
     readme = (ROOT / "README.md").read_text("utf-8").replace("](docs/", "](")
     readme = readme.replace("](r_wrapper/vignettes/pymdr.Rmd)", "](vignette.md)")
     vignette = (ROOT / "r_wrapper/vignettes/pymdr.Rmd").read_text("utf-8")

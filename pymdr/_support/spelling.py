@@ -1,10 +1,11 @@
 """Naming options and functions in a message as its reader would type them.
 
-A message asks for each name: ``f"Set {spelling().setting('prepare', False)}."``. The answer is Python's (`prepare=False`)
+A message asks for each name:
+``f"Set {spelling().setting('prepare', False)}."``. The answer is Python's (`prepare=False`)
 unless the shell (`--as-is`) or R (`prepare = FALSE`) has put its own spelling in force for the call.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 
@@ -33,6 +34,10 @@ class Spelling:
     def slot(self, slot: str, key: str) -> str:
         """An entry of an AnnData's slot, such as "obsm"."""
         return f"{slot}[{key!r}]"
+
+    def leaving_out(self, names: Sequence[str]) -> str:
+        """What to type to go on without these samples."""
+        return f"adata = adata[~adata.obs_names.isin({list(names)!r})].copy()"
 
 
 _PYTHON = Spelling()

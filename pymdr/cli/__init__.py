@@ -4,7 +4,17 @@ import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
 
-COMMANDS = ("benchmark", "embed", "select_genes", "study", "simulate", "convert", "install_r", "doctor")  # its modules
+COMMANDS = (
+    "explore",
+    "benchmark",
+    "embed",
+    "select_genes",
+    "study",
+    "simulate",
+    "convert",
+    "install_r",
+    "doctor",
+)  # its modules
 INTERRUPTED = "pymdr: interrupted"
 
 

@@ -2,7 +2,7 @@
 
 import shlex
 from argparse import SUPPRESS, Action, ArgumentParser, BooleanOptionalAction, Namespace, _ActionsContainer
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from pymdr._support.option_kinds import Choice, Kind, Several, Switch
@@ -106,3 +106,6 @@ class ShellSpelling(Spelling):
         if module == "pp" and function in self.flags:
             return self.flags[function]
         return _COMMANDS.get(name, super().function(name))
+
+    def leaving_out(self, names: Sequence[str]) -> str:
+        return shlex.join(["--exclude", *names])

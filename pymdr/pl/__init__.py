@@ -1,6 +1,7 @@
 """Plots. Each returns its matplotlib axes or figure, and shows or saves nothing by itself."""
 
 from pymdr.pl.benchmarks import accuracy, davies_bouldin
+from pymdr.pl.exploration import column_axes, sample_distances, scree
 from pymdr.pl.pictures import compare, embedding, residual_variance
 from pymdr.pl.selection import coefficients, heatmap, loadings
 from pymdr.pl.studies import gain_over_pca, noise, simulation
@@ -8,6 +9,7 @@ from pymdr.pl.studies import gain_over_pca, noise, simulation
 __all__ = [
     "accuracy",
     "coefficients",
+    "column_axes",
     "compare",
     "davies_bouldin",
     "embedding",
@@ -16,5 +18,7 @@ __all__ = [
     "loadings",
     "noise",
     "residual_variance",
+    "sample_distances",
+    "scree",
     "simulation",
 ]

@@ -45,7 +45,7 @@ class Assignments:
     def _projections(self, matrix: Array) -> Array:
         """Assignments x columns of the design x columns of `matrix`, from one matrix product."""
         count, n, width = self.bases.shape
-        return (self.bases.transpose(0, 2, 1).reshape(-1, n) @ matrix).reshape(count, width, -1)
+        return (self.bases.transpose(0, 2, 1).reshape(-1, n) @ matrix).reshape(count, width, matrix.shape[1])
 
     def traces(self, kernel: Array) -> Array:
         """trace(H·kernel) under each assignment."""
@@ -65,10 +65,50 @@ def indicators(codes: Array) -> Array:
 def permanova(gram: Array, assignments: Assignments) -> Permanova:
     """Test the design behind `assignments` on the samples' centred Gram matrix."""
     shares = assignments.traces(gram) / gram.trace()
-    n, share = len(gram), float(shares[0])
-    residual_degrees = n - 1 - assignments.rank
-    adjusted = 1 - (1 - share) * (n - 1) / residual_degrees if residual_degrees > 0 else np.nan
-    return Permanova(share, adjusted, float(p_values(shares)[0]), assignments.least_p)
+    share = float(shares[0])
+    adjusted_share = adjusted(share, len(gram), assignments.rank)
+    return Permanova(share, adjusted_share, float(p_values(shares)[0]), assignments.least_p)
+
+
+def adjusted(share: float, n_samples: int, rank: int) -> float:
+    """As R² is adjusted for the rank of its design; NaN if the design leaves no degree of freedom."""
+    residual_degrees = n_samples - 1 - rank
+    return 1 - (1 - share) * (n_samples - 1) / residual_degrees if residual_degrees > 0 else np.nan
+
+
+def p_value_beyond(scores: Array, known: Array, added: Array, rng: np.random.Generator, n_rotations: int) -> float:
+    """Whether the basis `added` explains more than chance, beyond the basis `known`: a rotation test (Langsrud 2005).
+
+    Residuals cannot be permuted, since `known` ties them together; four pairs would also allow only eight orders.
+    So `added` is compared with random subspaces of its size, among the directions that `known` leaves free.
+    """
+    n, size = added.shape
+    n_free = n - 1 - known.shape[1]
+    if not 0 < size < n_free:
+        return 1.0
+    fitted = np.column_stack([np.full(n, n**-0.5), known])
+    residuals = scores - fitted @ (fitted.T @ scores)
+    weights = np.square(np.linalg.qr(rng.standard_normal((n_rotations, n_free, size)))[0]).sum(axis=2)
+
+    def p_value(values: Array) -> float:
+        by_chance = weights @ np.linalg.eigvalsh(values @ values.T)[-n_free:]
+        return float(p_values(np.append(np.square(added.T @ values).sum(), by_chance))[0])
+
+    # The test is exact if all samples are equally noisy. So that an outlier cannot pass for an effect, it must also
+    # hold with every residual scaled to the length that it should have.
+    expected = np.maximum(1 - np.square(fitted).sum(axis=1), 0)
+    lengths = np.square(residuals).sum(axis=1)
+    scaled = residuals * np.sqrt(expected / np.maximum(lengths, _TIE * lengths.max() + np.finfo(float).tiny))[:, None]
+    return max(p_value(residuals), p_value(scaled - fitted @ (fitted.T @ scaled)))
+
+
+def orthonormal(design: Array, beyond: Array | None = None) -> Array:
+    """A basis of the centred design; or of what it adds to the orthonormal basis `beyond`."""
+    basis = _orthonormal(design[None])[0] if design.size else np.empty((len(design), 0))
+    if beyond is not None and beyond.size and basis.size:
+        directions, sizes, _ = np.linalg.svd(basis - beyond @ (beyond.T @ basis), full_matrices=False)
+        basis = directions * (sizes > 1e-6)
+    return basis[:, basis.any(axis=0)]
 
 
 def p_values(statistics: Array) -> Array:
@@ -98,7 +138,11 @@ def assign(design: Array, groups: Array, rng: np.random.Generator, n_permutation
     dealt = np.empty((len(orders[0]), len(design)), dtype=np.intp)
     for block, order in zip(blocks, orders, strict=True):
         dealt[:, block.samples] = order[:, block.units]
-    return Assignments(_orthonormal(rows[dealt]))
+    if (np.sort(dealt, axis=1) != np.sort(dealt[0])).any():  # groups of unequal size change the levels' counts
+        return Assignments(_orthonormal(rows[dealt]))
+    of_level = np.empty((len(rows), min(design.shape)))
+    of_level[dealt[0]] = _orthonormal(design[None])[0]
+    return Assignments(of_level[dealt])
 
 
 def shuffled(codes: Array, groups: Array, rng: np.random.Generator) -> Array:

@@ -16,8 +16,9 @@ from pymdr.errors import PymdrWarning
 from pymdr.report.benchmark.caveats import listing
 from pymdr.report.benchmark.results import Result, in_words
 from pymdr.scoring.coranking import remoteness
-from pymdr.store.benchmarks import KIND, benchmark_entry, changes_since_benchmark, result_from_uns, write_benchmark
+from pymdr.store.benchmarks import KIND, benchmark_entry, result_from_uns, write_benchmark
 from pymdr.store.embeddings import claim_key
+from pymdr.store.freshness import changes_since_result
 from pymdr.tl.benchmark_genes import genes_of_pictures
 from pymdr.tl.benchmark_plan import Plan, check_benchmark
 
@@ -77,7 +78,7 @@ def stored_benchmark(adata: AnnData, key: str = "benchmark") -> Result:
     """
     entry = benchmark_entry(adata.uns, key)
     result = result_from_uns(entry)
-    result.changes = changes_since_benchmark(adata, entry)
+    result.changes = changes_since_result(adata, entry)
     if result.changes:
         where = spelling().slot("uns", key)
         message = f"{where} is out of date: the {listing(result.changes)} changed. Run the benchmark again."

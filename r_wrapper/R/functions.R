@@ -237,6 +237,26 @@ axisGenes <- function(x, embedding, n_genes = 10, assay = NULL) {
   .call_python("axisGenes", arguments)
 }
 
+exploreDR <- function(x, labels = NULL, samples = NULL, groups = NULL, report = NULL,
+                      assay = NULL, prepare = TRUE, mask_var = NULL, use_rep = NULL,
+                      metric = "euclidean", progress = TRUE, rng = NULL) {
+  arguments <- list(
+    x = x,
+    labels = labels,
+    samples = samples,
+    groups = groups,
+    report = report,
+    assay = assay,
+    prepare = prepare,
+    mask_var = mask_var,
+    use_rep = use_rep,
+    metric = metric,
+    progress = progress,
+    rng = if (is.null(rng)) sample.int(.Machine$integer.max, 1) else rng
+  )
+  .call_python("exploreDR", arguments)
+}
+
 benchmarkDR <- function(x, labels = NULL, methods = NULL, dims = c(2, 3, "auto"),
                         n_splits = 100, protocol = "nested", groups = NULL, sigma = NULL,
                         k = NULL, t = NULL, alpha = NULL, allow_shrink = NULL, select = FALSE,

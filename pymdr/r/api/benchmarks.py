@@ -94,8 +94,8 @@ def benchmark_dr(x: RValue, assay: Simple, report: Simple, options: BenchmarkOpt
     "Writes a result's report: one HTML file that works offline.",
     Argument(
         "x",
-        "A result of `benchmarkDR`, `noiseDR`, `simulationDR` or `compareDR`; or a container that holds a gene "
-        "selection or, from Python, a benchmark.",
+        "A result of `exploreDR`, `benchmarkDR`, `noiseDR`, `simulationDR` or `compareDR`; or a container that holds "
+        "a gene selection or, from Python, a benchmark.",
         is_object=True,
     ),
     Argument("file", "The file to write."),
@@ -115,6 +115,7 @@ def benchmark_dr(x: RValue, assay: Simple, report: Simple, options: BenchmarkOpt
 def report_dr(x: RValue, file: Simple, evaluation: RValue) -> RValue:
     # Imported here for the start-up time.
     from pymdr.r.api.annotated import python_table, stored_results
+    from pymdr.r.api.exploration import report_exploration
     from pymdr.r.api.selection_report import report_selection
 
     path, classes = file_name(file, "file"), x.attr("class")
@@ -123,6 +124,8 @@ def report_dr(x: RValue, file: Simple, evaluation: RValue) -> RValue:
     elif "pymdr_study" in classes:
         tables = {name: python_table(table) for name, table in x.fields().items() if table.type == "list"}
         pymdr.study.report(path, None, **tables)
+    elif "pymdr_exploration" in classes:
+        report_exploration(x, path)
     elif "pca_selection" in stored_results(x):
         report_selection(x, evaluation, path)
     else:
@@ -135,12 +138,13 @@ def stored_result(x: RValue) -> "Result":
     # Imported here for the start-up time.
     from pymdr.r.api.annotated import stored_results, working_anndata
     from pymdr.report.benchmark.results import in_words
-    from pymdr.store.benchmarks import benchmark_entry, changes_since_benchmark, result_from_uns
+    from pymdr.store.benchmarks import benchmark_entry, result_from_uns
+    from pymdr.store.freshness import changes_since_result
 
     entry = benchmark_entry(stored_results(x))
     result = result_from_uns(entry)
     if "pymdr_benchmark" not in x.attr("class"):  # a container's data may have changed since
         names = dict(entry.get("input") or {})
         adata = working_anndata(x, names.pop("layer", None), "x", [names.get("use_rep")])
-        result.changes = changes_since_benchmark(adata, {**entry, "input": names})
+        result.changes = changes_since_result(adata, {**entry, "input": names})
     return in_words(result)

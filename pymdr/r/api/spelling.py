@@ -1,6 +1,7 @@
 """R's spelling of options, values and functions in messages."""
 
-from collections.abc import Mapping
+import json
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +16,7 @@ _FUNCTIONS = {
     "tl.axis_genes": "axisGenes()",
     "tl.benchmark": "benchmarkDR()",
     "tl.evaluate_selection": "evaluateSelection()",
+    "tl.explore": "exploreDR()",
     "tl.project": "projectDR()",
     "tl.report_selection": "reportDR()",
     "tl.select_genes": "selectGenes()",
@@ -57,3 +59,7 @@ class RSpelling(Spelling):
 
     def slot(self, slot: str, key: str) -> str:
         return f"{_SLOTS.get(slot, slot)} {key!r}"
+
+    def leaving_out(self, names: Sequence[str]) -> str:
+        quoted = ", ".join(json.dumps(name, ensure_ascii=False) for name in names)  # R escapes text as JSON does
+        return f"out <- c({quoted}); x <- if (isS4(x)) x[, !colnames(x) %in% out] else x[!rownames(x) %in% out, ]"

@@ -86,11 +86,7 @@ _REFERENCES = {
         "Anderson MJ (2001). A new method for non-parametric multivariate analysis of variance. Austral Ecology "
         "26:32–46.",
     ),
-    "freedman_lane": (
-        "Freedman and Lane 1983",
-        "Freedman D, Lane D (1983). A nonstochastic interpretation of reported significance levels. Journal of "
-        "Business & Economic Statistics 1:292–298.",
-    ),
+    "rotation_test": ("Langsrud 2005", "Langsrud Ø (2005). Rotation tests. Statistics and Computing 15:53–60."),
     "ocampo": (
         "Ocampo et al. 2014",
         "Ocampo R, de Luna MA, Vega R, Sanchez-Ante G, Falcon-Morales LE, Sossa H (2014). Pattern analysis in DNA "

@@ -1,0 +1,43 @@
+"""PCA, and beside it the nonlinear picture that keeps the samples' neighbourhoods best."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from pymdr.core import Array
+from pymdr.core.geometry import Geometry
+from pymdr.errors import DegenerateError
+from pymdr.exploration.checks import N_AXES
+from pymdr.exploration.space import ALL_PAIRS_UP_TO, SampleSpace
+from pymdr.reducers import get_method
+from pymdr.scoring.coranking import Comparison
+
+# Among more than a few dozen samples t-SNE is far ahead of the others, so only a few are worth their time.
+_NONLINEAR = ("tsne", "isomap", "kernel_pca", "diffusion_map")
+_RIVALS_UP_TO = 100  # samples
+
+
+@dataclass(frozen=True, eq=False)
+class Drawing:
+    method: str
+    coordinates: Array
+    faithfulness: float  # the area under the R_NX curve of the first two axes
+
+
+def draw_samples(space: SampleSpace, seed: int) -> list[Drawing]:
+    """Beyond `ALL_PAIRS_UP_TO` samples, the pictures are of the leading components, and are judged on a subsample."""
+    judged = np.sort(np.random.default_rng(seed).permutation(space.n_samples)[:ALL_PAIRS_UP_TO])
+    truth = space.geometry if isinstance(space.geometry, Geometry) else space.geometry_of(judged)
+
+    def drawing(method: str, coordinates: Array) -> Drawing:
+        return Drawing(method, coordinates, Comparison(truth, coordinates[judged, :2]).rnx_auc())
+
+    nonlinear = []
+    for method in _NONLINEAR if space.n_samples <= _RIVALS_UP_TO else _NONLINEAR[:1]:
+        with suppress(DegenerateError):
+            embedding = get_method(method).fit_available(space.geometry, {"n_components": 2}).embedding
+            if embedding.shape[1] == 2:
+                nonlinear.append(drawing(method, embedding))
+    best = sorted(nonlinear, key=lambda candidate: -round(candidate.faithfulness, 9))[:1]
+    return [drawing("pca", space.scores[:, :N_AXES]), *best]

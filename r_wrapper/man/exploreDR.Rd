@@ -1,0 +1,45 @@
+% Generated from pymdr/r/api by `python -m pymdr.codegen`. Do not edit.
+\name{exploreDR}
+\alias{exploreDR}
+\title{Are my samples fine, and what drives them?}
+\description{
+Tests every sample column for its share of the variance, finds columns that the design cannot tell apart, and flags
+samples that are outliers, duplicates, mislabelled or shallow. Raw counts and intensities are prepared on a copy.
+Nothing is removed.
+}
+\usage{
+exploreDR(x, labels = NULL, samples = NULL, groups = NULL, report = NULL,
+  assay = NULL, prepare = TRUE, mask_var = NULL, use_rep = NULL,
+  metric = "euclidean", progress = TRUE, rng = NULL)
+}
+\arguments{
+  \item{x}{A numeric matrix, sparse Matrix or data frame with samples in rows; a list of such a matrix and its labels; or a
+    container with genes in rows, such as a SummarizedExperiment, DESeqDataSet, DGEList or Seurat object.
+    \code{?pymdr} lists them all.}
+  \item{labels}{The sample column that you study, or one value for each sample. Its effect is also tested after the other
+    columns are accounted for, and its classes are searched for swapped samples.}
+  \item{samples}{A data frame that describes the samples, joined by name, or by position if the data have no sample names. A
+    container's own sample columns are always used.}
+  \item{groups}{The sample column, such as the patient, whose samples are not independent. By default repeats are found from the
+    data; \code{"none"} takes all samples as independent.}
+  \item{report}{Also write the HTML report to this file.}
+  \item{assay}{The container's assay to use. By default \code{exprs}, else \code{logcounts}, else the first.}
+  \item{prepare}{Prepare raw counts and intensities on a copy, and say so. The data themselves stay as they are.}
+  \item{mask_var}{Use only these genes: a logical vector, or the name of a logical gene column.}
+  \item{use_rep}{Use this reducedDim, or stored embedding, instead of the genes.}
+  \item{metric}{Distance between samples: \code{"euclidean"}, \code{"correlation"} or \code{"cosine"}.}
+  \item{progress}{Show progress.}
+  \item{rng}{Seed of the permutations, as in Python. By default it is drawn from R's generator, so \code{set.seed} decides.}
+}
+\value{
+A list of class \code{pymdr_exploration}, with \code{print}, \code{summary}, \code{plot} and \code{autoplot}
+methods: \code{verdict}, the answer in words; the data frames \code{annotations}, \code{drivers}, \code{axes},
+\code{confounded}, \code{flags}, \code{axis_genes} and \code{samples}; PCA's \code{embedding} and
+\code{variance_ratio}; and \code{pictures}, a list of matrices.
+}
+\examples{
+d <- generateData(samples = 30, genes = 500, diffgenes = 100, diff = 1)
+result <- exploreDR(d$data, d$labels)
+result
+result$annotations
+}

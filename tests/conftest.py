@@ -34,15 +34,22 @@ def browser():
 
 @pytest.fixture
 def open_page(browser):
-    """Opens a file offline; afterwards, checks that it raised no error, opened no dialog and fetched nothing."""
+    """Opens a file offline; afterwards, checks that it raised or logged no error, opened no dialog and fetched nothing."""
     context, problems = browser.new_context(offline=True), []
 
-    def open_file(path):
+    def is_own(url, path):
+        return url == path.as_uri() or url.startswith(("data:", "blob:"))
+
+    def open_file(path, width=1280, script=""):
         page = context.new_page()
+        page.set_viewport_size({"width": width, "height": 900})
+        page.add_init_script(script)
+        page.on("console", lambda message: message.type != "error" or problems.append(message.text))
         page.on("pageerror", lambda error: problems.append(error))
         page.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
-        page.on("request", lambda r: r.url == path.as_uri() or r.url.startswith("data:") or problems.append(r.url))
+        page.on("request", lambda request: is_own(request.url, path) or problems.append(request.url))
         page.goto(path.as_uri())
+        page.wait_for_selector("[aria-busy=true]", state="detached")
         return page
 
     yield open_file

@@ -32,6 +32,7 @@ COLORS = (
     "#225555",
 )
 MARKERS = ("o", "^", "s", "D", "v", "P", "X")  # 7 and 20 share no factor: 140 distinct combinations
+ALL_MARKERS = (*MARKERS, "*", "<", ">", "p", "h")  # for a column that is shown by shape alone
 # Viridis without its palest yellow, which a white page would swallow.
 RAMP = (
     "#440154", "#471063", "#481f70", "#472c7a", "#443983", "#404588", "#3b518b", "#365d8d",

@@ -1,7 +1,7 @@
 """What the page's scripts are told of a block of pictures. assets/colouring.js and assets/gallery.js read it."""
 
 from base64 import b64encode
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -35,6 +35,7 @@ class Colouring:
     classes: list[str] | None = None
     colors: list[str] | None = None
     limits: tuple[float, float] | None = None
+    high_on_top: bool = False
 
 
 def picture_data(block: Pictures) -> dict[str, object]:
@@ -51,7 +52,7 @@ def picture_data(block: Pictures) -> dict[str, object]:
         "shape": block.shape,
         "marked": [[int(row), reason] for row, reason in block.marked.items()],
         "neighbors": None if block.neighbors is None else asdict(_packed(block.neighbors, "int32")),
-        "style": {"plain": COLORS[0], "missing": MISSING_COLOR, "missingName": MISSING_LABEL, "ramp": RAMP},
+        "style": {"colors": COLORS, "missing": MISSING_COLOR, "missingName": MISSING_LABEL, "ramp": RAMP},
     }
 
 
@@ -81,7 +82,8 @@ def _colourings(block: Pictures) -> list[Colouring]:
     for name in dict.fromkeys(name for picture in block.pictures for name in picture.values):
         colourings.append(_of_pictures(name, [picture.values.get(name) for picture in block.pictures]))
     if block.genes is not None:
-        colourings += [_scale(str(name), "Genes", [values.to_numpy(float)]) for name, values in block.genes.items()]
+        for name, values in block.genes.items():
+            colourings.append(replace(_scale(str(name), "Genes", [values.to_numpy(float)]), high_on_top=True))
     return colourings
 
 
@@ -120,7 +122,7 @@ def _of_pictures(name: str, values: list[Array | None]) -> Colouring:
     if not all(is_bool_dtype(part) for part in values if part is not None):
         return _scale(name, "In each picture", values)
     flags = [None if part is None else _packed(part, "int8") for part in values]
-    return Colouring(name, "In each picture", flags, ["no", "yes"], [MISSING_COLOR, STANDS_OUT])
+    return Colouring(name, "In each picture", flags, ["no", "yes"], [MISSING_COLOR, STANDS_OUT], high_on_top=True)
 
 
 def _scale(name: str, group: str, values: list[Array | None]) -> Colouring:

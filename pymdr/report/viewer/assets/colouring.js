@@ -1,12 +1,13 @@
 // The colour and shape of each sample. picture_data.py writes what is read here.
 "use strict";
 
-// The first seven are style.MARKERS, which go round with the colours. A column of its own may use all.
+// These are style.ALL_MARKERS. The first seven go round with the colours. A column of its own may use all.
 const SYMBOLS = [
   "circle", "triangle-up", "square", "diamond", "triangle-down", "cross", "x",
-  "star", "triangle-left", "triangle-right", "hourglass", "bowtie",
+  "star", "triangle-left", "triangle-right", "pentagon", "hexagon",
 ];
 const SYMBOLS_WITH_COLOURS = 7;
+const MOST_SAMPLES_WITH_SHAPES = 5000; // beyond, the dots are too small to show one
 const MISSING_SYMBOL = "circle-open";
 const FADED = "#e4e7eb";
 const TYPED_ARRAYS = { float32: Float32Array, int8: Int8Array, int16: Int16Array, int32: Int32Array };
@@ -86,8 +87,8 @@ class Colouring {
 
 // The reader's choice of colours and shapes. Without a column for the shapes, they follow the classes' colours.
 class Look {
-  constructor(style, colouring, shaping) {
-    Object.assign(this, { style, colouring, shaping });
+  constructor(style, nSamples, colouring, shaping) {
+    Object.assign(this, { style, nSamples, colouring, shaping });
     this.picked = new Set(); // classes that the reader picked in the legend; the others fade
   }
 
@@ -101,32 +102,28 @@ class Look {
 
   symbolOfColour(code) {
     if (this.shaping) return this.shaping === this.colouring ? this.shapeOf(code) : SYMBOLS[0];
-    return this.colouring?.classes && code >= 0 ? SYMBOLS[code % SYMBOLS_WITH_COLOURS] : SYMBOLS[0];
+    const nClasses = this.colouring?.classes?.length ?? 0;
+    const needsShapes = this.nSamples <= MOST_SAMPLES_WITH_SHAPES || nClasses > this.style.colors.length;
+    return nClasses && needsShapes && code >= 0 ? SYMBOLS[code % SYMBOLS_WITH_COLOURS] : SYMBOLS[0];
   }
 
-  // The samples that look alike. The largest groups come first and so lie below, where they hide no rare class.
-  groups(picture, rows) {
-    const groups = new Map();
-    for (const row of rows) {
-      const code = this.colouring ? this.colouring.code(picture, row) : 0;
-      const shape = this.shaping ? this.shaping.code(picture, row) : 0;
-      const key = code * (SYMBOLS.length + 1) + shape;
-      if (!groups.has(key)) {
-        const isFaded = this.picked.size > 0 && !this.picked.has(code);
-        const color = this.colouring ? this.colouring.color(code) : this.style.plain;
-        const symbol = this.shaping ? this.shapeOf(shape) : this.symbolOfColour(code);
-        groups.set(key, { color: isFaded ? FADED : color, symbol, isFaded, rows: [] });
-      }
-      groups.get(key).rows.push(row);
-    }
-    return [...groups.values()].sort((a, b) => b.isFaded - a.isFaded || b.rows.length - a.rows.length);
+  // Each sample's look. Those of a higher layer are drawn on top: picked classes, flags, and a gene's high values.
+  points(picture, rows) {
+    const { colouring, shaping, picked, style } = this;
+    return rows.map((row) => {
+      const code = colouring ? colouring.code(picture, row) : 0;
+      const symbol = shaping ? this.shapeOf(shaping.code(picture, row)) : this.symbolOfColour(code);
+      if (picked.size && !picked.has(code)) return { row, symbol, color: FADED, layer: -2 };
+      const layer = colouring?.high_on_top ? code : Math.min(code, 0);
+      return { row, symbol, color: colouring ? colouring.color(code) : style.colors[0], layer };
+    });
   }
 
   // What a legend must explain, on the page and in a saved figure.
-  keys(picture, nSamples) {
+  keys(picture) {
     return this.columns.map((column) => {
       const isColour = column === this.colouring;
-      const entries = [...column.counts(picture, nSamples)].map(([code, count]) => ({
+      const entries = [...column.counts(picture, this.nSamples)].map(([code, count]) => ({
         code,
         count,
         name: column.className(code),

@@ -5,12 +5,14 @@
 
 const FONT = "Helvetica, Arial, sans-serif";
 const INK = "#1c2430";
-const OPACITY = 0.88;
 const MARK = "#c4161c";
 const LONGEST_LABEL = 26;
 const LABEL_DISTANCES = [1, 14, 28]; // in pixels; beyond the first, a line leads to the sample
 const LINE_SPACING = 1.3; // as plotly sets text
 const LONGEST_LINE = 44;
+const CROWD = 1000;
+const MOST_BOLD_RINGS = 50;
+const MOST_DOTS_AVOIDED = 2500; // by a name
 const MOST_SAVED_ENTRIES = 60;
 const ruler = document.createElement("canvas").getContext("2d");
 
@@ -49,46 +51,48 @@ function pointsTrace(scene, rows, type, marker) {
   return { type, mode: "markers", x: pick(scene.view.x), y: pick(scene.view.y), marker, showlegend: false, hoverinfo: "skip" };
 }
 
-// Each trace comes with the rows of its points. WebGL is quickest with one look for each trace; in SVG one trace holds
-// all samples, so that in 3-D the near ones cover the far ones.
-function sampleTraces(scene, type, size) {
-  const groups = scene.look.groups(scene.picture, scene.rows);
-  const line = { color: "#fff", width: size >= 6 ? 0.7 : 0 };
-  const sizeOf = (symbol) => (symbol.startsWith("triangle") ? 1.2 * size : size); // plotly's triangles are slight
-  const marker = (color, symbol) => ({ color, symbol, size: sizeOf(symbol), line, opacity: OPACITY });
-  if (type === "scattergl" || scene.rows.length > MOST_SVG_POINTS) {
-    return groups.map(({ rows, color, symbol }) => ({ rows, trace: pointsTrace(scene, rows, type, marker(color, symbol)) }));
-  }
-  const points = groups.flatMap((group) => group.rows.map((row) => ({ row, group })));
+// One trace holds all samples, in an order that favours no class; in 3-D the near ones cover the far ones.
+function samplesTrace(scene, type, size) {
   const { depth } = scene.view;
-  if (depth) points.sort((a, b) => b.group.isFaded - a.group.isFaded || depth[b.row] - depth[a.row]);
+  const points = scene.look.points(scene.picture, scene.rows);
+  points.sort((a, b) => a.layer - b.layer || (depth ? depth[b.row] - depth[a.row] : 0));
+  const marker = {
+    color: points.map(({ color }) => color), symbol: SYMBOLS[0], size,
+    opacity: 0.88, line: { color: "#fff", width: size >= 6 ? 0.7 : 0 },
+  };
+  if (points.some(({ symbol }) => symbol !== SYMBOLS[0])) {
+    marker.symbol = points.map(({ symbol }) => symbol);
+    marker.size = marker.symbol.map((symbol) => (symbol.startsWith("triangle") ? 1.2 * size : size)); // they look slight
+  }
   const rows = points.map(({ row }) => row);
-  const each = (property) => points.map(({ group }) => marker(group.color, group.symbol)[property]);
-  const looks = { color: each("color"), symbol: each("symbol"), size: each("size"), line, opacity: OPACITY };
-  return [{ rows, trace: pointsTrace(scene, rows, type, looks) }];
+  return { rows, trace: pointsTrace(scene, rows, type, marker) };
 }
 
 function markedTrace(scene, type, size) {
-  const ring = { color: "rgba(0,0,0,0)", size: 1.5 * size + 4, line: { color: MARK, width: size < 4 ? 0.8 : 1.4 } };
-  return pointsTrace(scene, scene.marked, type, ring);
+  const ring = scene.marked.length <= MOST_BOLD_RINGS
+    ? { size: size + 10, line: { color: MARK, width: 1.5 } }
+    : { size: size + 4, line: { color: MARK, width: 0.8 } };
+  return pointsTrace(scene, scene.marked, type, { ...ring, color: "rgba(0,0,0,0)" });
 }
 
-// The chosen sample and its true neighbours are shapes, which plotly can change without drawing the samples again.
-function chosenShapes({ view, chosen, neighbors }, size) {
+// A ring around the chosen sample, and lines to its true neighbours. In a crowd, a veil lets them stand out.
+function chosenShapes({ view, look, picture, names, chosen, neighbors }, size) {
   if (chosen === null) return [];
-  const ring = (row, radius, width, color) => ({
+  const circle = (row, radius, width, color, fillcolor = "rgba(0,0,0,0)") => ({
     type: "circle", xsizemode: "pixel", ysizemode: "pixel", xanchor: view.x[row], yanchor: view.y[row],
-    x0: -radius, x1: radius, y0: -radius, y1: radius, line: { color, width },
+    x0: -radius, x1: radius, y0: -radius, y1: radius, line: { color, width }, fillcolor,
   });
   const spoke = (row) => ({
     type: "line", x0: view.x[chosen], y0: view.y[chosen], x1: view.x[row], y1: view.y[row],
     line: { color: INK, width: 0.8 }, opacity: 0.6,
   });
-  return [
-    ...neighbors.flatMap((row) => [spoke(row), ring(row, size / 2 + 2.5, 1.2, INK)]),
-    ring(chosen, size / 2 + 7, 5, "#fff"),
-    ring(chosen, size / 2 + 7, 2.4, INK),
-  ];
+  const ring = [circle(chosen, size / 2 + 7, 5, "#fff"), circle(chosen, size / 2 + 7, 2.4, INK)];
+  if (names.length < CROWD || !neighbors.length) {
+    return [...neighbors.map(spoke), ...neighbors.map((row) => circle(row, size / 2 + 2.5, 1.2, INK)), ...ring];
+  }
+  const veil = { type: "rect", xref: "paper", yref: "paper", x0: 0, x1: 1, y0: 0, y1: 1, fillcolor: "#fff", opacity: 0.6, line: { width: 0 } };
+  const dots = look.points(picture, [...neighbors, chosen]).map(({ row, color }) => circle(row, size / 2 + 2.5, 1, INK, color));
+  return [veil, ...neighbors.map(spoke), ...ring, ...dots];
 }
 
 // Each name takes the free place beside its sample that covers the fewest others. With none free, it is left out.
@@ -100,7 +104,7 @@ function nameLabels(scene, ranges, pixels, size, fontSize) {
   const isInside = (box) => [[box.x, box.width], [box.y, box.height]].every(
     ([middle, length], axis) => middle >= length / 2 && middle + length / 2 <= pixels[axis],
   );
-  const nearby = scene.rows.length <= MOST_SVG_POINTS ? scene.rows : [];
+  const nearby = scene.rows.slice(0, MOST_DOTS_AVOIDED);
   const dots = nearby.map(spot).map(([x, y]) => ({ x, y, width: size, height: size }));
   const taken = [];
   return scene.labelled.flatMap((row) => {
@@ -126,7 +130,7 @@ function nameLabels(scene, ranges, pixels, size, fontSize) {
       text: literal(text), x: scene.view.x[row], y: scene.view.y[row], ax: place.x - x, ay: y - place.y,
       arrowhead: 0, arrowwidth: 0.7, arrowcolor: place.isFar ? color : "rgba(0,0,0,0)", standoff: radius,
       borderpad: 0, xanchor: "center", yanchor: "middle", font: { size: fontSize, color: isChosen ? "#fff" : color },
-      bgcolor: isChosen ? INK : `rgba(255,255,255,${place.covered || !dots.length ? 0.8 : 0})`,
+      bgcolor: isChosen ? INK : `rgba(255,255,255,${place.covered ? 0.8 : 0})`,
     };
   });
 }
@@ -153,19 +157,21 @@ function figureOf(scene, { width, height, fontSize, type }) {
     showline: true, mirror: true, linecolor: "#9aa4b1", tickcolor: "#9aa4b1", gridcolor: "#f0f2f5", zeroline: false,
   });
   const magnification = scene.zoom ? view.extents[0].half / scene.zoom[0].half : 1;
-  const size = dotSize(scene.rows.length / Math.max(1, magnification), pixels[0]);
+  const size = dotSize(scene.names.length / Math.max(1, magnification), pixels[0]);
   const layout = {
     width, height, margin: { ...margin, autoexpand: false }, showlegend: false,
     font: { family: FONT, size: fontSize, color: INK },
     xaxis: axis(0),
     yaxis: { ...axis(1), scaleanchor: picture.equalScales ? "x" : false },
-    shapes: [...view.shapes, ...chosenShapes(scene, size)],
-    annotations: [
-      ...view.edgeTitles.map((title) => edgeLabel(title, fontSize)),
-      ...nameLabels(scene, ranges, pixels, size, fontSize - 2),
-    ],
+    shapes: view.shapes,
+    annotations: view.edgeTitles.map((title) => edgeLabel(title, fontSize)),
   };
-  return { layout, samples: () => sampleTraces(scene, type, size), rings: () => markedTrace(scene, type, size) };
+  return {
+    layout,
+    choice: { shapes: chosenShapes(scene, size), annotations: nameLabels(scene, ranges, pixels, size, fontSize - 2) },
+    samples: () => samplesTrace(scene, type, size),
+    rings: () => markedTrace(scene, type, size),
+  };
 }
 
 // A figure that stands alone: with its title, and with the legend that the page shows apart.
@@ -174,13 +180,15 @@ function figureForPaper(scene, keys, type) {
   const legend = paperLegend(keys, fontSize - 1);
   const height = Math.max(460, Math.min(width, legend.height));
   const overhang = Math.max(0, legend.height - height);
-  const { layout, samples, rings } = figureOf(scene, { width, height, fontSize, type });
+  const { layout, choice, samples, rings } = figureOf(scene, { width, height, fontSize, type });
   const { margin } = layout;
   const legendTop = 1 - legend.barHeight / (height - margin.t - margin.b);
   return {
-    data: [...samples().map(({ trace }) => trace), rings(), ...legend.traces],
+    data: [samples().trace, rings(), ...legend.traces],
     layout: {
       ...layout,
+      shapes: [...layout.shapes, ...choice.shapes],
+      annotations: [...layout.annotations, ...choice.annotations],
       width: width + legend.width,
       height: height + titleHeight + overhang,
       margin: { ...margin, r: margin.r + legend.width, t: margin.t + titleHeight, b: margin.b + overhang },
@@ -199,7 +207,7 @@ function paperLegend(keys, fontSize) {
   let barHeight = 0;
   keys.forEach((key, group) => {
     if (key.scale) {
-      barHeight = 170 + LINE_SPACING * fontSize * lines(key.title).length;
+      barHeight = 190 + LINE_SPACING * fontSize * lines(key.title).length;
       traces.push({ ...legendOnly, showlegend: false, marker: scaleMarker(key, barHeight) });
     }
     const entries = key.entries.slice(0, MOST_SAVED_ENTRIES);
@@ -222,7 +230,7 @@ function scaleMarker({ scale, title }, barHeight) {
     color: [0], cmin: 0, cmax: 1, showscale: true,
     colorscale: ramp.map((color, step) => [step / (ramp.length - 1), color]),
     colorbar: {
-      title: { text: wrapped(title), font: { size: 13 } }, tickvals: [0, 1], ticktext: scale.endLabels(),
+      title: { text: `${wrapped(title)}<br> `, font: { size: 13 } }, tickvals: [0, 1], ticktext: scale.endLabels(), tickfont: { size: 12 },
       lenmode: "pixels", len: barHeight, y: 1, yanchor: "top", thickness: 14, outlinewidth: 0,
     },
   };

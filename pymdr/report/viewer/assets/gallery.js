@@ -1,7 +1,7 @@
 // A block of pictures with its controls and legend. A sample that is chosen in one block is marked in all.
 "use strict";
 
-const MOST_SVG_POINTS = 1000; // in a picture; beyond, WebGL draws them
+const MOST_SVG_POINTS = 2500; // in a picture; beyond, WebGL draws them
 const MOST_POINTS_WITHOUT_WEBGL = 10000;
 const MOST_WEBGL_PICTURES = 6; // on a page: each takes two of the browser's 16 contexts, and so does saving one
 const MOST_POINTS_SIDE_BY_SIDE = 300000;
@@ -17,6 +17,19 @@ function hasWebGL() {
   const context = document.createElement("canvas").getContext("webgl");
   context?.getExtension("WEBGL_lose_context")?.loseContext();
   return Boolean(context);
+}
+
+// The order of drawing. Files are often sorted by class, and the last class would hide the others. The seed is fixed,
+// so that a page always looks the same.
+function shuffledRows(nSamples) {
+  const rows = [...Array(nSamples).keys()];
+  let state = 1;
+  for (let last = nSamples - 1; last > 0; last--) {
+    state = (state * 48271) % 2147483647;
+    const other = state % (last + 1);
+    [rows[last], rows[other]] = [rows[other], rows[last]];
+  }
+  return rows;
 }
 
 function field(title, control, onChange) {
@@ -45,15 +58,17 @@ class Gallery {
     this.showsMarks = true;
     this.showsNames = names.length <= NAMED_AT_FIRST;
 
-    this.allRows = [...names.keys()];
+    this.shuffledRows = shuffledRows(names.length);
     this.usesWebGL = names.length > MOST_SVG_POINTS && hasWebGL();
-    this.rows = this.usesWebGL ? this.allRows : this.thinnedRows();
+    this.rows = this.usesWebGL
+      ? this.shuffledRows
+      : this.shuffledRows.filter((row, place) => place < MOST_POINTS_WITHOUT_WEBGL || this.marked.has(row));
     const mostWithContexts = Math.min(MOST_WEBGL_PICTURES / nGalleries, MOST_POINTS_SIDE_BY_SIDE / names.length);
     this.mostSideBySide = names.length > MOST_SVG_POINTS ? Math.max(1, Math.floor(mostWithContexts)) : Infinity;
 
     const named = (name) => this.colourings.find((colouring) => colouring.name === name);
     const shaping = named(data.shape);
-    this.look = new Look(style, named(data.color) ?? this.colourings[0], shaping?.canShape ? shaping : undefined);
+    this.look = new Look(style, names.length, named(data.color) ?? this.colourings[0], shaping?.canShape ? shaping : undefined);
 
     this.status = element("p", { class: "found note", role: "status" });
     this.grid = element("div", { class: "panels" });
@@ -67,12 +82,6 @@ class Gallery {
     this.showStatus();
     new ResizeObserver(() => requestAnimationFrame(() => this.fitToWidth())).observe(this.grid);
     node.setAttribute("aria-busy", false);
-  }
-
-  // Steps of the golden ratio spread the choice evenly, whatever period the order of the samples has.
-  thinnedRows() {
-    const share = MOST_POINTS_WITHOUT_WEBGL / this.names.length;
-    return this.allRows.filter((row) => (row * 0.6180339887) % 1 < share || this.marked.has(row));
   }
 
   controls() {
@@ -96,7 +105,7 @@ class Gallery {
     if (this.names.length <= MOST_NAMED) {
       controls.append(toggle("Names", this.showsNames, (isOn) => {
         this.showsNames = isOn;
-        this.draw({ onlyChoice: true });
+        this.drawChoice();
       }));
     }
     if (this.marked.size) {
@@ -128,7 +137,7 @@ class Gallery {
     this.search = element("input", { type: "search", list: suggestions.id, placeholder: "Name", autocomplete: "off" });
     const matches = () => {
       const text = this.search.value.trim().toLowerCase();
-      const rows = this.allRows.filter((row) => this.names[row].toLowerCase().includes(text));
+      const rows = [...this.names.keys()].filter((row) => this.names[row].toLowerCase().includes(text));
       const exact = rows.find((row) => this.names[row] === this.search.value);
       return { rows, exact: exact ?? rows.find((row) => this.names[row].toLowerCase() === text) };
     };
@@ -166,7 +175,7 @@ class Gallery {
   }
 
   showPictures() {
-    for (const panel of this.panels) release(panel.plot);
+    for (const plot of this.grid.querySelectorAll(".js-plotly-plot")) release(plot);
     this.panels = this.choices[this.pictureMenu.selectedIndex].shown.map((picture) => new Panel(this, picture));
     this.grid.dataset.count = this.panels.length;
     this.grid.replaceChildren(...this.panels.map((panel) => panel.node));
@@ -174,7 +183,7 @@ class Gallery {
   }
 
   keys(picture) {
-    const keys = this.look.keys(picture, this.names.length);
+    const keys = this.look.keys(picture);
     if (this.showsMarks && this.marked.size) {
       keys.push({ title: "", entries: [{ name: "flagged", color: MARK, symbol: "circle-open" }] });
     }
@@ -186,8 +195,12 @@ class Gallery {
     this.draw();
   }
 
-  draw(options) {
-    for (const panel of this.panels) panel.draw(options);
+  draw() {
+    for (const panel of this.panels) panel.draw();
+  }
+
+  drawChoice() {
+    for (const panel of this.panels) panel.drawChoice();
   }
 
   fitToWidth() {
@@ -200,12 +213,12 @@ class Gallery {
     this.angles.elevation = Math.max(0, Math.min(Math.PI / 2, this.angles.elevation + elevation));
   }
 
-  // What the panels share of a scene.
+  // What the panels share of a scene. In a small picture, names that nobody asked for would cover too much.
   scene({ isSmall }) {
     const { look, names, rows, chosen } = this;
     const marked = this.showsMarks ? [...this.marked.keys()] : [];
     const labelled = new Set([
-      ...(chosen === null ? [] : [chosen]),
+      ...(chosen === null || isSmall ? [] : [chosen]),
       ...(marked.length <= MOST_MARKED_WITH_NAMES && !isSmall ? marked : []),
       ...(this.showsNames ? rows : []),
     ]);
@@ -231,7 +244,7 @@ class Gallery {
       if (gallery !== this || !isTyping) gallery.search.value = chosen === null ? "" : name;
       if (chosen !== gallery.chosen) {
         gallery.chosen = chosen;
-        gallery.draw({ onlyChoice: true });
+        gallery.drawChoice();
       }
       gallery.showStatus();
     }

@@ -14,8 +14,8 @@ const OUTLINES = {
   cross: "M6,2H2V6H-2V2H-6V-2H-2V-6H2V-2H6Z",
   x: "M0,2.8L2.8,5.6L5.6,2.8L2.8,0L5.6,-2.8L2.8,-5.6L0,-2.8L-2.8,-5.6L-5.6,-2.8L-2.8,0L-5.6,2.8L-2.8,5.6Z",
   star: "M0,-6.3L1.5,-1.8H6.2L2.4,1L3.8,5.6L0,2.8L-3.8,5.6L-2.4,1L-6.2,-1.8H-1.5Z",
-  hourglass: "M5,5H-5L5,-5H-5Z",
-  bowtie: "M5,5V-5L-5,5V-5Z",
+  pentagon: "M0,-5.5L5.5,-1.5L3.4,5H-3.4L-5.5,-1.5Z",
+  hexagon: "M0,-5.8L5,-2.9V2.9L0,5.8L-5,2.9V-2.9Z",
 };
 
 function symbolIcon({ symbol, color }) {

@@ -3,6 +3,8 @@
 
 const PLOT_CONFIG = { displayModeBar: false, doubleClick: false, showTips: false, showAxisDragHandles: false, typesetMath: false };
 const RADIANS_PER_PIXEL = 0.01;
+const MOVING_SVG_POINTS = 600; // while a picture is being turned
+const MOVING_WEBGL_POINTS = 5000;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 const ZOOM_KEYS = { "+": 0.7, "=": 0.7, "-": 1 / 0.7 };
 
@@ -13,12 +15,20 @@ function release(plot) {
   for (const context of contexts) context?.getExtension("WEBGL_lose_context")?.loseContext();
 }
 
+// For printing, where the page is laid out anew and no script runs.
+function makeScalable(plot) {
+  const { width, height } = plot.layout;
+  for (const layer of plot.querySelectorAll(".main-svg")) layer.setAttribute("viewBox", `0 0 ${width} ${height}`);
+}
+
 class Panel {
   constructor(gallery, picture) {
     Object.assign(this, { gallery, picture, zoom: null });
     this.isTurned = gallery.dimension === 3 && picture.axes.length >= 3;
-    this.plot = element("div");
-    this.frame = element("div", { class: this.isTurned ? "plot turns" : "plot", tabindex: 0, role: "application" }, this.plot);
+    this.plot = element("div", { class: "samples" });
+    this.overlay = element("div", { class: "overlay" });
+    this.frame = element("div", { class: this.isTurned ? "plot turns" : "plot", tabindex: 0, role: "application" });
+    this.frame.append(this.plot, this.overlay);
     this.resetButton = button("Zoom out", `Show all of ${picture.title}`, () => {
       this.zoomTo(null);
       this.frame.focus();
@@ -79,28 +89,40 @@ class Panel {
     return { ...gallery.scene({ isSmall }), picture, view, zoom };
   }
 
-  // With `onlyChoice`, the samples are as they were, and plotly is handed the same traces so that it leaves them.
-  draw({ onlyChoice = false } = {}) {
+  figure({ isMoving = false } = {}) {
     const { clientWidth: width, clientHeight: height } = this.frame;
-    if (!width) return;
-    const isNew = !this.traces;
+    const scene = this.scene({ isSmall: width < 310 });
+    if (isMoving) scene.rows = scene.rows.slice(0, this.gallery.usesWebGL ? MOVING_WEBGL_POINTS : MOVING_SVG_POINTS);
     const type = this.gallery.usesWebGL ? "scattergl" : "scatter";
-    const scene = this.scene({ isSmall: width < 330 });
-    const { layout, samples, rings } = figureOf(scene, { width, height, type, fontSize: width < 420 ? 12 : 13 });
-    if (isNew || !onlyChoice) {
-      this.samples = samples();
-      this.traces = [...this.samples.map((part) => this.withHover(part)), rings()];
-    }
+    return figureOf(scene, { width, height, type, fontSize: width < 420 ? 12 : 13 });
+  }
+
+  draw(options) {
+    if (!this.frame.clientWidth) return;
+    const isNew = !this.plot.layout;
+    const figure = this.figure(options);
+    const { layout, samples, rings } = figure;
     // On a touch screen, dragging must scroll the page.
     layout.dragmode = this.isTurned || matchMedia("(pointer: coarse)").matches ? false : "zoom";
     layout.hoverlabel = { bgcolor: "#fff", bordercolor: "#9aa4b1", align: "left", font: { color: INK, family: FONT } };
-    Plotly.react(this.plot, this.traces, layout, PLOT_CONFIG);
+    Plotly.react(this.plot, [this.withHover(samples()), rings()], layout, PLOT_CONFIG);
     if (isNew) this.listen();
-    this.drawnWidth = width;
+    this.drawnWidth = layout.width;
     this.resetButton.hidden = !this.zoom;
-    this.frame.style.setProperty("--drawn-shape", width / height);
+    this.frame.style.setProperty("--drawn-shape", layout.width / layout.height);
     this.frame.setAttribute("aria-label", `${this.picture.title}: ${this.axes.map((axis) => this.picture.axisTitles[axis]).join(", ")}`);
-    for (const layer of this.plot.querySelectorAll(".main-svg")) layer.setAttribute("viewBox", `0 0 ${width} ${height}`);
+    makeScalable(this.plot);
+    this.drawChoice(figure);
+  }
+
+  // The chosen sample and the names lie on a clear plot of their own, since plotly would draw all samples anew for them.
+  drawChoice({ layout, choice } = this.figure()) {
+    if (!choice.shapes.length && !choice.annotations.length) return Plotly.purge(this.overlay);
+    const { width, height, margin, font } = layout;
+    const [xaxis, yaxis] = [layout.xaxis, layout.yaxis].map(({ range }) => ({ range, visible: false }));
+    const clear = { paper_bgcolor: "rgba(0,0,0,0)", plot_bgcolor: "rgba(0,0,0,0)" };
+    Plotly.newPlot(this.overlay, [], { width, height, margin, font, xaxis, yaxis, ...clear, ...choice }, { ...PLOT_CONFIG, staticPlot: true });
+    makeScalable(this.overlay);
   }
 
   // plotly asks for the label of the one sample under the pointer; writing 100,000 beforehand would take seconds.
@@ -113,7 +135,7 @@ class Panel {
   listen() {
     this.plot.on("plotly_click", ({ points: [point] }) => {
       if (this.wasTurned) return;
-      const row = this.samples[point.curveNumber].rows[point.pointNumber];
+      const { row } = point.customdata;
       this.gallery.choose(row === this.gallery.chosen ? null : row);
     });
     this.plot.on("plotly_doubleclick", () => this.zoomTo(null));
@@ -159,7 +181,7 @@ class Panel {
       this.gallery.turnBy(RADIANS_PER_PIXEL * (event.clientX - last.clientX), RADIANS_PER_PIXEL * (event.clientY - last.clientY));
       last = event;
       cancelAnimationFrame(frameRequest);
-      frameRequest = requestAnimationFrame(() => this.draw());
+      frameRequest = requestAnimationFrame(() => this.draw({ isMoving: true }));
     }, options);
     const stop = () => {
       dragging.abort();
@@ -174,7 +196,7 @@ class Panel {
     announce("Drawing the figure…");
     await new Promise((resume) => setTimeout(resume, 30)); // lets the browser show that first
     const { gallery, picture } = this;
-    const scene = { ...this.scene(), rows: gallery.allRows };
+    const scene = { ...this.scene(), rows: gallery.shuffledRows };
     const type = format === "png" && gallery.usesWebGL ? "scattergl" : "scatter";
     const { data, layout } = figureForPaper(scene, gallery.keys(picture), type);
     const sheet = element("div", { style: "position: fixed; left: -10000px; top: 0" });

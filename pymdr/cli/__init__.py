@@ -8,6 +8,7 @@ COMMANDS = (
     "explore",
     "benchmark",
     "embed",
+    "project",
     "select_genes",
     "study",
     "simulate",

@@ -12,6 +12,8 @@ from pymdr._support.spelling import Spelling
 _COMMANDS = {
     "read": "pymdr convert",
     "tl.benchmark": "pymdr benchmark",
+    "tl.embed": "pymdr embed",
+    "tl.project": "pymdr project",
     "tl.select_genes": "pymdr select-genes",
     "tl.evaluate_selection": "pymdr select-genes",
 }

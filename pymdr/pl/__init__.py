@@ -3,6 +3,7 @@
 from pymdr.pl.benchmarks import accuracy, davies_bouldin
 from pymdr.pl.exploration import column_axes, sample_distances, scree
 from pymdr.pl.pictures import compare, embedding, residual_variance
+from pymdr.pl.projections import projection
 from pymdr.pl.selection import coefficients, heatmap, loadings
 from pymdr.pl.studies import gain_over_pca, noise, simulation
 
@@ -17,6 +18,7 @@ __all__ = [
     "heatmap",
     "loadings",
     "noise",
+    "projection",
     "residual_variance",
     "sample_distances",
     "scree",

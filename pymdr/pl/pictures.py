@@ -156,6 +156,12 @@ def _draw(
     ax: Axes, adata: AnnData, key: str, Y: Array, axes: list[int], values: pd.Series | None, continuous: bool
 ) -> dict[str, PathCollection]:
     entries = draw_points(ax, Y, values, continuous, _scanpys_palette(adata, values))
+    name_axes(ax, adata, key, axes)
+    return entries
+
+
+def name_axes(ax: Axes, adata: AnnData, key: str, axes: list[int]) -> None:
+    """Give the picture its titles, and its axes one scale."""
     shares, is_pca = variance_shares(adata, key), is_described(adata, key) and entry_of(adata, key)["method"] == "pca"
     names = [f"PC {axis}" if is_pca else f"Axis {axis}" for axis in axes]
     if shares is not None:
@@ -167,4 +173,3 @@ def _draw(
         ax.set_aspect("equal", adjustable="datalim")
     elif len(axes) == 3:
         ax.set_box_aspect(None, zoom=0.85)  # type: ignore[call-arg]
-    return entries

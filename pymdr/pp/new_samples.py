@@ -17,10 +17,11 @@ from pymdr.pp.counts import repeat_log_cpm
 from pymdr.pp.transforms import library_size_step
 from pymdr.store.embeddings import writable
 from pymdr.store.genes import locate_genes
-from pymdr.store.history import Step, applied_steps, recorded_steps, takes_log, value_steps
-from pymdr.store.inputs import read_input
+from pymdr.store.history import Step, applied_steps, describe_step, recorded_steps, takes_log, value_steps
+from pymdr.store.inputs import has_x, read_input
+from pymdr.store.lineage import origins
 from pymdr.store.logarithms import scanpy_base
-from pymdr.store.preprocessing import Target
+from pymdr.store.preprocessing import Target, set_values
 
 _BY_HAND = "Treat the new samples as the reference was treated, or redo the reference with pymdr's steps alone."
 
@@ -52,7 +53,28 @@ def like(new: AnnData, reference: AnnData, *, layer: str | None = None, copy: bo
     >>> like(AnnData(np.array([[10]])), reference, copy=True).X.tolist()
     [[3.0]]
     """
-    target = Target.open(new, layer, copy)
+    return _repeat(Target.open(new, layer, copy), reference, layer)
+
+
+def repeat_steps_behind(key: str, new: AnnData, reference: AnnData, layer: str | None) -> list[str]:
+    """`like`, for the values behind an embedding, unless the new samples need nothing. Returns the steps, in words."""
+    own = origins(reference, key)[0].layer_in(reference)
+    if not has_x(new) or not (own or has_x(reference)):  # they can only be placed by an embedding that they share
+        return []
+    target = Target.open(new, layer or (own if own in new.layers else None), copy=False)
+    is_by_scanpy = scanpy_base(reference, own, Scale.of(read_input(reference, own).samples))
+    is_lacking = value_steps(reference, own) or (is_by_scanpy and target.scale.is_unlogged)
+    if value_steps(new, target.layer) or not is_lacking:
+        return []
+    if layer is None and own is not None and own not in new.layers:  # `project` looks for the reference's layer
+        set_values(new, own, new.X)
+        target = Target.open(new, own, copy=False)
+    _repeat(target, reference, own)
+    return [describe_step(step) for step in value_steps(new, target.layer)]
+
+
+def _repeat(target: Target, reference: AnnData, layer: str | None) -> AnnData | None:
+    new, copy = target.adata, target.copy
     if value_steps(new, target.layer):
         raise ValueError("The new samples are preprocessed already. Start from their original values.")
     steps = _steps_to_repeat(target, reference, layer)
@@ -95,7 +117,7 @@ def _steps_to_repeat(new: Target, reference: AnnData, layer: str | None) -> list
     _require_same_start(str(scale), new.scale)
     if not applied_steps(reference, layer):
         message = "No step of pymdr made the reference's values, so the new samples stay as they are."
-        warnings.warn(message, PymdrWarning, stacklevel=3)
+        warnings.warn(message, PymdrWarning, stacklevel=4)
     return []
 
 

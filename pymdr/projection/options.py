@@ -2,8 +2,9 @@
 
 from dataclasses import KW_ONLY, dataclass
 
-from pymdr._support.option_kinds import Name, Switch
+from pymdr._support.option_kinds import Name, PerSample, Switch
 from pymdr._support.options import PYTHON_ONLY, FrontEnd, Options, no_default, option
+from pymdr._support.shared_options import SampleValues
 
 
 @dataclass(frozen=True)
@@ -12,10 +13,19 @@ class ProjectionOptions(Options):
         no_default(),
         Name("KEY"),
         "The method's name, or the `key_added` of its call.",
+        shell_help="The embedding of the reference; needed only if it has several.",
         r_name="name",
         r_help="Name of the embedding, by default the method's.",
     )
     _: KW_ONLY
+    labels: SampleValues | None = option(
+        None,
+        PerSample(),
+        "The reference's classes, to be given to the new samples: one of its sample columns, or a value for each of "
+        "its samples.",
+        flags=("--labels", "-l"),
+        shell_help="Sample column of the reference with the classes to give to the new samples.",
+    )
     layer: str | None = option(
         None, Name(), "The layer of `new` to use; by default the one that the reference used.", not_in=(FrontEnd.R,)
     )

@@ -31,7 +31,11 @@ def locate_genes(wanted: pd.Index, available: pd.Index, whose: str) -> Array:
     return positions[present.get_indexer(wanted)]
 
 
-_NAME_COLUMNS = ("symbol", "genesymbol", "genesymbols", "genename", "featurename", "identifier", "description")
+# In lower case and without punctuation, the best first.
+_NAME_COLUMNS = (
+    *("symbol", "genesymbol", "genesymbols", "hgncsymbol", "mgisymbol", "hugosymbol", "externalgenename"),
+    *("genename", "genenames", "featurename", "genes", "ilmngene", "identifier", "description"),
+)
 _LONGEST_LABEL = 45
 
 

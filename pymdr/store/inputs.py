@@ -11,6 +11,7 @@ import pandas as pd
 from anndata import AnnData
 from numpy.typing import ArrayLike
 
+from pymdr._support.checks import whole_number
 from pymdr._support.input_records import InputDescription, InputRecord
 from pymdr._support.memory import require_memory
 from pymdr._support.spelling import spelling
@@ -43,6 +44,12 @@ class Input:
     def with_columns(self, columns: Array) -> "Input":
         """Only these of its genes or axes, by position."""
         return replace(self, samples=self.samples.part(genes=columns))
+
+    def with_leading_axes(self, count: int) -> "Input":
+        """At most so many columns of an embedding, which the record then says."""
+        if count >= self.samples.n_genes:
+            return self
+        return Input(self.samples.part(genes=np.arange(count)), {**self.record, "n_columns": count})
 
 
 def require_anndata(adata: object) -> None:
@@ -82,14 +89,16 @@ def read_input(
     use_rep: str | None = None,
     mask_var: str | ArrayLike | None = None,
     metric: str = "euclidean",
+    n_pcs: int | None = None,
 ) -> Input:
+    """As in scanpy, `n_pcs` takes the first columns of `use_rep`, which is then the stored PCA by default; 0 is off."""
     require_anndata(adata)
+    if n_pcs is not None and whole_number("n_pcs", n_pcs, 0) > 0:
+        return _leading_axes(adata, layer, use_rep, mask_var, metric, int(n_pcs))
     record: InputRecord = {"metric": metric}
     if use_rep not in (None, "X"):
-        if layer is not None or mask_var is not None:
-            others = f"{spelling().option('layer')} or {spelling().option('mask_var')}"
-            raise OptionError("use_rep", f"names a matrix without genes; it cannot be combined with {others}.")
-        record["use_rep"] = find_name(str(use_rep), adata.obsm, "obsm entry")
+        _require_no_genes("use_rep", layer, mask_var)
+        record["use_rep"] = _obsm_key(adata, str(use_rep))
         matrix = adata.obsm[record["use_rep"]]
         matrix = matrix.to_numpy() if isinstance(matrix, pd.DataFrame) else matrix
         axes = pd.Index([f"{use_rep}[{axis + 1}]" for axis in range(matrix.shape[-1])])
@@ -106,6 +115,32 @@ def read_input(
     return Input(Samples(matrix, metric, columns, adata.obs_names, adata.var_names), record)
 
 
+def _require_no_genes(option: str, layer: str | None, mask_var: str | ArrayLike | None) -> None:
+    if layer is not None or mask_var is not None:
+        others = f"{spelling().option('layer')} or {spelling().option('mask_var')}"
+        raise OptionError(option, f"names a matrix without genes; it cannot be combined with {others}.")
+
+
+def _obsm_key(adata: AnnData, name: str) -> str:
+    """The entry of this name, with or without scanpy's "X_"."""
+    spellings = (name, f"X_{name}", name.removeprefix("X_"))
+    return find_name(next((key for key in spellings if key in adata.obsm), name), adata.obsm, "obsm entry")
+
+
+def _leading_axes(
+    adata: AnnData, layer: str | None, use_rep: str | None, mask_var: str | ArrayLike | None, metric: str, n_pcs: int
+) -> Input:
+    _require_no_genes("n_pcs", layer, mask_var)
+    if use_rep == "X":
+        raise OptionError("n_pcs", f"counts the axes of an embedding, so {spelling().option('use_rep')} cannot be X.")
+    if use_rep is None and not any(key.casefold() in ("x_pca", "pca") for key in adata.obsm):
+        advice = f"Run {spelling().function('tl.pca')} with {spelling().setting('n_components', n_pcs)} first."
+        raise OptionError("n_pcs", f"counts the axes of a stored PCA, and the data have none. {advice}")
+    data = read_input(adata, use_rep=use_rep or "pca", metric=metric)
+    whole_number("n_pcs", n_pcs, 1, data.samples.n_genes, f" for {data.source!r}")
+    return data.with_leading_axes(n_pcs)
+
+
 def _masked_columns(given: ArrayLike, n_genes: int) -> Array:
     mask = np.asarray(given)
     if mask.dtype != bool or mask.shape != (n_genes,):
@@ -119,7 +154,9 @@ def describe_input(adata: AnnData, data: Input) -> InputDescription:
     """What a report says of the data."""
     record = data.record
     source = f"layer {record['layer']}" if "layer" in record else record.get("use_rep", "X")
-    if data.samples.columns is not None:
+    if "n_columns" in record:
+        source += f", first {record['n_columns']} axes"
+    elif data.samples.columns is not None:
         source += f", genes chosen by {record.get('mask_var', 'a mask')}"
     steps = [describe_step(step) for step in applied_steps(adata, record.get("layer"))]
     excluded = excluded_samples(adata)

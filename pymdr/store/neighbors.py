@@ -1,9 +1,7 @@
 """The neighbours that scanpy stored, and the representation and metric in which it found them."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
-import numpy as np
 from anndata import AnnData
 from numpy.typing import ArrayLike
 from scipy import sparse
@@ -51,12 +49,8 @@ def input_of_neighbors(
             f"embed that, or leave out {spelling().option('neighbors_key')}."
         )
     data = read_input(adata, layer, use_rep, mask_var, _metric(key, params.get("metric"), metric))
-    n_columns = int(params.get("n_pcs") or data.samples.n_genes)
-    if "use_rep" not in data.record or n_columns >= data.samples.n_genes:
-        return data
-    return replace(
-        data, samples=data.samples.part(genes=np.arange(n_columns)), record={**data.record, "n_columns": n_columns}
-    )
+    has_limit = "use_rep" in data.record and params.get("n_pcs")
+    return data.with_leading_axes(int(params["n_pcs"])) if has_limit else data
 
 
 def _scanpys_default(adata: AnnData, params: Entry) -> str:

@@ -1,20 +1,25 @@
 """Matching new samples to a stored embedding of a reference, and storing where they were placed."""
 
 import warnings
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from anndata import AnnData
 
+from pymdr._support.listing import listed_in_quotes
 from pymdr._support.spelling import spelling
 from pymdr.core import Array
 from pymdr.core.samples import Samples
 from pymdr.errors import PymdrWarning
+from pymdr.projection.comparison import Comparison
 from pymdr.projection.options import ProjectionOptions
 from pymdr.projection.placing import place
 from pymdr.reducers.method import Fit, Method
+from pymdr.store.batches import IN_EMBEDDING
 from pymdr.store.embeddings import claim_slots, is_described, read_embedding, writable, write_coordinates
-from pymdr.store.entries import Entry
+from pymdr.store.entries import Entry, is_ours
 from pymdr.store.genes import locate_genes
 from pymdr.store.history import describe_step, value_steps
 from pymdr.store.inputs import Input, read_input, read_matrix, require_anndata
@@ -26,12 +31,21 @@ _FAR = 2.0  # new samples this many times further from the centre than any refer
 _SINGLE_PRECISION = 1e-3  # how closely scanpy's loadings must give its scores; it computes both in float32
 
 
+Pair = tuple[Samples, Samples]  # the reference and the new samples, with the same columns
+
+
 @dataclass(frozen=True)
 class ProjectionInput:
     method: Method
     fit: Fit  # of the reference
     reference: Input
     new: Samples  # with the reference's columns
+    genes: Pair | None = None  # where those columns are axes that the reference alone defined: the genes behind them
+
+    @property
+    def compared(self) -> Pair:
+        """The values in which to compare the two. The reference's own axes would hide what only new samples have."""
+        return self.genes or (self.reference.samples, self.new)
 
 
 def read_projection_input(new: AnnData, reference: AnnData, key: str, layer: str | None) -> ProjectionInput:
@@ -45,32 +59,70 @@ def read_projection_input(new: AnnData, reference: AnnData, key: str, layer: str
         raise ValueError(f"These samples were themselves placed in {key!r}. Project into the original reference.")
     fitted, record = _as_fitted(reference, entry, key), entry["input"]
     if "use_rep" in record:
-        coordinates = _on_the_references_axes(new, reference, record["use_rep"], layer)
+        coordinates, genes = _on_the_references_axes(new, reference, record["use_rep"], layer)
         samples = Samples(coordinates, record["metric"], fitted.samples.columns, new.obs_names)
         _require_same_scale(samples, fitted.samples, [])
-    else:
-        samples = _matching_genes(new, reference, fitted, recorded_origin(record), layer)
+        return ProjectionInput(method, fit, fitted, samples, genes)
+    samples = _matching_genes(new, reference, fitted, recorded_origin(record), layer)
     return ProjectionInput(method, fit, fitted, samples)
 
 
 def write_projection(
-    new: AnnData, reference: AnnData, data: ProjectionInput, placed: Fit, options: ProjectionOptions
+    new: AnnData,
+    reference: AnnData,
+    data: ProjectionInput,
+    placed: Fit,
+    comparison: Comparison,
+    options: ProjectionOptions,
 ) -> AnnData:
-    """Store the coordinates under the reference's keys, and return the object that holds them."""
+    """Store the coordinates under the reference's keys and the findings in `obs`; return the object that has them."""
     key = options.key
     slots = claim_slots(new, data.method, options.key_added, data.reference, key)
     origin = origins(reference, key)[0]
-    details = {
+    details: dict[str, object] = {
         "projected_into": find_slots(reference, key).uns,
         "input": {
             "metric": data.reference.samples.metric,
             **Origin(_layer_of_new(new, reference, origin, options.layer), genes=origin.genes).to_uns(),
         },
     }
+    if IN_EMBEDDING in entry_of(reference, key):  # the two may have been corrected as one
+        details[IN_EMBEDDING] = entry_of(reference, key)[IN_EMBEDDING]
+    prediction = comparison.prediction
+    if prediction is not None:
+        details["labels"] = prediction.labels.name
     n_shown = int(entry_of(reference, key).get("n_shown", placed.embedding.shape[1]))
     new = writable(new, options.copy)
     write_coordinates(new, slots, data.method, placed, n_shown, details)
+    new.obs[foreign_column(slots.obsm)] = comparison.is_foreign
+    if prediction is not None:
+        new.obs[f"{prediction.labels.name}_predicted"] = prediction.labels.as_categorical()
+        new.obs[f"{prediction.labels.name}_confidence"] = prediction.confidence
     return new
+
+
+def foreign_column(key: str) -> str:
+    return f"{key.removeprefix('X_')}_foreign"
+
+
+def projection_columns(new: AnnData, key: str) -> tuple[pd.Series, pd.Series | None, pd.Series | None]:
+    """The flags that a projection stored, and its classes and their confidence if it was given labels."""
+    entry, flags = entry_of(new, key), foreign_column(key)
+    if "projected_into" not in entry or flags not in new.obs:
+        raise ValueError(f"These samples were not placed in {key!r}. Run {spelling().function('tl.project')} first.")
+    if "labels" not in entry:
+        return new.obs[flags], None, None
+    return new.obs[flags], new.obs.get(f"{entry['labels']}_predicted"), new.obs.get(f"{entry['labels']}_confidence")
+
+
+def only_embedding(reference: AnnData) -> str:
+    """The key of the one embedding that pymdr made."""
+    keys = [key for key, entry in reference.uns.items() if is_ours(entry, "embedding")]
+    if not keys:
+        raise ValueError(f"The reference has no embedding made by pymdr. Run {spelling().function('tl.embed')} first.")
+    if len(keys) > 1:
+        raise ValueError(f"The reference has {listed_in_quotes(keys)}; choose one with {spelling().option('key')}.")
+    return keys[0]
 
 
 def _as_fitted(reference: AnnData, entry: Entry, key: str) -> Input:
@@ -78,8 +130,7 @@ def _as_fitted(reference: AnnData, entry: Entry, key: str) -> Input:
     record = entry["input"]
     if "use_rep" in record:
         data = read_input(reference, use_rep=record["use_rep"], metric=record["metric"])
-        if record.get("n_columns", np.inf) < data.samples.n_genes:
-            data = data.with_columns(np.arange(int(record["n_columns"])))
+        data = data.with_leading_axes(int(record.get("n_columns", data.samples.n_genes)))
     else:
         data = _values_behind(reference, recorded_origin(record), record["metric"])
     changes = changes_since(entry, data.samples)
@@ -115,13 +166,16 @@ def _matching_genes(new: AnnData, reference: AnnData, fitted: Input, origin: Ori
     return samples
 
 
-def _on_the_references_axes(new: AnnData, reference: AnnData, rep: str, layer: str | None) -> Array:
-    """The new samples' coordinates in `reference.obsm[rep]`. An entry of that name in `new` may have other axes."""
+def _on_the_references_axes(new: AnnData, reference: AnnData, rep: str, layer: str | None) -> tuple[Array, Pair | None]:
+    """The new samples' coordinates in `reference.obsm[rep]`, and the genes behind them if those placed them.
+
+    An entry of that name in `new` may have other axes.
+    """
     theirs = entry_of(reference, rep)
     if not _shares_axes(new, reference, rep):
         if is_described(reference, rep) and "projected_into" not in theirs:
             data = read_projection_input(new, reference, rep, layer)
-            return place(data.method, data.fit, data.reference.samples, data.new).embedding
+            return place(data.method, data.fit, data.reference.samples, data.new).embedding, data.compared
         if is_foreign_pca(theirs) and find_slots(reference, rep).varm in reference.varm:
             return _through_loadings(new, reference, rep, layer)
     given, known = read_input(new, use_rep=rep).samples, read_input(reference, use_rep=rep).samples
@@ -132,7 +186,10 @@ def _on_the_references_axes(new: AnnData, reference: AnnData, rep: str, layer: s
             f"The new samples' {rep!r} was computed without the reference, so its axes are other ones. Compute "
             f"{rep!r} for both together, or make the reference's with pymdr's PCA, whose loadings place new samples."
         )
-    return given.dense()
+    if "projected_into" in entry_of(new, rep):
+        with suppress(ValueError):  # the genes may be gone since, and the coordinates are enough
+            return given.dense(), read_projection_input(new, reference, rep, layer).compared
+    return given.dense(), None
 
 
 def _shares_axes(new: AnnData, reference: AnnData, rep: str) -> bool:
@@ -151,7 +208,7 @@ def _is_centred_alone(given: Samples, known: Samples) -> bool:
     return bool(is_centred) and not provenance_of(given).covers(provenance_of(known))
 
 
-def _through_loadings(new: AnnData, reference: AnnData, rep: str, layer: str | None) -> Array:
+def _through_loadings(new: AnnData, reference: AnnData, rep: str, layer: str | None) -> tuple[Array, Pair]:
     """Place samples in another tool's PCA, after checking that its loadings still give the reference's scores."""
     origin, loadings = origins(reference, rep)[0], np.asarray(reference.varm[find_slots(reference, rep).varm])
     columns = np.flatnonzero(loadings.any(axis=1))
@@ -164,7 +221,8 @@ def _through_loadings(new: AnnData, reference: AnnData, rep: str, layer: str | N
     if scores.shape[1] == loadings.shape[1]:
         offsets = uncentred_scores(fitted.samples) - scores
         if offsets.var(axis=0).sum() <= _SINGLE_PRECISION**2 * scores.var(axis=0).sum():
-            return uncentred_scores(_matching_genes(new, reference, fitted, origin, layer)) - offsets.mean(axis=0)
+            samples = _matching_genes(new, reference, fitted, origin, layer)
+            return uncentred_scores(samples) - offsets.mean(axis=0), (fitted.samples, samples)
     raise ValueError(
         f"The reference changed after {rep!r} was computed: its values and loadings no longer give those "
         "coordinates, so new samples cannot be placed in them. Run its PCA again, and then embed it again."
@@ -177,7 +235,8 @@ def _require_same_scale(samples: Samples, fitted: Samples, lacking_steps: list[s
     def radii(of: Samples) -> Array:
         return np.sqrt(np.sum([np.square(block - centre[g]).sum(axis=1) for g, block in of.column_blocks()], axis=0))
 
-    samples.check_sums(new_radii := radii(samples))
+    new_radii = radii(samples)
+    samples.check_sums(new_radii)
     own_radii, typical = radii(fitted), np.median(new_radii)
     is_far = typical > _FAR * own_radii.max()
     if lacking_steps:

@@ -6,8 +6,10 @@ from anndata import AnnData
 
 from pymdr._support.option_kinds import Kind
 from pymdr._support.options import Options, no_default, option, takes
+from pymdr.projection.comparison import compare_with_reference
 from pymdr.projection.options import ProjectionOptions
 from pymdr.projection.placing import place
+from pymdr.store.columns import read_classes
 from pymdr.store.projection import read_projection_input, write_projection
 
 
@@ -30,6 +32,11 @@ def project(new: AnnData, options: _Arguments) -> AnnData | None:
     Genes are matched by name. The new values must be on the reference's scale: `pymdr.pp.like` repeats the
     reference's preprocessing. Writes `obsm` and `uns` of `new`, under the same keys as in the reference.
 
+    A picture has a place for any sample, so ``obs["<key>_foreign"]`` flags those that resemble nothing in the
+    reference; about 5% of ordinary ones are flagged too. With `labels`, ``obs["<labels>_predicted"]`` is the class that
+    the nearest reference samples vote for, and ``obs["<labels>_confidence"]`` its share of the vote. All three come
+    from the data behind the picture, and so are the same for every method.
+
     If the reference was embedded from a PCA (`use_rep`), the new samples go through that PCA's loadings; a PCA of
     their own is neither needed nor used.
 
@@ -43,12 +50,14 @@ def project(new: AnnData, options: _Arguments) -> AnnData | None:
     --------
     >>> import pymdr
     >>> adata = pymdr.datasets.golub()
-    >>> reference, new = pymdr.tl.isomap(adata[:30], copy=True), adata[30:33].copy()
-    >>> pymdr.tl.project(new, reference, "isomap")
-    >>> new.obsm["X_isomap"].shape
-    (3, 2)
+    >>> reference, new = pymdr.tl.isomap(adata[1:-1], copy=True), adata[[0, -1]].copy()
+    >>> pymdr.tl.project(new, reference, "isomap", labels="class")
+    >>> new.obsm["X_isomap"].shape, new.obs["class_predicted"].tolist()
+    ((2, 2), ['ALL', 'AML'])
     """
     data = read_projection_input(new, options.reference, options.key, options.layer)
+    labels = None if options.labels is None else read_classes(options.reference, options.labels)
     placed = place(data.method, data.fit, data.reference.samples, data.new)
-    new = write_projection(new, options.reference, data, placed, options)
+    comparison = compare_with_reference(*data.compared, labels)
+    new = write_projection(new, options.reference, data, placed, comparison, options)
     return new if options.copy else None

@@ -44,7 +44,9 @@ set_columns <- function(x, axis, columns, obsolete = character()) {
   x
 }
 
+# A plain matrix keeps its notes in an attribute. That is an environment, so that it prints as one line.
 set_notes <- function(x, entries) {
+  if (!is_container(x)) return(`attr<-`(x, "pymdr", list2env(entries, parent = emptyenv())))
   notes <- get_notes(x)
   notes[names(entries)] <- entries
   switch(container_class(x),
@@ -56,9 +58,13 @@ set_notes <- function(x, entries) {
   x
 }
 
-# pymdr's own entries of the metadata.
+# pymdr's own entries of the metadata, and scanpy's note of its logarithm, whose base is e unless it says otherwise.
 our_notes <- function(x) {
-  if (is_container(x)) Filter(function(entry) is.list(entry) && !is.null(entry[["pymdr_version"]]), get_notes(x))
+  if (!is_container(x)) return(if (is.environment(attr(x, "pymdr", exact = TRUE))) as.list(attr(x, "pymdr")))
+  notes <- get_notes(x)
+  ours <- Filter(function(entry) is.list(entry) && !is.null(entry[["pymdr_version"]]), notes)
+  if (is.list(notes[["log1p"]])) ours$log1p <- list(base = c(unlist(notes[["log1p"]][["base"]]), exp(1))[1])
+  ours
 }
 
 axis_columns <- function(x, name) {

@@ -8,9 +8,19 @@ from pymdr.r.api.declaration import RFunction
 @cache
 def all_functions() -> dict[str, RFunction]:
     # Imported here for the start-up time of worker processes, which load this package for R's spelling alone.
-    from pymdr.r.api import benchmarks, data, exploration, genes, preprocessing, rdrtoolbox, reducers, studies
+    from pymdr.r.api import (
+        benchmarks,
+        data,
+        exploration,
+        genes,
+        preprocessing,
+        projection,
+        rdrtoolbox,
+        reducers,
+        studies,
+    )
 
-    modules = (rdrtoolbox, reducers, exploration, benchmarks, genes, studies, data, preprocessing)
+    modules = (rdrtoolbox, reducers, exploration, benchmarks, genes, studies, data, preprocessing, projection)
     declared = [value for module in modules for value in vars(module).values() if isinstance(value, RFunction)]
     functions = {function.name: function for function in declared}
     # Isomap and LLE keep RDRToolbox's signatures.

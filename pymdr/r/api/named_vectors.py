@@ -6,7 +6,7 @@ from pymdr.errors import PymdrWarning
 from pymdr.io.r.values import RValue, ask_r
 
 DATA_ARGUMENTS = ("x", "data", "new")
-_CLASSES = ("labels", "groups", "split")
+_CLASSES = ("labels", "groups", "split", "remove_batch", "keep")
 _OTHERS = ("embedding", "text", "col", "pch")  # these may well be named after something else
 
 

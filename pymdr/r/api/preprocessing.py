@@ -1,15 +1,24 @@
 """Preprocessing in R."""
 
+from dataclasses import replace
+from typing import TYPE_CHECKING, cast
+
 import numpy as np
 
 import pymdr
 from pymdr._support.options import make
-from pymdr.io.r.session import call_r
-from pymdr.io.r.values import Borrowed, RValue
+from pymdr.io.r.session import call_r, true_in_r
+from pymdr.io.r.values import RValue, ask_r
 from pymdr.pp.options import PreprocessingOptions
 from pymdr.r.api import declaration as shared
 from pymdr.r.api.declaration import Argument, arguments_of, given_options, r_function
 from pymdr.r.api.inputs import read_data
+
+if TYPE_CHECKING:
+    from anndata import AnnData
+    from pandas import DataFrame
+
+    from pymdr._support.shared_options import SampleValues
 
 _LIKE = Argument(
     "like", "Instead, repeat this container's steps with its means, deviations and medians.", "NULL", is_object=True
@@ -28,39 +37,73 @@ _RELEASED_ORDER = (
     "log_cpm",
     "force_log",
 )
+_FORMALS = [
+    replace(formal, is_object=True) if formal.name in ("remove_batch", "keep") else formal
+    for formal in arguments_of(PreprocessingOptions, _RELEASED_ORDER)
+]
 
 
 @r_function(
     "preprocessDR",
     "Preprocess expression values",
     "Applies the steps asked for, in the order of the arguments; `log_cpm` takes the place of "
-    "`normalize_library_size` and `log`. Reports leave values that a step has touched as they are.",
-    *arguments_of(PreprocessingOptions, _RELEASED_ORDER),
+    "`normalize_library_size` and `log`, and `remove_batch` comes right after them. "
+    "Reports leave values that a step has touched as they are.",
+    *_FORMALS,
     value="A matrix for a matrix or data frame. A container gets the result as the assay that pymdr uses by default "
-    "(`exprs`, `X` or `logcounts`); an assay of that name is kept with the suffix `_before`.",
+    "(`exprs`, `X` or `logcounts`); an assay of that name is kept with the suffix `_before`. After `like` or "
+    "`remove_batch`, a matrix carries the record of its steps in the attribute `pymdr`, which `[` drops. "
+    "A DGEList comes back as an EList, and a Seurat object with a new default assay, `prepared`.",
     examples=shared.SIMULATED + "dim(preprocessDR(d$data, most_variable_genes = 100, standardize = TRUE))",
 )
-def preprocess_dr(x: RValue, like: RValue, assay: str | None, **values: object) -> RValue:
+def preprocess_dr(
+    x: RValue, like: RValue, assay: str | None, remove_batch: RValue, keep: RValue, **values: object
+) -> RValue:
     # Imported here for the start-up time: they load anndata, which the functions on matrices do without.
     from pymdr.pp.recipe import apply_steps
     from pymdr.r.api.annotated import HISTORY_KEY, PREPROCESSED_ASSAY, r_value, working_anndata
+    from pymdr.store.batches import KEY as CORRECTIONS_KEY
     from pymdr.store.logarithms import SCANPY_KEY
 
-    steps = make(PreprocessingOptions, given_options(values, PreprocessingOptions))
     adata = working_anndata(x, assay, "x")
+    columns = {"remove_batch": _as_columns(adata, remove_batch, "batch"), "keep": _as_columns(adata, keep, "keep")}
+    steps = make(PreprocessingOptions, {**given_options(values, PreprocessingOptions), **columns})
     adata.var["pymdr_position"] = np.arange(1, adata.n_vars + 1)
     if like.type != "NULL":
-        call_r("require_container", like.to_sexp(), "like")
+        call_r("require_container", like, "like")
         pymdr.pp.like(adata, working_anndata(like, None, "like"))
-    apply_steps(adata, steps)
-    is_container = call_r("is_container", x.to_sexp())[0]
+    apply_steps(adata, steps, prepare=False)
     default_assay = read_data(x, None, "x").assay
     name = default_assay if default_assay in ("X", "exprs") else "logcounts"
-    kept = RValue("integer", adata.var["pymdr_position"])
-    result = call_r("set_values", x.to_sexp(), r_value(adata.X).to_sexp(), kept.to_sexp(), name)
-    if is_container and HISTORY_KEY in adata.uns:
-        history = {HISTORY_KEY: {**adata.uns[HISTORY_KEY], PREPROCESSED_ASSAY: name}}
-        if SCANPY_KEY in adata.uns:  # for scanpy, should the container be written to h5ad
-            history[SCANPY_KEY] = adata.uns[SCANPY_KEY]
-        result = call_r("set_notes", result, r_value(history).to_sexp())
-    return Borrowed(result)
+    result = ask_r("set_values", x, r_value(adata.X), RValue("integer", adata.var["pymdr_position"]), name)
+
+    # scanpy needs its entry, should a container be written to h5ad.
+    notes = {key: adata.uns[key] for key in (HISTORY_KEY, SCANPY_KEY, CORRECTIONS_KEY) if key in adata.uns}
+    if true_in_r("is_container", x):
+        if HISTORY_KEY in notes:
+            notes[HISTORY_KEY] = {**notes[HISTORY_KEY], PREPROCESSED_ASSAY: read_data(result, None, "x").assay}
+    elif like.type == "NULL" and CORRECTIONS_KEY not in notes:  # a matrix stays plain unless a later call needs them
+        return result
+    return ask_r("set_notes", result, r_value(notes)) if notes else result
+
+
+def _as_columns(adata: "AnnData", given: RValue, role: str) -> list[str] | None:
+    """The names of the sample columns that an argument names, or whose values it gives; those are added to `adata`."""
+    # Imported here for the start-up time, as above.
+    from pymdr.r.api.annotated import python_value
+    from pymdr.store.columns import sample_columns
+
+    if given.type == "NULL":
+        return None
+    value = given.simple() if given.type == "character" else python_value(given)
+    if "data.frame" in given.attr("class"):  # its rows are in the samples' order already
+        value = cast("DataFrame", value).reset_index(drop=True)
+    columns = sample_columns(adata, cast("SampleValues", value), role)
+    names = []
+    for column in columns:
+        name = str(column.name)
+        while name in adata.obs and not adata.obs[name].equals(column):
+            name += " (given)"
+        adata.obs[name] = column.array
+        names.append(name)
+    return names

@@ -1,4 +1,4 @@
-"""The reducers in R: a function for each, and `runDR` and `projectDR` for containers.
+"""The reducers in R: a function for each, and `runDR` for containers.
 
 What needs pandas or anndata is imported where it is used, for the start-up time of the functions on matrices.
 """
@@ -136,45 +136,6 @@ def run_dr(
     if "result" in adata.varm:
         entry["loadings"] = adata.varm["result"]
     return store_embedding(x, name, adata.obsm["result"], entry)
-
-
-@r_function(
-    "projectDR",
-    "Place new samples in an embedding",
-    "Places new samples in an embedding that `runDR`, or pymdr in Python, stored. Genes are matched by name. "
-    "If the embedding was made from a PCA by `runDR` (`use_rep`), the new samples go through that PCA's loadings.",
-    replace(shared.X, name="new"),
-    Argument("reference", "The container with the embedding, and the values that it was made from.", is_object=True),
-    Argument("name", "Name of the embedding, by default the method's."),
-    replace(
-        shared.ASSAY,
-        help="The assay of `new` to use. By default the one that the reference used, if `new` has it; else `exprs`, "
-        "else `logcounts`, else the first.",
-    ),
-    value="For a container, `new` with the coordinates, stored as by `runDR`. Otherwise a matrix of samples by axes.",
-    examples=shared.IN_CONTAINER.format(
-        '  reference <- runDR(x[, 1:32], "lle")\n  projectDR(x[, 33:38], reference, "lle")$lle_1'
-    ),
-)
-def project_dr(new: RValue, reference: RValue, name: str, assay: str | None) -> RValue:
-    from pymdr.r.api.annotated import embedding_chain, source_assay, stored_embedding, working_anndata
-
-    call_r("require_container", reference.to_sexp(), "reference")
-    chain = embedding_chain(reference, name)
-    if stored_embedding(reference, name) is None or not chain[name]:
-        raise ValueError(f"reference has no embedding named {name!r} that pymdr made. Run runDR() first.")
-    fitted_assay = source_assay(reference, name)
-    fitted = working_anndata(reference, fitted_assay, "reference", chain)
-    if assay is None and fitted_assay is not None and call_r("has_assay", new.to_sexp(), fitted_assay)[0]:
-        assay = fitted_assay
-    inputs = [key for key in list(chain)[1:] if stored_embedding(new, key) is not None]
-    placed = working_anndata(new, assay, "new", inputs)
-    pymdr.tl.project(placed, fitted, name, key_added="result")
-    new_data = read_data(new, assay, "new")
-    if not call_r("is_container", new.to_sexp())[0]:
-        return double_matrix(placed.obsm["result"], new_data.sample_names)
-    placed.uns["result"]["input"]["assay"] = new_data.assay
-    return store_embedding(new, free_name(new, None, name, placed.uns), placed.obsm["result"], placed.uns["result"])
 
 
 @r_function(

@@ -8,7 +8,7 @@ import numpy as np
 
 from pymdr._support.spelling import Spelling
 
-_OPTIONS = {"layer": "assay", "key_added": "name", "r_class": "as", "adata": "x"}
+_OPTIONS = {"layer": "assay", "key_added": "name", "r_class": "as", "adata": "x", "batch": "remove_batch"}
 _FUNCTIONS = {
     "read": "readExpression()",
     "write": "writeAnnData()",

@@ -1,0 +1,96 @@
+"""Place new samples in a reference's embedding, give them its classes, and flag those unlike it."""
+
+import textwrap
+from argparse import ArgumentParser, Namespace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pymdr
+from pymdr._support.options import call, make
+from pymdr.cli import files
+from pymdr.cli.arguments import add_options, given_options
+from pymdr.files import atomic_path, require_writable, write_csv
+from pymdr.projection.options import ProjectionOptions
+
+if TYPE_CHECKING:
+    from anndata import AnnData
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    files.add_data_arguments(parser)
+    parser.add_argument("reference", metavar="REFERENCE", help="h5ad or .rds file that pymdr embed wrote")
+    parser.add_argument(
+        "--output",
+        "-o",
+        type=Path,
+        required=True,
+        metavar="FILE",
+        help="CSV for the new samples' coordinates, classes and flags, or h5ad or .rds for the data with them",
+    )
+    add_options(parser, ProjectionOptions)
+    parser.add_argument("--plot", type=Path, metavar="FILE", help="also draw both sets together (png, pdf or svg)")
+    parser.add_argument(
+        "--as-is",
+        dest="prepare",
+        action="store_false",
+        help="do not repeat the reference's preprocessing on the new samples",
+    )
+
+
+def run(args: Namespace) -> None:
+    # Imported here for the start-up time.
+    from pymdr.io.formats import require_target
+    from pymdr.report.projection import describe_projection
+    from pymdr.store.projection import only_embedding, projection_columns
+
+    for path in filter(None, (args.output, args.plot)):
+        require_writable(path)
+    as_csv = args.output.suffix.lower() == ".csv"
+    if not as_csv:
+        require_target(args.output)
+    _protect_inputs(args)
+    reference = pymdr.read(args.reference)
+    given = given_options(args, ProjectionOptions)
+    options = make(ProjectionOptions, given if "key" in given else {**given, "key": only_embedding(reference)})
+    new = files.load_data(args)
+    if args.prepare:
+        _treat_like(new, reference, options)
+    call(partial(pymdr.tl.project, reference=reference), new, options)
+
+    print(f"Placed in {options.key!r} of {args.reference} ({reference.n_obs:,} samples).")
+    columns = projection_columns(new, options.key)
+    for line in describe_projection(*columns):
+        _say(line)
+    if as_csv:
+        write_csv(pymdr.tl.embedding_table(new, options.key), args.output)
+    else:
+        pymdr.write(new, args.output)
+    print(f"Wrote {args.output}")
+    if args.plot:
+        figure = pymdr.pl.projection(new, reference, options.key).get_figure(root=True)
+        with atomic_path(args.plot) as draft:
+            figure.savefig(draft, dpi=150, format=args.plot.suffix[1:] or "png")
+        print(f"Wrote {args.plot}")
+
+
+def _protect_inputs(args: Namespace) -> None:
+    """Even an h5ad file of the new samples is not replaced, since the reference's steps change their values."""
+    files.protect_inputs(args, args.output, args.plot)
+    for path in filter(None, (args.output, args.plot)):
+        if path.resolve() in (Path(args.reference).resolve(), Path(args.data).resolve()):
+            raise ValueError(f"Writing {path} would replace an input. Choose another output.")
+
+
+def _treat_like(new: "AnnData", reference: "AnnData", options: ProjectionOptions) -> None:
+    """Repeat the steps that made the embedded values, unless the new samples have had steps of their own."""
+    # Imported here for the start-up time.
+    from pymdr.pp.new_samples import repeat_steps_behind
+
+    steps = repeat_steps_behind(options.key, new, reference, options.layer)
+    if steps:
+        _say(f"Repeated the reference's preprocessing: {'; '.join(steps)}.")
+
+
+def _say(line: str) -> None:
+    print(textwrap.fill(line, 100, subsequent_indent="  "))

@@ -1,0 +1,89 @@
+"""Which new samples resemble nothing in the reference.
+
+A sample is judged against its nearest reference samples: by how much further it is from them than they are from
+theirs (as in the local outlier factor, Breunig et al. 2000), and by its offset from their mean. One cell is too noisy
+for that, so where there are many samples, both are averaged over a few similar new samples. Noise then cancels, while
+the offset that a foreign population shares stays. Parts of the reference, held out and treated like the new samples,
+show which scores are ordinary.
+"""
+
+import math
+
+import numpy as np
+from scipy import sparse
+
+from pymdr.core import Array
+from pymdr.projection.neighbors import Neighbors, Points, nearest_in, nearest_others, neighbor_count
+
+_ORDINARY = 0.95  # the share of the reference's own scores that counts as ordinary
+_MOST_AVERAGED = 10
+_SAMPLES_FOR_EACH_AVERAGED = 20
+_FEWEST_PARTS = 3  # so that most of the reference is left to compare a part with
+_ENOUGH_HELD_OUT = 5000
+_ROUNDING = 1e-5  # of the data's range: a smaller distance is that between copies
+
+
+class _Reference:
+    def __init__(self, points: Array) -> None:
+        self.points, self.count = points, neighbor_count(len(points))
+        self.nearest = nearest_others(points, self.count)
+        self._reach = self.nearest.distances.mean(axis=1)
+        self._least = _ROUNDING * np.ptp(points)
+
+    def isolation(self, nearest: Neighbors) -> Array:
+        """The logarithm of each sample's distance to its nearest, over theirs to their own."""
+        return np.log(np.maximum(nearest.distances.mean(axis=1), self._least) / self._spacing(nearest))
+
+    def scores(self, points: Array, nearest: Neighbors, n_averaged: int) -> Array:
+        similar = (
+            np.arange(len(points))[:, None] if n_averaged == 1 else nearest_in(points, points, n_averaged).positions
+        )
+        offsets = _averages(similar, points - _averages(nearest.positions, self.points))
+        shared_offset = np.maximum(np.linalg.norm(offsets, axis=1), self._least) / self._spacing(nearest)
+        # Isolation counts twice: the offset alone would also flag a known type of which the reference has few.
+        return np.log(shared_offset) + 2 * self.isolation(nearest)[similar].mean(axis=1)
+
+    def own_scores(self, part_size: int, n_averaged: int) -> Array:
+        if n_averaged == 1:
+            return self.scores(self.points, self.nearest, 1)
+        scores = []
+        for rows in _parts(len(self.points), part_size)[: math.ceil(_ENOUGH_HELD_OUT / part_size)]:
+            others = np.delete(np.arange(len(self.points)), rows)
+            nearest = nearest_in(self.points[others], self.points[rows], self.count)
+            nearest = Neighbors(others[nearest.positions], nearest.distances)
+            scores.append(self.scores(self.points[rows], nearest, n_averaged))
+        return np.concatenate(scores)
+
+    def _spacing(self, nearest: Neighbors) -> Array:
+        return np.maximum(self._reach[nearest.positions].mean(axis=1), self._least)
+
+
+def foreign_samples(reference: Points, new: Points) -> Array:
+    """A flag for each new sample."""
+    known, placed = _Reference(reference.coordinates), new.coordinates
+    nearest = nearest_in(known.points, placed, known.count)
+    # Samples that lie closer together share more noise, so both sets are scored in parts of one size.
+    part_size = min(len(placed), math.ceil(len(known.points) / _FEWEST_PARTS))
+    n_averaged = int(np.clip(part_size // _SAMPLES_FOR_EACH_AVERAGED, 1, _MOST_AVERAGED))
+    scores = np.empty(len(placed))
+    for rows in _parts(len(placed), part_size if n_averaged > 1 else len(placed)):
+        scores[rows] = known.scores(
+            placed[rows], Neighbors(nearest.positions[rows], nearest.distances[rows]), n_averaged
+        )
+    is_foreign = scores > np.quantile(known.own_scores(part_size, n_averaged), _ORDINARY, method="higher")
+    # A lone stranger has no population to share its offset, nor an axis of its own.
+    if n_averaged > 1:
+        is_foreign |= known.isolation(nearest) > known.isolation(known.nearest).max()
+    return is_foreign | (new.left_out > reference.left_out.max())
+
+
+def _parts(n_samples: int, size: int) -> list[Array]:
+    """Random parts of about this size; the same ones in every call."""
+    return np.array_split(np.random.default_rng(0).permutation(n_samples), round(n_samples / size))
+
+
+def _averages(rows: Array, values: Array) -> Array:
+    """The mean of the rows of `values` that each row of `rows` names."""
+    starts = np.arange(0, rows.size + 1, rows.shape[1])
+    weights = np.full(rows.size, 1 / rows.shape[1])
+    return sparse.csr_array((weights, rows.ravel(), starts), (len(rows), len(values))) @ values

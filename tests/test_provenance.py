@@ -318,7 +318,7 @@ def test_embed_leaves_scanpy_a_full_pca_and_still_shows_a_picture():
     assert_same_up_to_sign(table.drop(columns="sample").to_numpy(), PCA(2, svd_solver="full").fit_transform(X))
     assert pymdr.tl.axis_genes(adata, "pca", 1)["axis"].tolist() == [1, 2]
     new = pymdr.tl.project(AnnData(X[:3]), adata, "pca", copy=True)
-    assert_close(pymdr.tl.embedding_table(new, "pca").iloc[:, 1:].to_numpy(), table.iloc[:3, 1:].to_numpy())
+    assert_close(pymdr.tl.embedding_table(new, "pca").iloc[:, 1:-1].to_numpy(), table.iloc[:3, 1:].to_numpy())
     assert embedded("pca", X).shape == (70, 2)
     with pytest.raises(ValueError, match="exceeds the rank"):
         pymdr.tl.embed(AnnData(np.outer(X[:, 0], X[0])), "pca")

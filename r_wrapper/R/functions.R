@@ -217,16 +217,6 @@ runDR <- function(x, method, dim = 2, sigma = NULL, k = NULL, t = NULL, alpha = 
   .call_python("runDR", arguments)
 }
 
-projectDR <- function(new, reference, name, assay = NULL) {
-  arguments <- list(
-    new = new,
-    reference = reference,
-    name = name,
-    assay = assay
-  )
-  .call_python("projectDR", arguments)
-}
-
 axisGenes <- function(x, embedding, n_genes = 10, assay = NULL) {
   arguments <- list(
     x = x,
@@ -530,4 +520,15 @@ preprocessDR <- function(x, drop_incomplete_genes = FALSE, impute = FALSE,
     keep = keep
   )
   .call_python("preprocessDR", arguments)
+}
+
+projectDR <- function(new, reference, name, assay = NULL, labels = NULL) {
+  arguments <- list(
+    new = new,
+    reference = reference,
+    name = name,
+    assay = assay,
+    labels = labels
+  )
+  .call_python("projectDR", arguments)
 }

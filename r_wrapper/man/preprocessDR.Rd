@@ -4,7 +4,8 @@
 \title{Preprocess expression values}
 \description{
 Applies the steps asked for, in the order of the arguments; \code{log_cpm} takes the place of
-\code{normalize_library_size} and \code{log}. Reports leave values that a step has touched as they are.
+\code{normalize_library_size} and \code{log}, and \code{remove_batch} comes right after them. Reports leave values
+that a step has touched as they are.
 }
 \usage{
 preprocessDR(x, drop_incomplete_genes = FALSE, impute = FALSE,
@@ -36,7 +37,9 @@ preprocessDR(x, drop_incomplete_genes = FALSE, impute = FALSE,
 }
 \value{
 A matrix for a matrix or data frame. A container gets the result as the assay that pymdr uses by default
-(\code{exprs}, \code{X} or \code{logcounts}); an assay of that name is kept with the suffix \code{_before}.
+(\code{exprs}, \code{X} or \code{logcounts}); an assay of that name is kept with the suffix \code{_before}. After
+\code{like} or \code{remove_batch}, a matrix carries the record of its steps in the attribute \code{pymdr}, which
+\code{[} drops. A DGEList comes back as an EList, and a Seurat object with a new default assay, \code{prepared}.
 }
 \examples{
 d <- generateData(samples = 30, genes = 500, diffgenes = 100, diff = 1)

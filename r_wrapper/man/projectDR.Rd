@@ -3,11 +3,12 @@
 \alias{projectDR}
 \title{Place new samples in an embedding}
 \description{
-Places new samples in an embedding that \code{runDR}, or pymdr in Python, stored. Genes are matched by name. If the
-embedding was made from a PCA by \code{runDR} (\code{use_rep}), the new samples go through that PCA's loadings.
+Places new samples in an embedding that \code{runDR}, or pymdr in Python, stored, and flags those that resemble
+nothing in the reference. With \code{labels}, they also get the reference's classes. Genes are matched by name. If
+the embedding was made from a PCA by \code{runDR} (\code{use_rep}), the new samples go through that PCA's loadings.
 }
 \usage{
-projectDR(new, reference, name, assay = NULL)
+projectDR(new, reference, name, assay = NULL, labels = NULL)
 }
 \arguments{
   \item{new}{A numeric matrix, sparse Matrix or data frame with samples in rows; a list of such a matrix and its labels; or a
@@ -17,14 +18,18 @@ projectDR(new, reference, name, assay = NULL)
   \item{name}{Name of the embedding, by default the method's.}
   \item{assay}{The assay of \code{new} to use. By default the one that the reference used, if \code{new} has it; else
     \code{exprs}, else \code{logcounts}, else the first.}
+  \item{labels}{The reference's classes, to be given to the new samples: one of its sample columns, or a value for each of its
+    samples.}
 }
 \value{
-For a container, \code{new} with the coordinates, stored as by \code{runDR}. Otherwise a matrix of samples by axes.
+For a container, \code{new} with the coordinates, stored as by \code{runDR}, and the sample column
+\code{name_foreign}; with \code{labels}, also \code{labels_predicted} and \code{labels_confidence}. Otherwise a
+matrix of samples by axes or, with \code{labels}, a data frame of the axes and those three columns.
 }
 \examples{
 if (requireNamespace("Biobase", quietly = TRUE)) {
   x <- datasetDR("golub", as = "ExpressionSet")
   reference <- runDR(x[, 1:32], "lle")
-  projectDR(x[, 33:38], reference, "lle")$lle_1
+  projectDR(x[, 33:38], reference, "lle", labels = "class")$class_predicted
 }
 }

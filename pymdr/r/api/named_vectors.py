@@ -12,7 +12,8 @@ _OTHERS = ("embedding", "text", "col", "pch")  # these may well be named after s
 
 def matched_by_name(given: dict[str, RValue]) -> dict[str, RValue]:
     """The arguments of any R function, with those that are named by sample in the samples' order."""
-    data = next((given[name] for name in DATA_ARGUMENTS if name in given), None)
+    # In projectDR, the labels are those of the reference.
+    data = next((given[name] for name in ("reference", *DATA_ARGUMENTS) if name in given), None)
     by_sample = [name for name in (*_CLASSES, *_OTHERS) if name in given and given[name].attrs]
     if data is None or not by_sample:
         return given

@@ -69,7 +69,7 @@ def project_dr(new: RValue, reference: RValue, assay: str | None, options: Proje
         return ask_r("set_columns", new, "obs", as_r_table(table.reset_index(drop=True)))
     if options.labels is None:
         if is_foreign.any():  # a matrix has no place for the flags
-            print(*describe_projection(is_foreign, None, None))
+            call_r("message", describe_projection(is_foreign, None, None)[0])
         return double_matrix(placed.obsm["result"], new_data.sample_names)
     for axis, values in enumerate(placed.obsm["result"].T):
         table.insert(axis, f"{name}_{axis + 1}", values)

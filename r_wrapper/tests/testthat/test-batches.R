@@ -60,5 +60,5 @@ test_that("projectDR transfers labels and flags strangers", {
     expect_named(table, c("pca_1", "pca_2", "labels_predicted", "labels_confidence", "pca_foreign"))
     expect_equal(table$labels_confidence, placed$class_confidence)
   }
-  expect_output(projectDR(x[51:60, ], reference, "pca"), "Unlike anything in the reference.*s60")
+  expect_message(projectDR(x[51:60, ], reference, "pca"), "Unlike anything in the reference.*s60")
 })

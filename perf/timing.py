@@ -1,8 +1,13 @@
 """What the speed scripts share. Only ratios from one run mean anything."""
 
+import os
+import subprocess
+import sys
 import time
 import tracemalloc
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -44,3 +49,32 @@ def expression_like(n_samples: int = 461, n_genes: int = 54_675) -> tuple[np.nda
 
 def verdict(is_met: bool) -> str:
     return "met" if is_met else "MISSED"
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    gigabytes: float  # at the peak, of the largest process
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.2f} s, {self.gigabytes:.2f} GB"
+
+
+def command(words: Sequence[str | Path], repeats: int = 1, variables: Mapping[str, str] | None = None) -> Cost:
+    """The best of several runs of a whole command, which must succeed."""
+    # A child starts with its parent's peak, so a small Python of its own launches the command and measures it.
+    launcher = (
+        "import resource, subprocess, sys, time; start = time.perf_counter(); "
+        "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL); "
+        "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1e6)"
+    )
+    costs = []
+    for _ in range(repeats):
+        line = [sys.executable, "-S", "-c", launcher, *words]
+        done = subprocess.run(
+            line, env={**os.environ, **(variables or {})}, capture_output=True, text=True, check=False
+        )
+        if done.returncode:
+            raise RuntimeError(done.stderr[-2000:])
+        costs.append(Cost(*map(float, done.stdout.split())))
+    return min(costs, key=lambda cost: cost.seconds)

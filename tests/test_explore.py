@@ -158,8 +158,10 @@ def test_a_pairing_reveals_what_patients_hide():
 def test_an_effect_after_a_pairing_is_claimed_no_more_often_than_stated():
     rng, known = np.random.default_rng(0), orthonormal(indicators(np.arange(8) // 2))
     added = orthonormal(indicators(np.arange(8) % 2), beyond=known)
-    noisy = [rng.normal(size=(8, 100)) * rng.lognormal(0, 0.3, (8, 1)) for _ in range(400)]
-    assert 0.01 < np.mean([p_value_beyond(X, known, added, rng, 99) <= 0.05 for X in noisy]) < 0.075
+    even = rng.normal(size=(400, 8, 100))
+    uneven = even * rng.lognormal(0, 0.3, (400, 8, 1))
+    rates = [np.mean([p_value_beyond(X, known, added, rng, 99) <= 0.05 for X in sets]) for sets in (even, uneven)]
+    assert rates[0] > 0.02 and max(rates) < 0.075
 
 
 def test_repeated_patients_count_once_but_replicated_conditions_do_not():

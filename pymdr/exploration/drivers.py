@@ -1,6 +1,5 @@
 """Which columns drive the samples: the strongest, then the strongest after it is accounted for, and so on."""
 
-import numpy as np
 
 from pymdr.exploration.columns import Column
 from pymdr.exploration.confounding import determines
@@ -34,7 +33,7 @@ def find_drivers(tester: Tester, columns: list[Column], alone: dict[str, Effect]
     """Forward selection by the adjusted share."""
     chosen: list[Column] = []
     drivers: list[Effect] = []
-    candidates = [column for column in columns if len(column.rows) >= _MOSTLY_KNOWN * tester.space.n_samples]
+    candidates = _mostly_known(columns)
     while len(drivers) < _MOST_DRIVERS:
         if chosen:
             gains = {column.name: tester.shares(column, chosen)[1] for column in candidates}
@@ -50,6 +49,10 @@ def find_drivers(tester: Tester, columns: list[Column], alone: dict[str, Effect]
         chosen.append(column)
         candidates.remove(column)
     return drivers
+
+
+def _mostly_known(columns: list[Column]) -> list[Column]:
+    return [column for column in columns if len(column.rows) >= _MOSTLY_KNOWN * len(column.values)]
 
 
 def _in_order_of_preference(columns: list[Column], gains: dict[str, float]) -> list[Column]:
@@ -74,19 +77,16 @@ def label_effect(tester: Tester, labels: Column, columns: list[Column]) -> Effec
     """
     chosen: list[Column] = []
     candidates = [
-        column
-        for column in columns
-        if column is not labels and len(column.rows) >= _MOSTLY_KNOWN * tester.space.n_samples
+        column for column in _mostly_known(columns) if not determines(column, labels) and column is not labels
     ]
     while len(chosen) < _MOST_DRIVERS:
         gains = {column.name: tester.shares(column, [labels, *chosen])[1] for column in candidates}
-        for column in _in_order_of_preference(candidates, gains)[:_TRIED]:
-            candidates.remove(column)
-            leaves_the_labels = tester.shares(labels, [*chosen, column])[0] > 0 and not determines(column, labels)
-            if leaves_the_labels and stands_out(tester.after(column, [labels, *chosen]), len(gains)):
-                chosen.append(column)
-                break
-        else:
-            if not any(gain >= NOTEWORTHY for gain in np.nan_to_num([gains[column.name] for column in candidates])):
-                break
+        tried = _in_order_of_preference(candidates, gains)[:_TRIED]
+        standing = (column for column in tried if stands_out(tester.after(column, [labels, *chosen]), len(gains)))
+        best = next(standing, None)
+        if best is None:
+            break
+        candidates.remove(best)
+        if tester.shares(labels, [*chosen, best])[0] > 0:  # together with the others it may yet fix the labels
+            chosen.append(best)
     return tester.after(labels, chosen)

@@ -32,7 +32,8 @@ def draw_scree(figure: Figure, checks: SampleChecks) -> Figure:
     ax.bar(np.arange(1, len(checks.variance_ratio) + 1), checks.variance_ratio, color=look(0)["color"])
     ax.set(xlabel="Principal component", ylabel="Share of the variance", xlim=(0.4, len(checks.variance_ratio) + 0.6))
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0 if checks.variance_ratio[0] > 0.05 else 1))
+    ax.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     tidy(ax)
     return figure
 

@@ -86,6 +86,7 @@ def _columns(checks: SampleChecks) -> Section:
             f"explain as much, for each column on its own. {size_note(checks)}"
         )
         blocks.append(Table("Variance explained", annotations_table(checks).reset_index(), columns, note.strip()))
+        blocks += _drivers(checks)
         chart = figures.draw_column_axes(Figure(layout="constrained"), checks)
         reading = "How much of each principal component a column explains, where that is 10% or more."
         blocks.append(Chart("Columns against principal components", chart, reading))
@@ -96,6 +97,22 @@ def _columns(checks: SampleChecks) -> Section:
         if names:
             blocks.append(Paragraph(f"Left out, since {why}: {', '.join(names)}.", is_note=True))
     return Section("What drives the samples", blocks)
+
+
+def _drivers(checks: SampleChecks) -> list[Block]:
+    effects = [effect for effect in (*checks.drivers, checks.label_effect) if effect is not None and effect.after]
+    if not effects:
+        return []
+    table = pd.DataFrame(list(dict.fromkeys(effects)))
+    table["after"] = table["after"].map(", ".join)
+    columns = [
+        Column("column", "Column"),
+        Column("after", "After"),
+        Column("share", "Further share", ".1%"),
+        Column("p_value", "p", p_value),
+    ]
+    note = "A strong column can hide another. Here each is tested on what the columns before it leave unexplained."
+    return [Table("After other columns", table, columns, note)]
 
 
 def _confounded(checks: SampleChecks) -> Section:

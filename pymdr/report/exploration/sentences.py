@@ -8,7 +8,7 @@ from pymdr._support.spelling import spelling
 from pymdr.exploration.checks import SampleChecks
 from pymdr.exploration.columns import GENES_DETECTED, LIBRARY_SIZE
 from pymdr.exploration.confounding import COMPLETE
-from pymdr.exploration.drivers import NOTEWORTHY, is_apart_but_unproven, stands_out
+from pymdr.exploration.drivers import NOTEWORTHY, is_apart_but_unproven
 from pymdr.exploration.effects import MOST_TESTED, Effect
 from pymdr.exploration.flags import DUPLICATE
 from pymdr.report.exploration.flags import flag_sentences, samples_to_leave_out
@@ -17,6 +17,7 @@ from pymdr.scoring.uncertainty import LEVEL
 _EXPLAINS_AXIS = 0.5  # R²
 _DRIVES = 0.03  # of the variance, adjusted; a smaller effect is only the largest that the table holds
 _MOST_PAIRS = 2
+_MOST_IN_LINE = 6  # samples to leave out
 _PLACES = ("first", "second", "third")
 
 
@@ -54,8 +55,10 @@ def _with_levels(checks: SampleChecks, column: str) -> str:
     return repr(column)
 
 
-def _axes_of(checks: SampleChecks, column: str, subject: str) -> str:
-    numbers = np.flatnonzero(checks.axes.loc[column].to_numpy()[:5] >= _EXPLAINS_AXIS) + 1
+def _axes_of(checks: SampleChecks, driver: Effect, subject: str) -> str:
+    """Where it shows among the first components, leaving out those that an earlier driver accounts for."""
+    explains = checks.axes.iloc[:, :5] >= _EXPLAINS_AXIS
+    numbers = np.flatnonzero(explains.loc[driver.column] & ~explains.loc[list(driver.after)].any()) + 1
     if not len(numbers):
         return ""
     axes = listed([f"PC {number}" for number in numbers])
@@ -91,12 +94,13 @@ def _drivers(checks: SampleChecks) -> list[str]:
 def _place_of_first(checks: SampleChecks, first: Effect) -> str:
     if first.column in (LIBRARY_SIZE, GENES_DETECTED):
         return "So sequencing depth or the quality of the libraries shapes the pictures more than any recorded biology."
-    if checks.axes["PC1"].max() < _EXPLAINS_AXIS and checks.variance_ratio[0] > 1.5 * first.share:
-        return (
-            f"Yet the largest pattern, PC 1 with {_percent(checks.variance_ratio[0])} of the variance, follows no "
+    line = _axes_of(checks, first, f"In the PCA, {first.column!r}")
+    if checks.axes["PC1"].max() < _EXPLAINS_AXIS and checks.variance_ratio[0] > 1.2 * first.share:
+        line += (
+            f" Yet the largest pattern, PC 1 with {_percent(checks.variance_ratio[0])} of the variance, follows no "
             "column closely: something that the table does not record is at work. The genes along it may say what."
         )
-    return _axes_of(checks, first.column, f"In the PCA, {first.column!r}").strip()
+    return line.strip()
 
 
 def _later_driver(checks: SampleChecks, place: int) -> str:
@@ -106,9 +110,11 @@ def _later_driver(checks: SampleChecks, place: int) -> str:
         f"after {listed_in_quotes(driver.after)} ({_p(driver)})."
     )
     values = checks.columns[driver.column]
+    if values.hasnans:
+        line += f" That is among the {values.count():,} samples that have it."
     if driver.share > first.share and values.nunique() > checks.columns[first.column].nunique():
         line += f" That share is larger only because its {values.nunique()} levels fit more by chance."
-    line += _axes_of(checks, driver.column, "It")
+    line += _axes_of(checks, driver, "It")
     if driver.column in (LIBRARY_SIZE, GENES_DETECTED):
         return line + " That is a technical measure."
     studied = checks.label_effect.column if checks.label_effect else first.column
@@ -146,13 +152,7 @@ def _labels(checks: SampleChecks) -> list[str]:
 def _without_effect(checks: SampleChecks) -> list[str]:
     """The columns that explain next to nothing, in the table's order, which usually starts with those that matter."""
     named = {driver.column for driver in checks.drivers} | {checks.label_effect and checks.label_effect.column}
-    idle = [
-        name
-        for name in checks.columns
-        if name not in named
-        and not _alone(checks, name).adjusted_share >= NOTEWORTHY
-        and not stands_out(_alone(checks, name), 1)
-    ]
+    idle = [name for name in checks.columns if name not in named and _alone(checks, name).adjusted_share < NOTEWORTHY]
     if not idle or not checks.drivers:
         return []
     return [f"Little or nothing is explained by {listed_in_quotes(idle)}."]
@@ -167,8 +167,11 @@ def important_pairs(checks: SampleChecks) -> pd.DataFrame:
 
 
 def confounding_sentences(checks: SampleChecks) -> list[str]:
-    pairs = important_pairs(checks).head(_MOST_PAIRS)
-    return [consequence(checks, pair.first, pair.second, pair.strength) for pair in pairs.itertuples()]
+    """Of the labels and the first driver; of a later one only if it goes with the depth of sequencing."""
+    main = [effect.column for effect in (checks.label_effect, *checks.drivers[:1]) if effect is not None]
+    pairs = important_pairs(checks)
+    pairs = pairs[pairs[["first", "second"]].isin([*main, LIBRARY_SIZE, GENES_DETECTED]).any(axis=1)]
+    return [consequence(checks, pair.first, pair.second, pair.strength) for pair in pairs[:_MOST_PAIRS].itertuples()]
 
 
 def consequence(checks: SampleChecks, first: str, second: str, strength: float) -> str:
@@ -207,9 +210,11 @@ def _repeats(checks: SampleChecks) -> list[str]:
 def _next_step(checks: SampleChecks) -> str:
     if checks.findings:
         names = samples_to_leave_out(checks)
-        line = spelling().leaving_out(names) if len(names) <= 6 else "see the line in the report"
-        return f"Nothing was removed. Look at the flagged samples before you go on; to leave them out: {line}"
-    studied = (checks.label_effect or next(iter(checks.drivers), None)) if checks.effects else None
+        advice = "Nothing was removed. Look at the flagged samples before you go on;"
+        if len(names) > _MOST_IN_LINE:
+            return f"{advice} the report has the line that would leave them out."
+        return f"{advice} to leave them out: {spelling().leaving_out(names)}"
+    studied = checks.label_effect or next(iter(checks.drivers), None)
     pairs = checks.confounded
     if studied is not None and (pairs[["first", "second"]] == studied.column).any(axis=None):
         return f"You can go on, provided that what is confounded with {studied.column!r} is no batch."

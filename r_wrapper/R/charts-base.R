@@ -1,32 +1,42 @@
 # Drawing a chart with base graphics.
 
 .draw_chart <- function(chart) {
-  data <- chart$data
-  panel <- chart$mapping$panel
-  has_names <- chart$kind %in% c("boxes", "bars")
-  if (has_names || !is.null(panel)) {
-    n_panels <- if (is.null(panel)) 1 else nlevels(data[[panel]])
-    layout <- if (has_names && n_panels <= 3) c(1, n_panels) else rev(grDevices::n2mfrow(n_panels))
-    before <- graphics::par(c("mfrow", "mar", "oma"))
-    on.exit(graphics::par(before))
-    graphics::par(mfrow = layout, mar = c(4.1, 4.1, 2.1, 0.6), oma = c(if (is.null(chart$caption)) 0 else 1.2, 0, 0, 0))
-    if (has_names) {
-      width <- max(graphics::strwidth(levels(data[[chart$mapping$y]]), "inches")) + 0.25
-      graphics::par(mai = replace(graphics::par("mai"), 2, min(width, 0.55 * graphics::par("fin")[1])))
-    }
-  }
+  panel <- .mapped(chart, "panel")
+  rows <- split(seq_len(nrow(chart$data)), panel %||% 1, drop = TRUE)
+  titles <- utils::modifyList(list(main = chart$title, xlab = chart$xlab, ylab = chart$ylab %||% ""), chart$extras)
   draw <- switch(chart$kind, points = .base_points, boxes = .base_boxes, bars = .base_bars, lines = .base_lines)
-  rows <- if (is.null(panel)) list(seq_len(nrow(data))) else split(seq_len(nrow(data)), data[[panel]])
+  if (is.null(panel) && chart$kind %in% c("points", "lines")) { # the plot stays open for title() and points()
+    draw(chart, rows[[1]], titles, is_first = TRUE)
+    if (!is.null(chart$caption)) graphics::mtext(chart$caption, side = 1, line = 4, adj = 1, cex = 0.75)
+    return(invisible())
+  }
+  before <- graphics::par(c("mfrow", "cex", "mar", "oma", "pty"))
+  on.exit(graphics::par(before))
+  .lay_out_panels(chart, length(rows))
   for (place in seq_along(rows)) {
-    titles <- list(main = names(rows)[place] %||% chart$title, xlab = chart$xlab, ylab = chart$ylab %||% "")
-    draw(chart, rows[[place]], utils::modifyList(titles, chart$extras), is_first = place == 1)
+    own <- list(main = if (is.null(panel)) titles$main %||% "" else names(rows)[place], xlab = "", ylab = "")
+    draw(chart, rows[[place]], utils::modifyList(titles, own), is_first = place == 1 || isTRUE(chart$is_stacked))
     if (!is.null(chart$reference)) graphics::abline(v = chart$reference, lty = 2)
   }
-  if (!is.null(chart$caption)) {
-    is_outer <- has_names || !is.null(panel)
-    graphics::mtext(chart$caption, side = 1, line = if (is_outer) 0 else 4, outer = is_outer, adj = 0.98, cex = 0.75)
-  }
+  graphics::mtext(titles$xlab, side = 1, line = 0.3, outer = TRUE)
+  graphics::mtext(titles$ylab, side = 2, line = 0.3, outer = TRUE)
+  graphics::mtext(chart$caption %||% "", side = 1, line = 1.6, outer = TRUE, adj = 1, cex = 0.75)
 }
+
+# The panels share their axis titles, and the names of boxes and bars stand in the outer margin.
+.lay_out_panels <- function(chart, n) {
+  if (chart$kind == "points") {
+    graphics::par(mfrow = rev(grDevices::n2mfrow(n)), mar = c(2.5, 2.5, 2, 0.5), oma = c(2, 2, 0, 0), pty = "s")
+    return(invisible())
+  }
+  graphics::par(mfrow = if (isTRUE(chart$is_stacked)) c(n, 1) else c(1, n))
+  graphics::par(cex = 0.85)
+  graphics::par(mar = c(2.5, 0.7, 2, 0.7), oma = c(3, 0, 0, 0.5))
+  width <- max(graphics::strwidth(levels(.mapped(chart, "y")), "inches")) + 0.2
+  graphics::par(omi = replace(graphics::par("omi"), 2, min(width, 0.6 * graphics::par("din")[1])))
+}
+
+.base_names <- function(names, at) graphics::axis(2, at, names, las = 1, tick = FALSE, xpd = NA, gap.axis = -1)
 
 .mapped <- function(chart, role) if (!is.null(chart$mapping[[role]])) chart$data[[chart$mapping[[role]]]]
 
@@ -79,24 +89,26 @@
 
 .base_boxes <- function(chart, rows, options, is_first) {
   x <- .mapped(chart, "x")
-  defaults <- list(horizontal = TRUE, las = 1, ylim = range(x, chart$reference, na.rm = TRUE))
+  defaults <- list(horizontal = TRUE, yaxt = "n", ylim = range(x, chart$reference, na.rm = TRUE))
   boxes <- split(x[rows], .mapped(chart, "y")[rows])
   do.call(graphics::boxplot, c(list(boxes), utils::modifyList(defaults, options)), quote = TRUE)
+  if (is_first) .base_names(names(boxes), seq_along(boxes))
 }
 
 .base_bars <- function(chart, rows, options, is_first) {
   x <- .mapped(chart, "x")
   rows <- rows[order(.mapped(chart, "y")[rows])]
-  defaults <- list(names.arg = .mapped(chart, "y")[rows], horiz = TRUE, las = 1, border = NA, col = .report_colours(1),
-                   xlim = range(pretty(c(0, x))))
-  do.call(graphics::barplot, c(list(x[rows]), utils::modifyList(defaults, options)), quote = TRUE)
+  defaults <- list(horiz = TRUE, border = NA, col = .report_colours(1), xlim = range(pretty(c(0, x))))
+  at <- do.call(graphics::barplot, c(list(x[rows]), utils::modifyList(defaults, options)), quote = TRUE)
+  if (is_first) .base_names(as.character(.mapped(chart, "y")[rows]), at)
 }
 
 .base_lines <- function(chart, rows, options, is_first) {
   x <- .mapped(chart, "x")
   y <- .mapped(chart, "y")
   marks <- .base_marks(chart, options)
-  do.call(graphics::plot, c(list(x, y), utils::modifyList(options, list(type = "n"))), quote = TRUE)
+  frame <- utils::modifyList(list(type = "n", ylim = range(y, chart$span, na.rm = TRUE)), options)
+  do.call(graphics::plot, c(list(x, y), frame), quote = TRUE)
   for (line in split(rows, .mapped(chart, "colour") %||% 1, drop = TRUE)) {
     type <- if (is.null(chart$mapping$shape)) "l" else "o"
     graphics::lines(x[line], y[line], type = type, col = marks$col[line], pch = marks$pch[line])

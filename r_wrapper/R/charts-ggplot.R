@@ -39,12 +39,16 @@
   titles <- list(x = chart$xlab, y = chart$ylab, title = chart$title, caption = chart$caption)
   roles <- intersect(c("colour", "shape"), names(chart$mapping))
   titles[roles] <- lapply(chart$mapping[roles], .legend_title)
-  scales <- switch(chart$kind, points = "free", bars = "free_y", "fixed")
+  scales <- if (chart$kind == "points") "free" else if (chart$is_stacked) "free_y" else "fixed"
   list(
     do.call(ggplot2::labs, titles),
     ggplot2::theme_bw(),
     ggplot2::theme(panel.grid.minor = ggplot2::element_blank()),
-    if (!is.null(chart$mapping$panel)) ggplot2::facet_wrap(chart$mapping$panel, scales = scales),
+    if (!is.null(chart$mapping$panel)) {
+      ggplot2::facet_wrap(chart$mapping$panel, ncol = if (chart$is_stacked) 1, scales = scales)
+    },
+    if (scales == "free" && !is.null(chart$mapping$panel)) ggplot2::theme(aspect.ratio = 1),
+    if (!is.null(chart$span)) ggplot2::expand_limits(y = chart$span),
     if (isTRUE(chart$is_map)) .equal_units(.mapped(chart, "x"), .mapped(chart, "y"))
   )
 }

@@ -2,9 +2,11 @@
 
 # `kind` is "points", "boxes", "bars" or "lines". `mapping` names the columns of `data` that give x and y, and
 # perhaps colour, shape, label, ring and panel. Boxes and bars lie along x. A dashed line marks x = `reference`.
-.chart <- function(kind, data, mapping, xlab, ylab = NULL, title = NULL, caption = NULL, reference = NULL) {
+# The y axis of lines covers `span`. Panels with names of their own are stacked. A map has equal units on both axes.
+.chart <- function(kind, data, mapping, xlab, ylab = NULL, title = NULL, caption = NULL, reference = NULL,
+                   span = NULL, is_stacked = FALSE, is_map = FALSE) {
   list(kind = kind, data = data, mapping = as.list(mapping), xlab = xlab, ylab = ylab, title = title,
-       caption = caption, reference = reference)
+       caption = caption, reference = reference, span = span, is_stacked = is_stacked, is_map = is_map)
 }
 
 .chart_builder <- function(x) {
@@ -70,8 +72,8 @@
   table$.x <- unname(x[, axes[1]])
   table$.y <- if (length(axes) == 2) unname(x[, axes[2]]) else seq_len(nrow(x))
   titles <- c(.axis_titles(x)[axes], "Sample")
-  chart <- .chart("points", table, mapping, titles[1], titles[2], .title_of(attr(x, "method")) %or% NULL)
-  c(chart, list(is_map = length(axes) == 2))
+  title <- .title_of(attr(x, "method")) %or% NULL
+  .chart("points", table, mapping, titles[1], titles[2], title, is_map = length(axes) == 2)
 }
 
 .with_rings <- function(chart, is_ringed, caption) {
@@ -86,7 +88,16 @@
 
 .in_order <- function(names) factor(names, unique(names))
 
-.dim_titles <- function(dims) .in_order(ifelse(dims == "auto", "Best dimension", paste0(dims, "-D")))
+.dim_titles <- function(dims) {
+  titles <- ifelse(dims == "auto", "Chosen dimension", paste0(dims, "-D"))
+  factor(titles, unique(titles[order(nchar(titles), titles)]))
+}
+
+# Each name keeps a row of its own: a repeated one gets spaces, which do not show.
+.shortened <- function(names) {
+  names <- ifelse(nchar(names) > 36, paste0(substr(names, 1, 33), "..."), names)
+  paste0(strrep(" ", stats::ave(seq_along(names), names, FUN = seq_along) - 1), names)
+}
 
 .MEASURES <- c(balanced_accuracy = "Balanced accuracy", accuracy = "Accuracy")
 
@@ -124,10 +135,14 @@
   .chart("points", table, mapping, "Axis 1", "Axis 2")
 }
 
+.GENE_SETS <- c(all = "All genes", pca = "Selected genes", f_test = "F-test's genes")
+.CLASSIFIERS <- c(lattice = "Lattice", svm_rbf = "SVM, radial", svm_linear = "SVM, linear", elm = "ELM")
+
 .evaluation_chart <- function(x, measure = NULL) {
   measure <- .choose(measure, intersect(names(.MEASURES), names(x$scores)), "measure")
   scores <- x$scores
-  table <- data.frame(genes = .top_down(scores$genes), classifier = .in_order(scores$classifier), score = scores[[measure]])
+  table <- data.frame(genes = .top_down(.titled(scores$genes, .GENE_SETS)),
+                      classifier = .in_order(.titled(scores$classifier, .CLASSIFIERS)), score = scores[[measure]])
   .chart("boxes", table, c(x = "score", y = "genes", panel = "classifier"), paste(.MEASURES[[measure]], "on test samples"),
          caption = "Each box covers the splits and the numbers of components.")
 }
@@ -135,7 +150,7 @@
 .quality_chart <- function(x) {
   table <- data.frame(k = seq_along(x$rnx_curve), kept = as.vector(x$rnx_curve))
   .chart("lines", table, c(x = "k", y = "kept"), "Size of the neighbourhood", "Neighbours kept beyond chance (R_NX)",
-         caption = "1 is a perfect picture, 0 a random one.")
+         caption = "1 is a perfect picture, 0 a random one.", span = 0:1)
 }
 
 # The mean score against `swept`, in the first dimension of the table.
@@ -147,7 +162,7 @@
   means <- stats::aggregate(list(score = shown[[measure]]), shown[c(swept, "method")], mean, na.rm = TRUE)
   means$method <- factor(.title_of(means$method), .title_of(unique(shown$method)))
   .chart("lines", means, c(x = swept, y = "score", colour = "method", shape = "method"), xlab, .MEASURES[[measure]],
-         title = as.character(.dim_titles(dim)))
+         title = as.character(.dim_titles(dim)), span = c(0.5, 1))
 }
 
 .noise_chart <- function(x, measure = NULL) .sweep_chart(x, "variance", "Variance of the noise", measure)
@@ -170,16 +185,15 @@
 
 .genes_chart <- function(x, n = 20) {
   best <- utils::head(x[order(x$pca_rank), ], n)
-  table <- data.frame(gene = .top_down(make.unique(best[["gene"]] %||% rownames(best))), score = best$pca_score)
+  table <- data.frame(gene = .top_down(.shortened(best[["gene"]] %||% rownames(best))), score = best$pca_score)
   .chart("bars", table, c(x = "score", y = "gene"), "Score")
 }
 
 .axis_genes_chart <- function(x) {
   names <- ifelse(is.na(x$label) | x$label == "", x$gene, x$label)
-  # A gene may stand behind two axes, in a different place for each.
-  table <- data.frame(gene = .top_down(paste0(strrep(" ", x$axis - 1), make.unique(as.character(names)))),
-                      axis = .in_order(paste("Axis", x$axis)), correlation = x$correlation)
-  .chart("bars", table, c(x = "correlation", y = "gene", panel = "axis"), "Correlation with the axis")
+  table <- data.frame(gene = .top_down(.shortened(as.character(names))), axis = .in_order(paste("Axis", x$axis)),
+                      correlation = x$correlation)
+  .chart("bars", table, c(x = "correlation", y = "gene", panel = "axis"), "Correlation with the axis", is_stacked = TRUE)
 }
 
 .exploration_chart <- function(x, type = NULL, method = "pca", ...) {

@@ -43,10 +43,12 @@ embeddingDR <- function(x, name = NULL) {
 
 `%or%` <- function(values, otherwise) if (length(values)) values else otherwise
 
-.title_of <- function(methods) {
-  titles <- c(.METHOD_TITLES, no_reduction = "No reduction", majority = "Majority class")[as.character(methods)]
-  unname(ifelse(is.na(titles), as.character(methods), titles))
+.titled <- function(names, titles) {
+  names <- as.character(names)
+  ifelse(names %in% names(titles), titles[names], names)
 }
+
+.title_of <- function(methods) .titled(methods, c(.METHOD_TITLES, no_reduction = "No reduction", majority = "Majority class"))
 
 .axis_titles <- function(x) {
   axes <- seq_len(ncol(x))

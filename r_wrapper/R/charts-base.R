@@ -97,10 +97,10 @@
 
 .base_bars <- function(chart, rows, options, is_first) {
   x <- .mapped(chart, "x")
-  rows <- rows[order(.mapped(chart, "y")[rows])]
+  heights <- tapply(x[rows], .mapped(chart, "y")[rows, drop = chart$is_stacked], mean)
   defaults <- list(horiz = TRUE, border = NA, col = .report_colours(1), xlim = range(pretty(c(0, x))))
-  at <- do.call(graphics::barplot, c(list(x[rows]), utils::modifyList(defaults, options)), quote = TRUE)
-  if (is_first) .base_names(as.character(.mapped(chart, "y")[rows]), at)
+  at <- do.call(graphics::barplot, c(list(as.vector(heights)), utils::modifyList(defaults, options)), quote = TRUE)
+  if (is_first) .base_names(names(heights), at)
 }
 
 .base_lines <- function(chart, rows, options, is_first) {

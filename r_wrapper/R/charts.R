@@ -221,7 +221,12 @@
          "Share of all variance (%)", caption = "Each column is taken alone; any column explains some variance by chance.")
 }
 
-.audit_chart <- function(x, colour = "quality", ...) {
-  embedding <- .new_embedding(x$embedding, samples = x$samples)
-  .with_rings(.embedding_chart(embedding, colour, ...), x$samples$misplaced, "Ringed: misplaced samples.")
+.audit_chart <- function(x, colour = "quality", name = NULL, ...) {
+  if (is.null(name)) name <- names(Filter(function(picture) identical(picture, x$embedding), x$pictures))[1]
+  name <- .choose(name, names(x$pictures), "name")
+  samples <- x$by_picture[[name]]
+  coordinates <- x$pictures[[name]]
+  rownames(coordinates) <- samples$sample
+  chart <- .embedding_chart(.new_embedding(coordinates, name, samples = samples), colour, ...)
+  .with_rings(chart, samples$misplaced, "Ringed: misplaced samples.")
 }

@@ -240,6 +240,44 @@ def test_reticulate_python_wins(rscript):
     assert "/no/such/python" in output and "install_pymdr()" in output
 
 
+def test_use_python_wins_and_another_version_is_named(rscript, tmp_path):
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "env"], check=True)
+    (next(tmp_path.glob("env/**/site-packages")) / "pymdr.py").write_text("__version__ = '0.0.7'")
+    output, _ = rscript('reticulate::use_virtualenv("./env"); pymdr::SwissRoll(3)', cwd=tmp_path).communicate(
+        timeout=100
+    )
+    assert f"The R package is pymdr {pymdr.__version__}" in output and "has pymdr 0.0.7" in output
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "edgeR::DGEList(m, group = g)",
+        "methods::new(methods::getClass('EList', where = asNamespace('limma')), list(E = m, targets = data.frame(group = g)))",
+        "list(x = t(m), group = rev(stats::setNames(g, colnames(m))))",
+    ],
+)
+@pytest.mark.parametrize("name", ["x.rds", "x.RData"])
+def test_other_r_objects_are_read_from_files_with_their_sample_tables(r, tmp_path, code, name):
+    if not r('suppressMessages(requireNamespace("edgeR", quietly = TRUE))')[0]:
+        unavailable("needs the R package edgeR")
+    r("m <- matrix(1:20, 5, dimnames = list(letters[1:5], LETTERS[1:4])); g <- factor(c('u', 'u', 'u', 'v'))")
+    call_r("write_object", r(code), str(tmp_path / name), None if name.endswith("rds") else "x")
+    adata = pymdr.read(tmp_path / name)
+    assert adata.X.tolist() == np.arange(1, 21).reshape(4, 5).tolist()
+    assert adata.obs["group"].to_dict() == {"A": "u", "B": "u", "C": "u", "D": "v"}
+    assert list(adata.var_names) == list("abcde")
+
+
+def test_a_saved_dist_is_distances_and_another_list_names_its_parts(r, tmp_path):
+    call_r("saveRDS", r("d <- dist(matrix(sin((1:60)^2), 10), 'manhattan')"), str(tmp_path / "d.rds"))
+    scores = pymdr.tl.pca(pymdr.read(tmp_path / "d.rds"), 2, copy=True).obsm["X_pca"]
+    np.testing.assert_allclose(abs(scores), abs(to_anndata(r("cmdscale(d)")).X), atol=1e-10)
+    call_r("saveRDS", r("list(counts = diag(3), length = diag(3))"), str(tmp_path / "l.rds"))
+    with pytest.raises(ValueError, match=r"list of counts \(matrix, 3 x 3\), length"):
+        pymdr.read(tmp_path / "l.rds")
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
 def test_ctrl_c_stops_a_long_call_and_r_lives_on(rscript):
     code = """library(pymdr); d <- generateData(150, 500)

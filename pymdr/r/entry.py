@@ -47,12 +47,14 @@ def _answer(name: str, version: str, arguments: RValue) -> RValue:
         return named_list({"error": text(problem)})
     function, reply = all_functions()[name], {}
     r_names = {argument.python: argument.name for argument in function.arguments if argument.python}
+    given = dict(zip(arguments.attr("names"), arguments.data, strict=True))
     printed = io.StringIO()
     with warnings.catch_warnings(record=True) as caught, redirect_stderr(_Console()), redirect_stdout(printed):
         warnings.simplefilter("always", PymdrWarning)
         try:
-            with safe_around_forks(), spelled_as(RSpelling(r_names)):
-                reply["value"] = function.call(dict(zip(arguments.attr("names"), arguments.data, strict=True)))
+            has_container = "x" in given and true_in_r("is_container", given["x"])
+            with safe_around_forks(), spelled_as(RSpelling(r_names, has_container)):
+                reply["value"] = function.call(given)
         except KeyboardInterrupt:
             reply["interrupted"] = RValue("logical", [True])
         except (ValueError, OSError, MemoryError, ImportError) as error:

@@ -206,7 +206,7 @@
   arguments <- list(...)
   if (!length(arguments) || nzchar(names(arguments)[1] %||% "")) {
     # Unless told otherwise: the colours of the column that explains most, and the names of the flagged samples.
-    defaults <- list(colour = rownames(x$annotations)[which.max(x$annotations$share)],
+    defaults <- list(colour = utils::head(c(x$drivers$column, names(x$samples)), 1),
                      label = if (any(is_flagged)) ifelse(is_flagged, rownames(x$samples), NA))
     arguments <- c(arguments, defaults[setdiff(names(defaults), names(arguments))])
   }

@@ -34,6 +34,7 @@ _SLOTS = {
 @dataclass(frozen=True)
 class RSpelling(Spelling):
     arguments: Mapping[str, str]  # the called function's R names, by their Python names
+    has_container: bool = False  # whose samples are its columns
 
     def option(self, name: str) -> str:
         return self.arguments.get(name, _OPTIONS.get(name, name))
@@ -62,4 +63,6 @@ class RSpelling(Spelling):
 
     def leaving_out(self, names: Sequence[str]) -> str:
         quoted = ", ".join(json.dumps(name, ensure_ascii=False) for name in names)  # R escapes text as JSON does
-        return f"out <- c({quoted}); x <- if (isS4(x)) x[, !colnames(x) %in% out] else x[!rownames(x) %in% out, ]"
+        if self.has_container:
+            return f"x <- x[, !colnames(x) %in% c({quoted})]"
+        return f"x <- x[!rownames(x) %in% c({quoted}), ]"

@@ -94,7 +94,9 @@ test_that("every result prints, knits, becomes a table and draws both ways", {
     evaluateSelection(d, dims = 3, n_splits = 2, n_jobs = 1, progress = FALSE),
     selectGenes(d, n_resamples = 2, progress = FALSE),
     axisGenes(d, PCA(d)),
-    qualityDR(d, PCA(d))
+    qualityDR(d, PCA(d)),
+    exploreDR(d, progress = FALSE),
+    auditDR(d, PCA(d))
   ))
   for (result in results) {
     expect_output(print(result))

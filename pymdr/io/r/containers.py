@@ -81,7 +81,7 @@ def anndata_to_container(adata: AnnData, r_class: str | None = None) -> Sexp:
 
 
 def _disassemble(adata: AnnData, path: Path, hints: Hints, r_class: str) -> dict[str, RValue]:
-    def assay(matrix: Sexp, *name: str) -> RValue:
+    def assay(matrix: Matrix, *name: str) -> RValue:
         store = "dense" if r_class in ("ExpressionSet", "data.frame") else ""
         return matrix_to_r(matrix, (*path, *name), hints, r_class not in ("matrix", "data.frame"), store)
 

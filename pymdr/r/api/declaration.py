@@ -7,7 +7,7 @@ from pymdr._support.checks import as_list
 from pymdr._support.option_kinds import PerSample, RandomSeed, Several
 from pymdr._support.options import FrontEnd, Option, Options, make
 from pymdr.errors import OptionError
-from pymdr.io.r.values import RValue, Simple
+from pymdr.io.r.values import RValue
 from pymdr.r.api.implied import implied_by_data
 from pymdr.r.api.named_vectors import matched_by_name
 
@@ -143,7 +143,7 @@ def given_options(values: Mapping[str, object], specification: type[Options]) ->
     return given
 
 
-def rounded(value: Simple) -> Simple:
+def rounded(value: object) -> object:
     """Counts arrive from R as doubles, and RDRToolbox rounds them. What is no number is left for the checks."""
     return round(value) if isinstance(value, float) and abs(value) < 2**53 else value
 

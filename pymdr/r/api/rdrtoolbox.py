@@ -73,7 +73,7 @@ def isomap(
     embeddings = {f"dim{dim}": double_matrix(fit.embedding[:, :dim], matrix.sample_names) for dim in dims}
     summary = {
         "dims": dims,
-        "residuals": fit.diagnostics["residual_variance"][np.subtract(dims, 1)],
+        "residuals": fit.diagnostic("residual_variance")[np.subtract(dims, 1)],
         "shape": matrix.matrix.shape,
         "k": [fit.params["n_neighbors"]],
     }

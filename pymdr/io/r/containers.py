@@ -4,6 +4,7 @@ import pandas as pd
 from anndata import AnnData
 
 from pymdr._support.checks import one_of
+from pymdr.core import Matrix
 from pymdr.io.r import R_CLASSES
 from pymdr.io.r.hints import PYTHON_TYPES_KEY, R_TYPES_KEY, Hints, Path
 from pymdr.io.r.session import Sexp, call_r, rinterface

@@ -7,10 +7,10 @@ from anndata import AnnData
 
 import pymdr
 from pymdr.errors import PymdrWarning
-from pymdr.io.sample_tables import join_note
 from pymdr.report.sample_notes import label_notes
 from pymdr.scoring.labels import encode
 from pymdr.store.columns import read_classes, read_groups
+from pymdr.store.reading import reading_notes
 
 NUMBERS = [7, 2, 11, 4, 9, 1, 12, 3, 6, 10, 5, 8]
 CLASSES = ["ctl"] * 6 + ["trt"] * 6
@@ -77,7 +77,7 @@ def joined(tmp_path, names, **sheet):
 def test_a_sheet_is_not_joined_through_its_row_counter(tmp_path, counter, key):
     adata = joined(tmp_path, NUMBERS, **{counter: range(1, 13), key: NUMBERS})
     assert adata.obs["group"].tolist() == CLASSES
-    assert repr(key) in join_note(adata)
+    assert repr(key) in reading_notes(adata)[-1]
 
 
 def test_samples_numbered_in_order_are_joined_despite_a_column_that_matches_by_luck(tmp_path):

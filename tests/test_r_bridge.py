@@ -322,7 +322,9 @@ def test_a_saved_matrix_is_turned_by_its_sample_table(r, tmp_path):
     call_r(
         "saveRDS", r("matrix(1:6 / 2, 3, dimnames = list(letters[1:3], c('s', 't')))"), str(path := tmp_path / "m.rds")
     )
-    assert pymdr.read(path).shape == (3, 2)
+    with pytest.raises(ValueError, match="3 named rows .* samples_in"):
+        pymdr.read(path)
+    assert pymdr.read(path, samples_in="rows").shape == (3, 2)
     assert pymdr.read(path, pd.DataFrame({"class": [1, 2]}, ["t", "s"])).obs["class"].tolist() == [2, 1]
 
 

@@ -184,7 +184,7 @@ def test_a_series_matrix_has_a_column_for_each_characteristic(file, tmp_path):
         ("", "empty"),
         ("id,a,b,c\ng,1,2,failed\nh,1,2,failed\n", "column 'c' holds 'failed'"),
         ("A1BG\t10\t25\t31\nA2M\t1\t2\t3\n", "numbers where the names"),
-        ("id,score,Length,a,b\ng,1,200,3,4\n", "column 'Length' .* between columns"),
+        ("id,other,Length,a,b\ng,1,200,3,4\n", "column 'Length' stands between columns .* 'other'"),
         ("id\ta\tb\ng\t1.234\t12\n", "'1.234' may have a decimal mark"),
         (CLEAN + "Total,1,2,3\n", "'Total' looks like a summary"),
         (SERIES.format(""), "table is empty.* supplementary files: ftp://example.org/counts.txt.gz"),
@@ -307,7 +307,7 @@ def test_bombs_and_absurd_headers_are_refused_under_a_memory_cap(file, tmp_path)
         archive.writestr("sheet.xml", "x")
         archive.filelist[0].file_size = 10**11
     code = """if True:
-        import pathlib, resource, psutil, pymdr.io
+        import pathlib, resource, psutil, pymdr.io.formats
         resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + 3 * 10**8,) * 2)
         for path in pathlib.Path().iterdir():
             try:

@@ -23,7 +23,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     from pymdr.io.formats import require_target  # here, for the start-up time
 
-    if (output := args.target or args.output) is None:
+    output = args.target or args.output
+    if output is None and args.more_data:  # DATA takes all names, since it can be a list
+        output = Path(args.more_data.pop())
+    if output is None:
         raise ValueError("Name the file to write: pymdr convert DATA OUTPUT.")
     require_target(output)
     files.protect_inputs(args, output)

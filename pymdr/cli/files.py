@@ -2,11 +2,13 @@
 
 import sys
 import textwrap
-from argparse import ArgumentParser, Namespace
+from argparse import Action, ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pymdr
+from pymdr._support.checks import as_list
+from pymdr._support.options import call, make
 from pymdr.cli.arguments import add_options, given_options
 from pymdr.cli.preprocessing import add_preprocessing_arguments, changes_data, preprocess
 from pymdr.io.options import ReadOptions
@@ -18,13 +20,26 @@ _MOST_COLUMNS = 30
 _MOST_CLASSES = 8
 
 
+class _Files(Action):
+    """`data` is the first name, and `more_data` the other samples' files."""
+
+    def __call__(self, parser: ArgumentParser, namespace: Namespace, values: object, flag: str | None = None) -> None:
+        namespace.data, *namespace.more_data = as_list(values)
+
+
 def add_data_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "data",
         metavar="DATA",
-        help="a table, GEO, GenePattern, h5ad or R file; a GEO accession; or golub or all_leukemia",
+        nargs="+",
+        action=_Files,
+        help="A table; a GEO, GenePattern, 10x, h5ad or R file; a folder or list with a file for each sample; "
+        "a GEO accession; or golub or all_leukemia.",
     )
-    add_options(parser, ReadOptions)
+    add_options(parser, ReadOptions, without=["genes"])
+    genes = ReadOptions.declared()["genes"]  # under a name of its own, since `embed --genes` is an output
+    parser.add_argument(*genes.flags, dest="genes_table", metavar="FILE", help=genes.help)
+    parser.set_defaults(samples=None)
     parser.add_argument("--layer", metavar="NAME", help="use this layer instead of X")
     add_preprocessing_arguments(parser)
 
@@ -69,14 +84,18 @@ def chosen_labels(labels: str | None, classes: list[str] | None) -> str | None:
 
 def load_data(args: Namespace, titled: bool = False) -> "AnnData":
     """Read the data, say what was read, and apply the steps asked for."""
-    from pymdr.io.sample_tables import join_note  # not at the top: --help should not wait for anndata
+    from pymdr.io.messages import what_was_read  # not at the top: --help should not wait for anndata
 
-    adata = pymdr.datasets.load(args.data, Path(), **given_options(args, ReadOptions))
+    given = {**given_options(args, ReadOptions), "genes": args.genes_table, "verbose": False}
+    if args.more_data:
+        source = title = f"{1 + len(args.more_data)} files"
+        adata = call(pymdr.read, [args.data, *args.more_data], make(ReadOptions, given))
+    else:
+        source, title = args.data, Path(args.data).resolve().name if Path(args.data).is_dir() else Path(args.data).name
+        adata = pymdr.datasets.load(args.data, Path(), **given)
     if titled:  # a report names its data
-        adata.uns.setdefault("title", Path(args.data).name)
-    print(f"Read {args.data}: {adata.n_obs:,} samples x {adata.n_vars:,} genes", flush=True)
-    if "samples" in args and (note := join_note(adata)):
-        print(note)
+        adata.uns.setdefault("title", title)
+    print(what_was_read(source, adata), flush=True)
     _print_columns(adata)
     if getattr(args, "classes", None):
         _keep_classes(adata, args.labels, args.classes)
@@ -92,9 +111,14 @@ def output_folder(path: Path) -> Path:
     return path
 
 
+def input_files(args: Namespace) -> list[str]:
+    """What DATA and its flags name, which no output may replace."""
+    return [name for name in (args.data, *args.more_data, args.samples, args.genes_table) if name]
+
+
 def protect_inputs(args: Namespace, *outputs: Path | None) -> None:
     """Refuse to replace the data, or the sample table, by something that does not contain them."""
-    inputs = [Path(name).resolve() for name in (args.data, getattr(args, "samples", None)) if name]
+    inputs = [Path(name).resolve() for name in input_files(args)]
     is_unchanged = not changes_data(args)
     for path in filter(None, outputs):
         if path.resolve() in inputs and not (is_unchanged and path.suffix.lower() == ".h5ad"):

@@ -14,12 +14,26 @@ from pymdr.core import Array
 
 MISSING = frozenset(["", "NA", "na", "N/A", "n/a", "NaN", "nan", "NAN", "null", "NULL", "Null", "#N/A", "<NA>"])
 _MISSING_TEXT = MISSING - {"null", "Null", "NULL", "na", "NAN"}  # among words these may be meant: a null genotype
+_MISSING_TEXT |= {"[Not Available]", "[Not Applicable]", "[Not Evaluated]", "[Unknown]", "'--"}  # cBioPortal, GDC
+_NOT_MEASURED = re.compile(r"[-–?]+|n\.?d\.?|fail(ed)?|missing|lost|undetermined|filtered|[<#].*", re.IGNORECASE)
 _LIKE_A_NUMBER = re.compile(r"[-+−]?(?:[\d.,][\d.,' \xa0\u202f]*(?:[eE][-+−]?\d+)?|[iI]nf(?:inity)?)")
+
+
+Row = tuple[int, list[str]]  # its number from 1, as an editor or a spreadsheet shows it, and its cells
+
+
+class NumberCell(str):
+    """A cell that a workbook stores as a number, so that its notation is in no doubt."""
 
 
 def is_number(cell: str) -> bool:
     """In any of the usual notations."""
     return _LIKE_A_NUMBER.fullmatch(cell) is not None and cell.strip("-+.,") != ""
+
+
+def is_word(cell: str) -> bool:
+    """Text that says more than that a measurement is missing."""
+    return cell not in MISSING and not is_number(cell) and _NOT_MEASURED.fullmatch(cell) is None
 
 
 def _is_grouped(cell: str, mark: str) -> bool:
@@ -30,6 +44,7 @@ def _is_grouped(cell: str, mark: str) -> bool:
 class Notation:
     decimal: str = "."
     allows_grouping: bool = False  # by the other mark, as in 1,234.5
+    missing: frozenset[str] = MISSING
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
@@ -44,16 +59,23 @@ class Notation:
         return str.maketrans({**dict.fromkeys("' \xa0\u202f,."), self.decimal: ".", "−": "-"})
 
     def parse(self, cell: str) -> float:
-        if cell in MISSING:
+        if cell in self.missing:
             return np.nan
+        if isinstance(cell, NumberCell):
+            return float(cell)
         if self._pattern.fullmatch(cell) is None:
             raise ValueError(cell)
         return float(cell.translate(self._to_python))
 
+    @cached_property
+    def missing_numbers(self) -> list[float]:
+        """Such as -999, which also stands for -999.0."""
+        return [float(cell) for cell in self.missing if re.fullmatch(r"(?ai)[-+]?(\d+\.?\d*(e[-+]?\d+)?|inf)", cell)]
+
 
 def find_notation(cells: Iterable[str], separator: str) -> Notation:
     """Decide between a decimal point and a decimal comma, or say that the cells do not."""
-    numbers = [cell for cell in cells if is_number(cell)]
+    numbers = [cell for cell in cells if is_number(cell) and not isinstance(cell, NumberCell)]
     if both := next((cell for cell in numbers if "." in cell and "," in cell), None):
         return Notation(max(".,", key=both.rfind), True)
     marked = {mark: [cell for cell in numbers if mark in cell] for mark in ".,"}
@@ -77,7 +99,7 @@ def annotation_column(cells: Iterable[str | None], as_category: bool = False) ->
     """Numbers if all cells are, else text. Codes such as 007 stay text."""
     values = [None if cell is None or cell.strip() in _MISSING_TEXT else cell.strip() for cell in cells]
     present = {cell for cell in values if cell and cell not in MISSING}
-    if all(is_number(cell) and not re.match(r"0\d|\d{16}", cell) for cell in present):
+    if all(is_number(cell) and not re.match(r"0\d|-?\d{16}", cell) for cell in present):
         with suppress(ValueError):  # such as dates, or an ambiguous 1,200
             notation = find_notation(present, ",")
             numbers = np.array([notation.parse(cell or "") for cell in values])
@@ -92,6 +114,8 @@ def annotation_table(
 ) -> pd.DataFrame:
     table: dict[str, Array | pd.Categorical] = {}
     for place, (name, cells) in enumerate(columns, 1):
-        key = name or f"column_{place}"
-        table[f"{key}_{place}" if key in table else key] = annotation_column(cells, as_category)
-    return pd.DataFrame(table, pd.RangeIndex(len(names))).set_axis(pd.Index(names, dtype=object))
+        key = str(name) or f"column_{place}"
+        while key in table:
+            key += f"_{place}"
+        table[key] = annotation_column(cells, as_category)
+    return pd.DataFrame(table, pd.RangeIndex(len(names))).set_axis(pd.Index(list(map(str, names)), dtype=object))

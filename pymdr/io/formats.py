@@ -1,39 +1,63 @@
 """Choosing the reader or writer for a file."""
 
+import glob
+import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+import sys
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+import h5py
 import pandas as pd
 from anndata import AnnData
 
+from pymdr._support.memory import free_bytes
 from pymdr._support.options import takes
-from pymdr._support.spelling import spelling
-from pymdr.errors import TooLargeError
 from pymdr.files import StrPath, atomic_path, require_writable
-from pymdr.io.h5ad import read_h5ad, read_zarr, write_h5ad
-from pymdr.io.options import ReadOptions
+from pymdr.io.gene_tables import GeneTable, read_gene_file, with_genes
+from pymdr.io.h5ad import read_h5ad, read_zarr, reading, write_h5ad
+from pymdr.io.messages import blaming, some, what_was_read
+from pymdr.io.options import ReadOptions, require_only
 from pymdr.io.plain_files import read_plain_file, read_sample_file
-from pymdr.io.r.containers import LAYOUT_KEY
 from pymdr.io.r.files import read_r_file, write_r_file
-from pymdr.io.sample_tables import JOIN_KEY, SampleTable
-from pymdr.io.tables import Options
-from pymdr.store.inputs import repeated_names_allowed
+from pymdr.io.r_matrices import oriented
+from pymdr.io.sample_files import SampleFiles, find_files, name_files, read_sample_files
+from pymdr.io.sample_tables import SampleTable
+from pymdr.io.sparse_files import matrices_in, read_matrix_market, read_tenx_h5, tenx_groups
+from pymdr.io.text import require_unpacks_within
+from pymdr.store.reading import add_reading_notes, reading_notes
+
+Source = StrPath | Iterable[StrPath] | Mapping[str, StrPath]
 
 _R_SUFFIXES = (".rds", ".rda", ".rdata")
 _ACCESSION = re.compile(r"(GSE\d+(-GPL\d+)?|GDS\d+)", re.IGNORECASE)
+# The formats that biologists have and pymdr does not read, with the way out.
+_UNREAD = {
+    r"\.loom": "a loom file. Convert it to h5ad, with anndata.io.read_loom(file).write(...)",
+    r"\.gctx": "a GCTX file. Convert it to GCT, with cmapPy's gctx2gct",
+    r"\.h5seurat": "an h5Seurat file. Load it in R, and save the object with saveRDS()",
+    r"\.h5mu": "a MuData file. Write one modality as h5ad",
+    r"abundance\.h5": "kallisto's HDF5 file. Give the folder that holds all samples' abundance.tsv",
+    r"\.(ods|numbers|xlsb)": "a kind of workbook that pymdr does not read. Save it as .xlsx or CSV",
+    r"\.(parquet|feather)": "a Parquet or Feather file. Save it as CSV",
+    r"\.(tar|tgz)": "a tar archive. Unpack it, and name the folder",
+    r"\.(cel|idat)": "a scanner's raw file. Summarise all arrays into a table first, as with oligo or limma in R",
+    r"\.(bam|sam|cram|fastq|fq)": "a file of reads. Count them first, as with Salmon or featureCounts",
+}
 
 
 @takes(ReadOptions)
-def read(path: StrPath, options: ReadOptions) -> AnnData:
-    """Read expression data, with their sample annotation.
+def read(path: Source, options: ReadOptions) -> AnnData:
+    """Read expression data, with the annotation of their samples and genes.
+
+    What was set aside, chosen and joined is printed, and recorded in ``uns["pymdr_reading"]`` for the reports.
 
     Parameters
     ----------
     path
-        CSV or TSV (also compressed), xlsx, a GEO series matrix or GDS SOFT file, GCT, RES, featureCounts output,
-        h5ad, AnnData Zarr, or .rds or .rda (through R). Or a GEO accession, which is downloaded once.
+        A table (also compressed, or in a workbook); a GEO, GenePattern, 10x, Matrix Market, h5ad, Zarr or R file; or
+        a GEO accession, which is downloaded once. Or one file for each sample: their folder, a pattern with ``*``,
+        a list, or a dict by the samples' names.
     {parameters}
 
     Examples
@@ -41,91 +65,169 @@ def read(path: StrPath, options: ReadOptions) -> AnnData:
     >>> import pathlib, tempfile, pymdr
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     file = pathlib.Path(folder, "counts.csv")
-    ...     _ = file.write_text("gene,a,b\\nTP53,1,2\\nMYC,3,4\\nEGFR,5,6\\n")
-    ...     pymdr.read(file).shape
-    (2, 3)
+    ...     _ = file.write_text("gene,Length,a,b\\nTP53,900,1,2\\nMYC,700,3,4\\nEGFR,800,5,6\\n")
+    ...     adata = pymdr.read(file, verbose=False)
+    >>> adata.shape, list(adata.var)
+    ((2, 3), ['Length'])
     """
-    file, annotation = _located(path), _read_samples(options.samples)
+    annotation, genes = _read_samples(options.samples), _read_genes(options.genes)
     tables = annotation if isinstance(annotation, list) else []
-    only_table, suffix = tables[0] if len(tables) == 1 else None, file.suffix.lower()
-    with _blaming(file):
-        if file.is_dir():
-            _require_only(options)
-            adata = read_zarr(file)
-        elif suffix in _R_SUFFIXES:
-            _require_only(options, "assay", "samples_in")
-            adata = _oriented(read_r_file(file, options.assay), options, only_table)
-        elif suffix in (".h5ad", ".h5"):
-            _require_only(options, "backed")
-            adata = read_h5ad(file, options.backed)
-        else:
-            _require_only(options, "samples_in", "sheet", "decimal", "annotations")
-            hints = Options(options.samples_in, options.decimal, tuple(options.annotations), only_table)
-            adata = read_plain_file(file, options.sheet, hints)
+    files, of_transcripts = _sample_files(path, options), False
+    if files is not None:
+        require_only(options, "columns", "decimal", "na_values")
+        adata, of_transcripts = read_sample_files(files, options)
+    else:
+        assert isinstance(path, str | os.PathLike)
+        adata = _read_one(Path(path).expanduser(), options, tables[0] if len(tables) == 1 else None)
+    if genes is not None:
+        adata = with_genes(adata, genes, of_transcripts)
     if tables:
         # Of a workbook's sheets, the one that names most samples; of equals, the shortest, since the matrix may too.
-        table = max(tables, key=lambda table: (table.count_matches(adata.obs_names.tolist()), -table.table.size))
-        adata.obs, column = table.joined_to(adata.obs)
-        adata.uns[JOIN_KEY] = {"joined_by": column}
-    elif isinstance(annotation, pd.DataFrame):
-        if len(annotation) != adata.n_obs:
-            raise ValueError(f"{options.samples} has {len(annotation)} labels, but {file} has {adata.n_obs} samples.")
-        adata.obs = adata.obs.assign(**{name: column.array for name, column in annotation.items()})
+        names = adata.obs_names.tolist()
+        max(tables, key=lambda table: (table.count_matches(names), -table.table.size)).join_to(adata)
+    elif isinstance(annotation, AnnData):
+        if annotation.n_obs != adata.n_obs:
+            raise ValueError(
+                f"{options.samples} has {annotation.n_obs} labels, but the data have {adata.n_obs} samples."
+            )
+        adata.obs = adata.obs.assign(**{name: column.array for name, column in annotation.obs.items()})
+        add_reading_notes(
+            adata, "Joined the CLS file by position, since it names no samples.", *reading_notes(annotation)
+        )
+    if options.verbose:
+        print(what_was_read(name_of(path), adata), file=sys.stderr)
     return adata
 
 
-def _require_only(options: ReadOptions, *applicable: str) -> None:
-    for name, value in options.as_keywords().items():
-        if name not in ("samples", *applicable) and value:
-            raise ValueError(f"The option {spelling().option(name)} does not apply to this kind of file.")
+def name_of(source: Source) -> str:
+    return str(source) if isinstance(source, str | os.PathLike) else "the files"
 
 
-def _oriented(adata: AnnData, options: ReadOptions, table: SampleTable | None) -> AnnData:
-    """R's plain matrices are taken to have samples in rows, as in its functions, unless there is word otherwise."""
-    if adata.uns.get(LAYOUT_KEY, {}).get("class") not in ("matrix", "data.frame"):
-        _require_only(options, "assay")
-    elif options.samples_in == "columns" or (
-        options.samples_in is None
-        and table is not None
-        and table.count_matches(adata.var_names.tolist()) > table.count_matches(adata.obs_names.tolist())
-    ):
-        with repeated_names_allowed():
-            return AnnData(adata.X.T, adata.var, adata.obs)
-    return adata
+def _sample_files(source: Source, options: ReadOptions) -> SampleFiles | None:
+    """The files, if there is one for each sample."""
+    if isinstance(source, Mapping):
+        paths = {str(name): _existing(path) for name, path in source.items()}
+        return name_files(paths) if paths else _sample_files([], options)
+    if not isinstance(source, str | os.PathLike):
+        listed = [_existing(path) for path in source]
+        if not listed:
+            raise ValueError("The list of files is empty.")
+        return name_files([file for path in listed for file in _files_at(path, options)])
+    path = Path(source).expanduser()
+    if "*" in str(path) and not path.exists():
+        found = sorted(glob.glob(glob.escape(str(path)).replace("[*]", "*")))  # noqa: PTH207  (the pattern may be absolute)
+        return _sample_files(found or [path], options)
+    if path.is_dir() and not _is_zarr(path) and not matrices_in(path) and _only_file(path) is None:
+        with blaming(path):
+            return find_files(path, _tables_of(options))
+    return None
+
+
+def _tables_of(options: ReadOptions) -> list[Path]:
+    return [
+        Path(table).expanduser() for table in (options.samples, options.genes) if isinstance(table, str | os.PathLike)
+    ]
+
+
+def _files_at(path: Path, options: ReadOptions) -> list[Path]:
+    """In a list, a sample's folder stands for its file."""
+    with blaming(path):
+        return list(find_files(path, _tables_of(options)).paths.values()) if path.is_dir() else [path]
+
+
+def _is_zarr(folder: Path) -> bool:
+    return any((folder / name).exists() for name in (".zgroup", "zarr.json"))
+
+
+def _only_file(folder: Path) -> Path | None:
+    """The one series matrix or DataSet in a folder, as GEO's download tools leave it."""
+    found = [*folder.glob("*_series_matrix.txt*"), *folder.glob("GDS*.soft*")]
+    return found[0] if len(found) == 1 else None
+
+
+def _read_one(path: Path, options: ReadOptions, table: SampleTable | None) -> AnnData:
+    if _is_accession(path):
+        from pymdr.io.accessions import read_accession  # here, for the start-up time
+
+        return read_accession(path.name, options)
+    path = _existing(path)
+    with blaming(path):
+        if path.is_dir():
+            return _read_folder(path, options)
+        for ending, what in _UNREAD.items():
+            if re.search(rf"{ending}(\.gz)?$", path.name, re.IGNORECASE):
+                raise ValueError(f"It is {what}.")
+        if path.suffix.lower() in _R_SUFFIXES:
+            require_only(options, "assay", "samples_in")
+            require_unpacks_within(path, free_bytes())
+            return oriented(read_r_file(path, options.assay), options, table)
+        if path.suffix.lower() in (".h5ad", ".h5") or h5py.is_hdf5(path):
+            return _read_hdf5(path, options)
+        return read_plain_file(path, options, table)
+
+
+def _read_folder(folder: Path, options: ReadOptions) -> AnnData:
+    if _is_zarr(folder):
+        require_only(options)
+        return read_zarr(folder)
+    if (file := _only_file(folder)) is not None:
+        adata = read_plain_file(file, options, None)
+        add_reading_notes(adata, f"Took the folder's file {file.name!r}.")
+        return adata
+    require_only(options, "samples_in")
+    matrices = matrices_in(folder)
+    if len(matrices) > 1:
+        raise ValueError(f"It holds several matrices: {some(path.name for path in matrices)}. Name one.")
+    return read_matrix_market(matrices[0], options.samples_in == "rows")
+
+
+def _read_hdf5(path: Path, options: ReadOptions) -> AnnData:
+    with reading("h5ad or 10x file"), h5py.File(path) as file:
+        if tenx_groups(file):
+            require_only(options)
+            return read_tenx_h5(file)
+    require_only(options, "backed")
+    return read_h5ad(path, options.backed)
 
 
 def read_anndata_file(path: StrPath) -> AnnData:
     """An h5ad file whatever its name, or a Zarr folder."""
-    with _blaming(file := _located(path)):
+    file = _existing(path)
+    with blaming(file):
         return read_zarr(file) if file.is_dir() else read_h5ad(file)
 
 
-def _located(path: StrPath) -> Path:
-    file = Path(path).expanduser()
-    if _ACCESSION.fullmatch(file.name) and not file.is_file():
-        from pymdr.io.download import fetch  # here, for the start-up time
+def _is_accession(path: Path) -> bool:
+    return _ACCESSION.fullmatch(path.name) is not None and not path.exists()
 
-        return fetch(file.name)
+
+def _existing(path: StrPath) -> Path:
+    if not isinstance(path, str | os.PathLike):
+        raise ValueError(f"Expected the name of a file; got a {type(path).__name__}.")
+    file = Path(path).expanduser()
     if not file.exists():
         raise ValueError(f"There is no file {file}.")
     return file
 
 
-def _read_samples(samples: StrPath | pd.DataFrame | None) -> pd.DataFrame | list[SampleTable] | None:
+def _read_samples(samples: StrPath | pd.DataFrame | None) -> AnnData | list[SampleTable] | None:
     if samples is None or isinstance(samples, pd.DataFrame):
         return None if samples is None else [SampleTable.from_frame(samples)]
-    with _blaming(file := _located(samples)):
+    if isinstance(samples, str | os.PathLike) and _is_accession(Path(samples)):
+        from pymdr.io.download import fetch  # here, for the start-up time
+
+        samples = fetch(Path(samples).name)
+    file = _existing(samples)
+    with blaming(file):
         return read_sample_file(file)
 
 
-@contextmanager
-def _blaming(file: Path) -> Iterator[None]:
-    try:
-        yield
-    except ValueError as error:
-        raise (TooLargeError if isinstance(error, TooLargeError) else ValueError)(
-            f"Cannot read {file}. {error}"
-        ) from error
+def _read_genes(genes: StrPath | pd.DataFrame | None) -> GeneTable | None:
+    if genes is None or isinstance(genes, pd.DataFrame):
+        return None if genes is None else GeneTable.from_frame(genes)
+    file = _existing(genes)
+    with blaming(file):
+        return read_gene_file(file)
 
 
 def require_target(path: StrPath) -> None:

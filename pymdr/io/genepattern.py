@@ -1,17 +1,34 @@
 """GenePattern's formats: GCT 1.2 and 1.3, RES and CLS."""
 
+from dataclasses import replace
+from itertools import islice
+
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from pymdr.io.cells import annotation_table
-from pymdr.io.grids import Grid, trimmed
-from pymdr.io.limits import require_shape
-from pymdr.io.table_rows import Layout
-from pymdr.io.tables import Options, notation_of, read_table
+from pymdr.io.cells import Row, annotation_table
+from pymdr.io.grids import Grid, text_grid, trimmed
+from pymdr.io.limits import require_shape, require_text_cells
+from pymdr.io.options import ReadOptions
+from pymdr.io.table_rows import Layout, fixed_notation
+from pymdr.io.tables import read_table
 from pymdr.io.text import TextFile
+from pymdr.store.reading import add_reading_notes
 
+GCT_STARTS = ("#1.2", "#1.3")
 _CALLS = ("A", "M", "P")
+_NULL = ("-666", "-666.0")  # in version 1.3 alone: the raw intensities of 1.2 can really be -666
+
+
+def is_gct(grid: Grid) -> bool:
+    return grid.head[0][1][0] in GCT_STARTS
+
+
+def tab_separated(file: TextFile) -> Grid | None:
+    """The file as the formats define it, without quoting; None if a spreadsheet has saved it with another separator."""
+    grid = text_grid(file, "\t", has_quoting=False)
+    return grid if grid.head and len(grid.head[-1][1]) > 1 else None
 
 
 def _counts(cells: list[str], how_many: int) -> list[int]:
@@ -27,31 +44,39 @@ def _require_promise(promised: int, found: int, what: str) -> None:
         raise ValueError(f"Its header promises {promised:,} {what}, but it has {found:,}. Is it truncated?")
 
 
-def read_gct(grid: Grid, options: Options) -> AnnData:
+def read_gct(grid: Grid, options: ReadOptions) -> AnnData:
     if len(grid.head) < 4:
         raise ValueError("It is truncated: it ends before the first gene.")
     (_, version), (_, sizes), (_, names), *_ = grid.head
-    counts = _counts(sizes, 4) if version[0] == "#1.3" else [*_counts(sizes, 2), 1, 0]
-    n_genes, n_samples, n_gene_fields, n_sample_fields = counts
-    require_shape(n_genes, n_samples)
+    has_fields = version[0] == "#1.3"
+    n_genes, n_samples, n_gene_fields, n_sample_fields = _counts(sizes, 4) if has_fields else [*_counts(sizes, 2), 1, 0]
+    require_shape(n_genes + n_sample_fields, n_samples + n_gene_fields)
     _require_promise(n_samples, len(trimmed(names)) - 1 - n_gene_fields, "samples")
     values = list(range(1 + n_gene_fields, 1 + n_gene_fields + n_samples))
     with grid.all_rows() as all_rows:
-        rows = [row for _, row in zip(range(n_sample_fields + 33), all_rows, strict=False)][3:]
+        rows = list(islice(all_rows, 3, n_sample_fields + 33))
     fields, genes = rows[:n_sample_fields], rows[n_sample_fields:]
     if not genes:
         raise ValueError("It is truncated: it ends before the first gene.")
-    layout = Layout(
-        names, genes[0][0], values, list(range(1 + n_gene_fields)), notation_of(genes, values, grid, options)
-    )
+    nulls = _NULL if has_fields else ()
+    notation = fixed_notation(genes, values, grid, replace(options, na_values=(*options.missing_words, *nulls)))
+    layout = Layout(names, genes[0][0], values, list(range(1 + n_gene_fields)), notation, null_annotations=nulls)
     adata = read_table(grid, layout)
     _require_promise(n_genes, adata.n_vars, "genes")
-    columns = [(cells[0], (cells + [""] * len(names))[values[0] : values[-1] + 1]) for _, cells in fields]
+    columns = [_sample_field(row, values, nulls, is_sheet=grid.file is None) for row in fields]
     adata.obs = annotation_table(columns, adata.obs_names.tolist(), as_category=True)
     return adata
 
 
-def read_res(grid: Grid, options: Options) -> AnnData:
+def _sample_field(row: Row, values: list[int], nulls: tuple[str, ...], is_sheet: bool) -> tuple[str, list[str]]:
+    number, cells = row
+    width = values[-1] + 1
+    if len(trimmed(cells)) > width or (len(cells) < width and not is_sheet):
+        raise ValueError(f"Row {number} ({cells[0][:40]!r}) has {len(cells)} cells, not {width}.")
+    return cells[0], [cells[c] if c < len(cells) and cells[c] not in nulls else "" for c in values]
+
+
+def read_res(grid: Grid, options: ReadOptions) -> AnnData:
     """Each sample has a column of values and one of calls, which become the layer "call": 0, 1, 2 for A, M, P."""
     start = next((place for place, (_, cells) in enumerate(grid.head[:3]) if place and len(trimmed(cells)) == 1), None)
     if start is None or start + 1 == len(grid.head):
@@ -60,31 +85,69 @@ def read_res(grid: Grid, options: Options) -> AnnData:
     names = [*trimmed(grid.head[0][1]), ""]
     values = list(range(2, len(names), 2))
     require_shape(n_genes, len(values))
-    layout = Layout(
-        names, genes[0][0], values, [0, 1, *(c + 1 for c in values)], notation_of(genes, values, grid, options)
-    )
-    adata = read_table(grid, layout, identifiers=1)
+    text = [0, 1, *(column + 1 for column in values)]
+    adata = read_table(grid, Layout(names, genes[0][0], values, text, fixed_notation(genes, values, grid, options), 1))
     _require_promise(n_genes, adata.n_vars, "genes")
     calls = [pd.Index(_CALLS).get_indexer(adata.var[column].astype(object)) for column in adata.var.columns[1:]]
     adata.layers["call"], adata.var = np.array(calls, dtype=np.int8), adata.var.iloc[:, :1].copy()
     return adata
 
 
-def read_cls(file: TextFile) -> pd.DataFrame:
+def read_cls(file: TextFile) -> AnnData:
     """The labels, by position: a CLS file has no sample names."""
+    require_text_cells(file.n_bytes // 2)
     with file.lines() as all_lines:
-        lines = [words for line in all_lines if (words := line.replace("#", "# ", line.startswith("#")).split())]
+        spaced = ("# " + line[1:] if line.startswith("#") else line for line in all_lines)
+        lines = [line.split() for line in spaced if line.strip()]
     if len(lines) < 3:
         raise ValueError("It is no complete CLS file, which has three lines.")
     if lines[0] == ["#", "numeric"]:
-        profiles = [(" ".join(name[1:]), values) for name, values in zip(lines[1::2], lines[2::2], strict=False)]
-        return annotation_table(profiles, [str(row + 1) for row in range(len(lines[2]))])
-    (n_samples, n_classes), names, labels = _counts(lines[0], 2), lines[1][1:], [w for line in lines[2:] for w in line]
+        return AnnData(obs=_profiles(lines[1:]))
+    (n_samples, n_classes), labels = _counts(lines[0], 2), [word for line in lines[2:] for word in line]
+    if lines[1][0] != "#":
+        raise ValueError("Its second line should give the names of the classes, after a #.")
+    names = lines[1][1:]
     _require_promise(n_samples, len(labels), "samples")
     _require_promise(n_classes, len(set(names)), "class names")
-    numbers, seen = [str(number) for number in range(n_classes)], list(dict.fromkeys(labels))
-    # Labels are the names, or numbers from 0, or other symbols in the order in which they first appear.
-    symbols = names if set(seen) <= set(names) else numbers if set(seen) <= set(numbers) else seen
-    _require_promise(n_classes, len(symbols), "classes")
-    classes = pd.Categorical.from_codes(pd.Index(symbols).get_indexer(labels), names)
-    return pd.DataFrame({"class": classes}, [str(row + 1) for row in range(n_samples)])
+    _require_promise(n_classes, len(names), "class names")
+    meaning, note = _meaning_of(list(dict.fromkeys(labels)), names)
+    classes = pd.Categorical([meaning[label] for label in labels], names)
+    adata = AnnData(obs=pd.DataFrame({"class": classes}, [str(row + 1) for row in range(n_samples)]))
+    add_reading_notes(adata, *filter(None, [note]))
+    return adata
+
+
+def _meaning_of(symbols: list[str], names: list[str]) -> tuple[dict[str, str], str]:
+    """The class of each symbol and, unless there is only one way to read them, the way taken."""
+    by_name = {name.casefold(): name for name in names} | {name: name for name in names}
+    named = {symbol: name for symbol in symbols if (name := by_name.get(symbol, by_name.get(symbol.casefold())))}
+    if len(named) == len(symbols):
+        return named, ""
+    numbers = [str(number) for number in range(len(names))]
+    if set(symbols) <= set(numbers):
+        meaning = {symbol: names[int(symbol)] for symbol in symbols}
+        if symbols == numbers[: len(symbols)]:
+            return meaning, ""
+        rule = f"as GenePattern does. GSEA would give the first label, {symbols[0]}, to {names[0]}"
+    else:
+        _require_promise(len(names), len(symbols), "classes")
+        free = iter(name for name in names if name not in named.values())
+        meaning = {symbol: named.get(symbol) or next(free) for symbol in symbols}
+        rule = "in the order in which they first appear, as GSEA does"
+    pairs = ", ".join(f"{symbol} as {name}" for symbol, name in sorted(meaning.items()))
+    return meaning, f"Read the CLS file's labels {pairs}, {rule}."
+
+
+def _profiles(lines: list[list[str]]) -> pd.DataFrame:
+    """Each has a line with its name, and one or more with its values."""
+    profiles: list[tuple[str, list[str]]] = []
+    for words in lines:
+        if words[0] == "#":
+            profiles.append((" ".join(words[1:]), []))
+        elif profiles:
+            profiles[-1][1].extend(words)
+        else:
+            raise ValueError("Its second line should give the name of a profile, after a #.")
+    if len({len(values) for _, values in profiles}) > 1:
+        raise ValueError("Its profiles have different numbers of values. Is it truncated?")
+    return annotation_table(profiles, [str(row + 1) for row in range(len(profiles[0][1]))])

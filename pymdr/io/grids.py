@@ -1,29 +1,18 @@
 """A text file or a worksheet as numbered rows of cells."""
 
 import csv
-import datetime
-import re
-import warnings
-import zipfile
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from functools import cached_property, partial
-from itertools import islice
+from functools import cached_property
+from itertools import islice, takewhile
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from pymdr.errors import PymdrWarning
-from pymdr.io.cells import is_number
-from pymdr.io.limits import require_shape, require_size
+from pymdr.io.cells import MISSING, Row, is_number
+from pymdr.io.limits import require_text_cells
 from pymdr.io.text import TextFile, inspect_text
-
-if TYPE_CHECKING:
-    from openpyxl import Workbook
-    from openpyxl.worksheet._read_only import ReadOnlyWorksheet
-
-Row = tuple[int, list[str]]  # its number from 1, as an editor or a spreadsheet shows it, and its cells
+from pymdr.io.workbooks import Sheet, open_workbook
 
 _SEPARATORS = ("\t", ";", "|", ",", " ")
 _HEAD_ROWS = 300
@@ -32,29 +21,52 @@ _HEAD_CELLS = 60_000
 
 @dataclass
 class Grid:
-    all_rows: Callable[[], AbstractContextManager[Iterator[Row]]]
     name: str = ""  # of a worksheet
+    sheet: Sheet | None = None
     file: TextFile | None = None
     separator: str = ""
+    has_quoting: bool = True  # if not, a quotation mark never hides a separator or the end of a line
+
+    @contextmanager
+    def all_rows(self) -> Iterator[Iterator[Row]]:
+        if self.sheet is not None:
+            with closing(self.sheet()) as rows:
+                yield rows
+        else:
+            assert self.file is not None
+            with self.file.lines() as lines:
+                yield split_lines(lines, self)
 
     @cached_property
     def head(self) -> list[Row]:
         """The first rows that are not empty: enough to see the layout."""
+        head, n_cells = [], 0
         with self.all_rows() as rows:
-            return _first_rows(rows)
+            for row in islice(rows, _HEAD_ROWS):
+                head.append(row)
+                n_cells += len(row[1])
+                require_text_cells(n_cells)
+                if n_cells > _HEAD_CELLS and len(head) >= 20:
+                    break
+        return head
 
 
-def _first_rows(rows: Iterator[Row]) -> list[Row]:
-    head, n_cells = [], 0
-    for row in islice(rows, _HEAD_ROWS):
-        head.append(row)
-        if (n_cells := n_cells + len(row[1])) > _HEAD_CELLS and len(head) >= 20:
-            break
-    return head
+def text_grid(file: TextFile, separator: str, has_quoting: bool = True) -> Grid:
+    return Grid(file=file, separator=separator, has_quoting=has_quoting)
 
 
-def split_lines(lines: Iterable[str], separator: str, offset: int = 0) -> Iterator[Row]:
+def unquoted(cell: str) -> str:
+    cell = cell.strip()
+    return cell[1:-1].replace('""', '"').strip() if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
+
+
+def split_lines(lines: Iterable[str], grid: Grid, offset: int = 0) -> Iterator[Row]:
     """The rows that are not empty, with spaces around cells removed."""
+    separator = grid.separator
+    if not grid.has_quoting:
+        rows = ([unquoted(cell) for cell in line.split(separator)] for line in lines)
+        yield from ((number, cells) for number, cells in enumerate(rows, offset + 1) if any(cells))
+        return
     stripped = (line.strip(" \n") for line in lines) if separator == " " else lines
     reader, first = csv.reader(stripped, delimiter=separator, skipinitialspace=True), 1
     try:
@@ -66,16 +78,6 @@ def split_lines(lines: Iterable[str], separator: str, offset: int = 0) -> Iterat
             first = reader.line_num + 1
     except csv.Error as error:
         raise ValueError(f"Row {offset + first} cannot be split into cells: {error}.") from error
-
-
-@contextmanager
-def _text_rows(file: TextFile, separator: str) -> Iterator[Iterator[Row]]:
-    with file.lines() as lines:
-        yield split_lines(lines, separator)
-
-
-def text_grid(file: TextFile, separator: str) -> Grid:
-    return Grid(partial(_text_rows, file, separator), "", file, separator)
 
 
 def _tidiness(grid: Grid, of_numbers: bool) -> tuple[bool, int, int]:
@@ -92,53 +94,43 @@ def _tidiness(grid: Grid, of_numbers: bool) -> tuple[bool, int, int]:
 
 def open_grids(path: Path, of_numbers: bool) -> list[Grid]:
     """The worksheets of a workbook that are not empty, or a text file under the separator that fits it best."""
-    if path.suffix.lower() in (".xls", ".ods", ".numbers"):
-        raise ValueError(f"Workbooks are read only as .xlsx, not {path.suffix}. Save it as .xlsx or CSV.")
-    if path.suffix.lower() in (".xlsx", ".xlsm"):
-        with _workbook(path) as book:
-            sheets = [sheet.title for sheet in book.worksheets]
-        grids = [Grid(partial(_sheet_rows, path, name), name) for name in sheets]
+    if (sheets := open_workbook(path)) is not None:
+        grids = [Grid(name, sheet) for name, sheet in sheets.items()]
     else:
         file = inspect_text(path)
-        grids = [max((text_grid(file, separator) for separator in _SEPARATORS), key=lambda g: _tidiness(g, of_numbers))]
-    if not (grids := [grid for grid in grids if grid.head]):
+        with file.lines() as lines:
+            start = "".join(islice(lines, 20))
+        if "\0" in start:
+            raise ValueError("It is no text in UTF-8, UTF-16 or Windows-1252, and no format that pymdr knows.")
+        candidates = (text_grid(file, separator) for separator in _SEPARATORS)
+        grids = [max(candidates, key=lambda grid: _tidiness(grid, of_numbers))]
+    grids = [grid for grid in grids if grid.head]
+    if not grids:
         raise ValueError("It is empty.")
     return grids
 
 
-@contextmanager
-def _workbook(path: Path) -> Iterator["Workbook"]:
-    import openpyxl  # here, for the start-up time
-
-    try:
-        with zipfile.ZipFile(path) as archive:
-            require_size(sum(member.file_size for member in archive.infolist()))
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions
-            with closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book:
-                yield book
-    except (zipfile.BadZipFile, KeyError, SyntaxError) as error:
-        raise ValueError(f"It is no complete xlsx workbook ({error}).") from error
+def rows_in_memory(grid: Grid, after: int) -> list[Row]:
+    """All rows below row `after` but comments, for a table of annotation."""
+    rows, n_cells = [], 0
+    with grid.all_rows() as all_rows:
+        for number, cells in all_rows:
+            if number > after and (not cells[0].startswith("#") or any(cells[1:])):
+                rows.append((number, cells))
+                n_cells += len(cells)
+                if len(rows) % 2000 == 0 and grid.file is not None:
+                    require_text_cells(n_cells * (grid.file.n_lines - number) // len(rows))
+    return rows
 
 
-@contextmanager
-def _sheet_rows(path: Path, name: str) -> Iterator[Iterator[Row]]:
-    def rows(sheet: "ReadOnlyWorksheet") -> Iterator[Row]:
-        sheet.reset_dimensions()  # the size that a sheet claims is often wrong
-        for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
-            if number % 1000 == 0:
-                require_shape(number, len(values))
-            if any(cells := [_as_text(value) for value in values]):
-                yield number, cells
-
-    with _workbook(path) as book:
-        yield rows(book[name])
-
-
-def _as_text(value: object) -> str:
-    if isinstance(value, datetime.date):
-        return value.isoformat().removesuffix("T00:00:00")
-    return "" if value is None else repr(value).removesuffix(".0") if isinstance(value, float) else str(value).strip()
+def columns_of(names: list[str], rows: list[Row]) -> list[tuple[str, list[str]]]:
+    """The columns that have a name or content."""
+    require_text_cells(len(names) * len(rows) // 5)
+    for number, cells in rows:
+        if any(cells[len(names) :]):
+            raise ValueError(f"Row {number} has {len(trimmed(cells))} cells, but there are {len(names)} column names.")
+    columns = [(name, [cells[c] if c < len(cells) else "" for _, cells in rows]) for c, name in enumerate(names)]
+    return [(name, cells) for name, cells in columns if name or any(cells)]
 
 
 def trimmed(cells: list[str]) -> list[str]:
@@ -146,29 +138,43 @@ def trimmed(cells: list[str]) -> list[str]:
     return cells[: max((place + 1 for place, cell in enumerate(cells) if cell), default=0)]
 
 
+def _names_below_comments(head: list[Row]) -> int:
+    """Where the header is, if rows with a # describe the columns above a plain row of names, as in cBioPortal's files.
+
+    Otherwise 0: a row with a # may itself be the header.
+    """
+    comments = list(takewhile(lambda row: row[1][0].startswith("#"), head))
+    if not comments or len(head) < len(comments) + 2:
+        return 0
+    names, *below = (cells for _, cells in head[len(comments) :])
+    columns = [[cell for cell in column if cell not in MISSING] for column in zip(*below, strict=False)]
+    if any(map(is_number, names)) or any(name in column for name, column in zip(names, columns, strict=False)):
+        return 0
+    stands_out = any(
+        column and (all(map(is_number, column)) or len(set(column)) <= len(column) / 3) for column in columns
+    )
+    n_full = sum(len(trimmed(cells)) == len(trimmed(names)) for _, cells in comments)
+    # Words above numbers may also be the second row of a header, but then they repeat themselves.
+    return len(comments) if (n_full >= 3 or stands_out) and len(set(names)) == len(names) else 0
+
+
 def split_header(grid: Grid) -> tuple[Row, list[Row]]:
     """The row of column names, past any title, and the rows of the head below it.
 
     R's write.table leaves out the first column's name; it is supplied as an empty one.
     """
-    filled = [sum(map(bool, cells)) for _, cells in grid.head]
-    usual = sorted(filled)[len(filled) * 3 // 4]
-    for place, (number, cells) in enumerate(grid.head[:-1]):
-        below = [row for _, row in grid.head[place + 1 :]]
+    head = grid.head[_names_below_comments(grid.head) :]
+    filled = [sum(map(bool, cells)) for _, cells in head]
+    # A long preamble may outnumber the rows of a short table.
+    usual = max(sorted(filled)[len(filled) * 3 // 4], min(filled[-2:]))
+    for place, (number, cells) in enumerate(head[:-1]):
+        below = [row for _, row in head[place + 1 :]]
         is_title = filled[place] < usual - 1 or (filled[place] == 1 < usual and cells[0] != "")
         is_outdone = (
             filled[place] < filled[place + 1] and not any(map(is_number, below[0])) and len(cells) != len(below[0]) - 1
         )
         if not is_title and not (is_outdone and cells[0]):
             is_short = grid.file is not None and all(len(row) == len(cells) + 1 for row in below[:-1] or below)
-            return (number, [""] * (is_short and any(row[-1] for row in below)) + cells), grid.head[place + 1 :]
+            lacks_first = is_short and any(row[-1] for row in below)
+            return (number, ["", *cells] if lacks_first else cells), head[place + 1 :]
     raise ValueError("It has no row of column names with rows of values below.")
-
-
-def warn_of_dates(names: list[str]) -> None:
-    if dates := [name for name in names if re.fullmatch(r"\d{4}-\d\d-\d\d|\d\d?-[A-Z][a-z]{2}", name)]:
-        warnings.warn(
-            f"{len(dates)} gene names look like dates, such as {dates[0]!r}. A spreadsheet may have rewritten them.",
-            PymdrWarning,
-            stacklevel=2,
-        )

@@ -27,16 +27,17 @@ from pymdr.io.hdf5_writing import new_hdf5_file
 from pymdr.store.inputs import has_x, repeated_names_allowed
 
 _CHANGES = "pymdr-changes"
+_TEXT_BYTES = 64  # of a short string
 _SLOTS = ("obs", "var", "obsm", "varm", "obsp", "varp", "layers", "uns")
 
 Change = tuple[list[str], str, str, str]  # where, the key in the file, what was done, what it was
 
 
-def _stored_bytes(item: h5py.Group | h5py.Dataset) -> int:
+def stored_bytes(item: h5py.Group | h5py.Dataset) -> int:
     """What a group or array of HDF5 or Zarr takes once it is read, by the shapes that it claims."""
     if hasattr(item, "dtype"):
-        return math.prod(item.shape or ()) * max(item.dtype.itemsize, 1)
-    return sum(_stored_bytes(item[name]) for name in item.keys())  # noqa: SIM118  (a Zarr group needs keys())
+        return math.prod(item.shape or ()) * (_TEXT_BYTES if item.dtype.kind in "OT" else max(item.dtype.itemsize, 1))
+    return sum(stored_bytes(item[name]) for name in item.keys())  # noqa: SIM118  (a Zarr group needs keys())
 
 
 def _require_fit(n_bytes: int) -> None:
@@ -45,7 +46,7 @@ def _require_fit(n_bytes: int) -> None:
 
 
 @contextmanager
-def _reading(what: str) -> Iterator[None]:
+def reading(what: str) -> Iterator[None]:
     try:
         with repeated_names_allowed():
             warnings.filterwarnings("ignore", category=anndata.OldFormatWarning)
@@ -53,23 +54,24 @@ def _reading(what: str) -> Iterator[None]:
             yield
     except TooLargeError:
         raise
-    except (OSError, KeyError, TypeError, ValueError) as error:
+    except (OSError, KeyError, TypeError, ValueError, RuntimeError, OverflowError) as error:
         raise ValueError(f"It is no complete {what}: {error}") from error
 
 
 def read_zarr(path: Path) -> AnnData:
     import zarr  # here, for the start-up time
 
-    with _reading("AnnData Zarr folder"):
-        _require_fit(_stored_bytes(zarr.open_group(path, mode="r")))
+    with reading("AnnData Zarr folder"):
+        _require_fit(stored_bytes(zarr.open_group(path, mode="r")))
         return anndata.read_zarr(path)
 
 
 def read_h5ad(path: Path, backed: bool = False) -> AnnData:
-    with _reading("h5ad file"):
+    with reading("h5ad file"):
         with h5py.File(path) as file:
             changes = json.loads(file.attrs.get(_CHANGES, "[]"))
-            _require_fit(sum(_stored_bytes(item) for name, item in file.items() if not (backed and name == "X")))
+            on_disk = [file[name] for name in ("X", "raw/X", "raw.X") if backed and name in file]
+            _require_fit(stored_bytes(file) - sum(map(stored_bytes, on_disk)))
         adata = anndata.read_h5ad(path, backed="r" if backed else None)
     for change in changes:
         _undo(adata, *change)

@@ -1,10 +1,14 @@
 """How a file is to be read: the options of `pymdr.read`, of every command's DATA, of study files and of R."""
 
 from dataclasses import KW_ONLY, dataclass
+from numbers import Real
 from typing import TYPE_CHECKING
 
+from pymdr._support.checks import as_list
 from pymdr._support.option_kinds import Choice, Kind, Name, Several, Switch
-from pymdr._support.options import FrontEnd, Options, option
+from pymdr._support.options import PYTHON_ONLY, FrontEnd, Options, option
+from pymdr._support.spelling import spelling
+from pymdr.errors import OptionError
 from pymdr.files import StrPath
 
 if TYPE_CHECKING:
@@ -17,6 +21,15 @@ class Table(Kind):
     """A file or a data frame."""
 
     placeholder = "FILE"
+
+
+class _Cell(Kind):
+    placeholder = "WORD"
+
+    def check(self, name: str, value: object) -> object:
+        if isinstance(value, bool) or not isinstance(value, str | Real):
+            raise OptionError(name, f"must be words or numbers; got {spelling().value(value)}.")
+        return str(value).strip()
 
 
 @dataclass(frozen=True)
@@ -42,10 +55,47 @@ class ReadOptions(Options):
         Several(Name("COLUMN"), may_be_empty=True),
         "Columns that annotate although they hold numbers. Text columns and names such as Length are recognised.",
     )
-    assay: str | None = option(None, Name(), "The assay of an R container that becomes `X`.", not_in=(FrontEnd.R,))
+    columns: "str | Iterable[str]" = option(
+        (),
+        Several(Name("PATTERN"), may_be_empty=True),
+        'The columns that hold the values, by name or by a pattern such as `"LFQ intensity *"`. '
+        "With a file for each sample, the column to take from each.",
+    )
+    na_values: "str | float | Iterable[str | float]" = option(
+        (),
+        Several(_Cell(), may_be_empty=True),
+        'Further words or numbers that stand for a missing value, such as `"Undetermined"`.',
+    )
+    genes: "StrPath | pd.DataFrame | None" = option(
+        None,
+        Table(),
+        "A table of the genes, which is joined by name; a GEO platform's annotation; or a GTF file. With a file for "
+        "each sample, transcripts are summed to the genes that it gives them.",
+        flags=("--genes-table",),
+    )
+    assay: str | None = option(
+        None,
+        Name(),
+        "The assay of an R container that becomes `X`.",
+        r_help="The assay to take from a container in an R file.",
+    )
     backed: bool = option(
         False,
         Switch(),
         "Leave the `X` of an h5ad file on disk, to be read in blocks.",
         not_in=(FrontEnd.R, FrontEnd.STUDY),
     )
+    verbose: bool = option(
+        True, Switch(), "Say on standard error what was read, set aside and joined.", not_in=PYTHON_ONLY
+    )
+
+    @property
+    def missing_words(self) -> frozenset[str]:
+        return frozenset(map(str, as_list(self.na_values)))
+
+
+def require_only(options: ReadOptions, *applicable: str) -> None:
+    """Refuse an option that this kind of file would ignore."""
+    for name, value in options.as_keywords().items():
+        if name not in ("samples", "genes", "verbose", *applicable) and value:
+            raise ValueError(f"The option {spelling().option(name)} does not apply to this kind of file.")

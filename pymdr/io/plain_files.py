@@ -2,50 +2,66 @@
 
 from pathlib import Path
 
-import pandas as pd
 from anndata import AnnData
 
 from pymdr._support.spelling import spelling
+from pymdr.io import geo
 from pymdr.io.cells import is_number
-from pymdr.io.genepattern import read_cls, read_gct, read_res
-from pymdr.io.geo import read_series_matrix, read_soft, series_annotation
-from pymdr.io.grids import Grid, open_grids, text_grid
+from pymdr.io.genepattern import GCT_STARTS, is_gct, read_cls, read_gct, read_res, tab_separated
+from pymdr.io.grids import Grid, open_grids
+from pymdr.io.messages import some
+from pymdr.io.options import ReadOptions, require_only
+from pymdr.io.quantifiers import is_one_sample
 from pymdr.io.sample_tables import SampleTable
-from pymdr.io.tables import Options, plan_table, read_table
-from pymdr.io.text import inspect_text
+from pymdr.io.sparse_files import read_matrix_market
+from pymdr.io.tables import check_table, read_plain_table
+from pymdr.io.text import first_line, inspect_text
 from pymdr.store.columns import find_name
 
 
-def _has_suffix(path: Path, suffix: str) -> bool:
+def has_suffix(path: Path, suffix: str) -> bool:
     return suffix in (part.lower() for part in path.suffixes[-2:])
 
 
-def _as_geo(grid: Grid, *starts: str) -> Grid | None:
-    """GEO's files are separated by tabs, whatever their long preambles suggest."""
-    if grid.file is None:
-        return None
-    with grid.file.lines() as lines:
-        first = next((line for line in lines if line.strip()), "")
-    return text_grid(grid.file, "\t") if first.lstrip('"').startswith(starts) else None
+def read_plain_file(path: Path, options: ReadOptions, table: SampleTable | None) -> AnnData:
+    if has_suffix(path, ".cls"):
+        return read_cls(inspect_text(path))
+    start = first_line(path)
+    if start.lower().startswith(("<!doctype", "<html", "<?xml", "<table")):
+        raise ValueError("It is a web page or XML, and no table. Download the data again, or save them as CSV.")
+    if start.startswith("%%MatrixMarket"):
+        require_only(options, "samples_in")
+        return read_matrix_market(path, options.samples_in == "rows")
+    require_only(options, "samples_in", "sheet", "annotations", "columns", "decimal", "na_values")
+    if start.startswith(geo.SERIES_STARTS + geo.SOFT_STARTS):
+        _require_no_layout(options)
+        reader = geo.read_series_matrix if start.startswith(geo.SERIES_STARTS) else geo.read_soft
+        adata = reader(inspect_text(path), options)
+    else:
+        is_genepattern = start.startswith(GCT_STARTS) or has_suffix(path, ".res")
+        grid = tab_separated(inspect_text(path)) if is_genepattern else None
+        grid = grid or _expression_sheet(open_grids(path, of_numbers=True), options.sheet)
+        adata = _read_grid(grid, path, options, table)
+    check_table(adata)
+    return adata
 
 
-def read_plain_file(path: Path, sheet: str | None, options: Options) -> AnnData:
-    if _has_suffix(path, ".cls"):
-        return AnnData(obs=read_cls(inspect_text(path)))
-    grid = _expression_sheet(open_grids(path, of_numbers=True), sheet)
-    readers = [
-        (read_series_matrix, _as_geo(grid, "!Series_", "!Sample_", "!series_")),
-        (read_soft, _as_geo(grid, "^DATA")),
-        (read_gct, grid if grid.head[0][1][0] in ("#1.2", "#1.3") else None),
-        (read_res, grid if _has_suffix(path, ".res") else None),
-    ]
-    for reader, fitting in readers:
-        if fitting is not None:
-            if options.samples_in == "rows" or options.annotations:
-                named = " and ".join(map(spelling().option, ("samples_in", "annotations")))
-                raise ValueError(f"Its format fixes the layout, so {named} do not apply.")
-            return reader(fitting, options)
-    return read_table(grid, *plan_table(grid, options))
+def _read_grid(grid: Grid, path: Path, options: ReadOptions, table: SampleTable | None) -> AnnData:
+    if is_gct(grid) or has_suffix(path, ".res"):
+        _require_no_layout(options)
+        return read_gct(grid, options) if is_gct(grid) else read_res(grid, options)
+    if not options.columns and options.samples_in is None and is_one_sample(grid):
+        raise ValueError(
+            "It holds one sample, as a counter or quantifier writes it. Give the folder that holds all samples' files, "
+            "or a list of them."
+        )
+    return read_plain_table(grid, options, table)
+
+
+def _require_no_layout(options: ReadOptions) -> None:
+    if options.samples_in == "rows" or options.annotations or options.columns:
+        named = ", ".join(map(spelling().option, ("samples_in", "annotations", "columns")))
+        raise ValueError(f"Its format fixes the layout, so these do not apply: {named}.")
 
 
 def _expression_sheet(grids: list[Grid], sheet: str | None) -> Grid:
@@ -54,9 +70,7 @@ def _expression_sheet(grids: list[Grid], sheet: str | None) -> Grid:
         return sheets[find_name(sheet, filter(None, sheets), "sheet")]
     candidates = grids if len(grids) == 1 else [grid for grid in grids if _holds_a_matrix(grid)]
     if len(candidates) != 1:
-        raise ValueError(
-            f"It has the sheets {', '.join(map(repr, sheets))}. Name one with {spelling().option('sheet')}."
-        )
+        raise ValueError(f"It has the sheets {some(sheets, 20)}. Name one with {spelling().option('sheet')}.")
     return candidates[0]
 
 
@@ -64,15 +78,14 @@ def _holds_a_matrix(grid: Grid) -> bool:
     return any(sum(map(is_number, cells)) >= 3 for _, cells in grid.head)
 
 
-def read_sample_file(path: Path) -> pd.DataFrame | list[SampleTable]:
+def read_sample_file(path: Path) -> AnnData | list[SampleTable]:
     """The labels of a CLS file, or the tables that might annotate the samples: one for each sheet."""
-    if _has_suffix(path, ".cls"):
+    if has_suffix(path, ".cls"):
         return read_cls(inspect_text(path))
-    grids = open_grids(path, of_numbers=False)
-    if geo := _as_geo(grids[0], "!Series_", "!Sample_"):
-        return [SampleTable.from_frame(series_annotation(geo))]
+    if first_line(path).startswith(geo.SERIES_STARTS):
+        return [SampleTable.from_frame(geo.series_annotation(inspect_text(path)))]
     tables, problems = [], []
-    for grid in grids:
+    for grid in open_grids(path, of_numbers=False):
         try:
             tables.append(SampleTable.from_grid(grid))
         except ValueError as error:

@@ -1,7 +1,6 @@
 """Sample annotation from a table, joined by name."""
 
 import re
-import warnings
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -12,13 +11,13 @@ import pandas as pd
 from anndata import AnnData
 
 from pymdr.core import Array
-from pymdr.errors import PymdrWarning
 from pymdr.io.cells import annotation_table
-from pymdr.io.grids import Grid, split_header, trimmed
+from pymdr.io.grids import Grid, columns_of, rows_in_memory, split_header
+from pymdr.io.messages import some, warn_and_record
+from pymdr.store.reading import add_reading_notes
 
-_MOST_NAMED = 8
-JOIN_KEY = "sample_table"  # the entry of uns that names the column through which a sample table was joined
-ROW_NAMES = "row names"
+_ROW_NAMES = "row names"
+_OF_LANES = re.compile(r"(?i)lane|run|fastq|file|flow.?cell|srr|read|uri|url|path")
 
 
 def _as_r_writes(name: str) -> str:
@@ -86,11 +85,11 @@ def match_names(names: Sequence[str], keys: Sequence[str]) -> Array:
     if (found >= 0).any():
         return found
     attempts = [(short, keys) for short in _unwrapped(names)[1:]] + [(names, short) for short in _unwrapped(keys)[1:]]
-    matches = [_match_spellings(*attempt) for attempt in attempts if not _is_row_counter(attempt[1])]
+    matches = [_match_spellings(*attempt) for attempt in attempts if not is_row_counter(attempt[1])]
     return max([found, *matches], key=lambda rows: int((rows >= 0).sum()))
 
 
-def _as_text(values: pd.Series | pd.Index) -> list[str]:
+def as_text(values: pd.Series | pd.Index) -> list[str]:
     """A missing value becomes "", which names no sample."""
     return ["" if missing else str(value) for value, missing in zip(values, values.isna(), strict=True)]
 
@@ -111,7 +110,7 @@ class _Match:
 
     @property
     def title(self) -> str:
-        return ROW_NAMES if self.column is None else str(self.column)
+        return _ROW_NAMES if self.column is None else str(self.column)
 
 
 @dataclass(frozen=True)
@@ -121,42 +120,39 @@ class SampleTable:
 
     @classmethod
     def from_frame(cls, frame: pd.DataFrame) -> "SampleTable":
-        index = [] if isinstance(frame.index, pd.RangeIndex) else [(None, _as_text(frame.index))]
-        return cls(frame.reset_index(drop=True), [*index, *((name, _as_text(frame[name])) for name in frame)])
+        frame = frame.loc[:, ~frame.columns.duplicated()]
+        index = [] if isinstance(frame.index, pd.RangeIndex) else [(None, as_text(frame.index))]
+        return cls(frame.reset_index(drop=True), [*index, *((name, as_text(frame[name])) for name in frame)])
 
     @classmethod
     def from_grid(cls, grid: Grid) -> "SampleTable":
         (first, names), _ = split_header(grid)
-        with grid.all_rows() as all_rows:
-            rows = [
-                row for row in all_rows if row[0] > first and not (row[1][0].startswith("#") and not any(row[1][1:]))
-            ]
-        for number, cells in rows:
-            if len(trimmed(cells)) > len(names):
-                raise ValueError(
-                    f"Row {number} has {len(trimmed(cells))} cells, but there are {len(names)} column names."
-                )
-        columns = [(name, [cells[c] if c < len(cells) else "" for _, cells in rows]) for c, name in enumerate(names)]
-        columns = [(name, cells) for name, cells in columns if name or any(cells)]
+        rows = rows_in_memory(grid, first)
+        columns = columns_of(names, rows)
         table = annotation_table(columns, [str(number) for number, _ in rows], as_category=True)
         return cls(table, [(key, cells) for key, (_, cells) in zip(table, columns, strict=True)])
 
     def count_matches(self, names: Sequence[str]) -> int:
         return max((int((match_names(names, keys) >= 0).sum()) for _, keys in self.keys), default=0)
 
+    def names(self, names: Sequence[str]) -> Array:
+        """Which of these the table has in its column that names most of them. One alone may match by luck."""
+        found = max((match_names(names, keys) >= 0 for _, keys in self.keys), key=np.sum, default=np.zeros(0))
+        return found if found.sum() > 1 else np.zeros(len(names), bool)
+
     def prefers_rows(self, column_names: list[str], row_names: list[str]) -> bool:
         """Whether the table names the rows. Numbers can match by luck, so on a tie or with few it is the columns."""
-        in_columns, in_rows = self.count_matches(column_names[1:]), self.count_matches(row_names)
-        return in_rows > in_columns and in_columns < 0.5 * min(len(column_names) - 1, len(self.table))
+        in_columns, in_rows = self.count_matches(column_names), self.count_matches(row_names)
+        return in_rows > in_columns and in_columns < 0.5 * min(len(column_names), len(self.table))
 
     def _best_match(self, obs: pd.DataFrame) -> _Match:
-        spellings = [_as_text(obs.index), *([_as_text(obs["title"])] if "title" in obs else [])]
+        spellings = [as_text(obs.index), *([as_text(obs["title"])] if "title" in obs else [])]
         matches = [_Match(column, keys, match_names(names, keys)) for names in spellings for column, keys in self.keys]
         matches = [match for match in matches if match.count]
         if not matches:
             raise ValueError(
-                f"No column of the sample table names the samples ({_some(spellings[0][:3])}, ...). "
-                f"Its columns are {_some(list(self.table))}."
+                f"No column of the sample table names the samples ({some(spellings[0][:3])}, ...). "
+                f"Its columns are {some(list(self.table))}."
             )
         # A row counter matches any numbered samples, by position, so it yields to a column that can name them.
         # Doses and replicate numbers, which match a few by luck, cannot.
@@ -164,7 +160,7 @@ class SampleTable:
         naming = [
             match
             for match in matches
-            if match.is_headed_sample or (match.count > most / 2 and not _is_row_counter(match.keys))
+            if match.is_headed_sample or (match.count > most / 2 and not is_row_counter(match.keys))
         ]
         matches = naming or matches
         best = max(matches, key=lambda match: match.count)
@@ -179,49 +175,58 @@ class SampleTable:
     def _rows_of(self, match: _Match) -> pd.DataFrame:
         return self.table.reset_index(drop=True).reindex(match.rows).reset_index(drop=True)
 
-    def joined_to(self, obs: pd.DataFrame) -> tuple[pd.DataFrame, str]:
-        """`obs` with this table's columns, and the column that named the samples.
-
-        Every sample stays; those that the table lacks get missing values.
-        """
-        match = self._best_match(obs)
+    def join_to(self, adata: AnnData) -> None:
+        """Add this table's columns to `obs`. Every sample stays; those that the table lacks get missing values."""
+        obs, match = adata.obs, self._best_match(adata.obs)
         rows, column, keys = match.rows, match.column, match.keys
+        through = _ROW_NAMES if column is None else f"column {match.title!r}"
+        add_reading_notes(adata, f"Joined the sample table through its {through}.")
+        used = {keys[row] for row in rows if row >= 0}
         table = self.table.drop(columns=[] if column is None else [column]).reset_index(drop=True)
-        distinct = table.assign(**{"\0key": keys}).drop_duplicates()["\0key"]
-        if conflicts := sorted(set(distinct[distinct.duplicated()]) & {keys[row] for row in rows if row >= 0}):
-            raise ValueError(f"The sample table has differing rows for {conflicts[0]!r}.")
-        _warn_of_unmatched(
-            obs.index[rows < 0].tolist(), sorted(set(keys) - {keys[row] for row in rows if row >= 0} - {""})
-        )
+        is_used = np.array([key in used for key in keys])
+        table = _one_row_each(table[is_used], np.array(keys, dtype=object)[is_used], adata)
         added = table.reindex(rows).set_axis(obs.index)
         for name in added.select_dtypes("category"):
             added[name] = added[name].cat.remove_unused_categories()
-        return pd.concat([obs.rename(columns={name: f"{name}_in_data" for name in added}), added], axis=1), match.title
+        adata.obs = pd.concat([obs.rename(columns={name: f"{name}_in_data" for name in added}), added], axis=1)
+
+        unmatched = []
+        if (rows < 0).any():
+            unmatched.append(f"The sample table lacks {some(obs.index[rows < 0])}; they are kept without annotation.")
+        if unused := sorted(set(keys) - used - {""}):
+            unmatched.append(f"The data lack {some(unused)} of the sample table.")
+        if unmatched:
+            warn_and_record(adata, " ".join(unmatched))
 
 
-def _is_row_counter(keys: Sequence[str]) -> bool:
+def _one_row_each(table: pd.DataFrame, samples: Array, adata: AnnData) -> pd.DataFrame:
+    """Where a sample has a row for each lane or run, make all its rows say what they agree on."""
+    if len(set(samples)) == len(samples) or table.shape[1] == 0:
+        return table
+    groups = table.groupby(samples)
+    differs = (groups.nunique() > 1)[groups.size() > 1]
+    conflicting = [name for name in table if differs[name].any()]
+    has_differing_rows = differs.any(axis=1)
+
+    def tells_lanes(name: str) -> bool:
+        always_differs = differs[name][has_differing_rows].all() and has_differing_rows.sum() > 1
+        return bool(always_differs or _OF_LANES.search(str(name)))
+
+    of_lanes = list(filter(tells_lanes, conflicting))
+    if conflicting and (not of_lanes or len(of_lanes) == table.shape[1]):
+        sample = differs.index[differs[conflicting[0]]][0]
+        raise ValueError(f"The sample table has differing rows for {sample!r}, in its column {conflicting[0]!r}.")
+    agreed = groups.first().reindex(samples).set_axis(table.index).drop(columns=of_lanes)
+    if of_lanes:
+        add_reading_notes(adata, f"It has several rows for a sample. Left out {some(of_lanes)}, in which they differ.")
+    for name in (name for name in conflicting if name not in of_lanes):
+        doubtful = differs.index[differs[name]]
+        agreed[name] = agreed[name].mask(np.isin(samples, doubtful))
+        warn_and_record(
+            adata, f"The sample table's rows for {some(doubtful)} differ in {name!r}, which is left missing."
+        )
+    return agreed
+
+
+def is_row_counter(keys: Sequence[str]) -> bool:
     return any(list(keys) == [str(start + row) for row in range(len(keys))] for start in (0, 1))
-
-
-def _some(names: list[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(map(repr, names[:_MOST_NAMED])) + more
-
-
-def _warn_of_unmatched(samples: list[str], rows: list[str]) -> None:
-    parts = []
-    if samples:
-        parts.append(f"The sample table lacks {_some(samples)}; they are kept without annotation.")
-    if rows:
-        parts.append(f"The data lack {_some(rows)} of the sample table.")
-    if parts:
-        warnings.warn(" ".join(parts), PymdrWarning, stacklevel=4)
-
-
-def join_note(adata: AnnData) -> str | None:
-    """The line that says through which column the sample table was joined, if one was."""
-    if JOIN_KEY not in adata.uns:
-        return None
-    column = adata.uns[JOIN_KEY]["joined_by"]
-    through = ROW_NAMES if column == ROW_NAMES else f"column {column!r}"
-    return f"Joined the sample table through its {through}."

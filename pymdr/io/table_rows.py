@@ -1,21 +1,24 @@
 """The rows of a table below its header, as a matrix and its text columns."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 import numpy as np
 import pyarrow
 from pyarrow import csv
 
+from pymdr._support.spelling import spelling
 from pymdr.core import Array
-from pymdr.io.cells import MISSING, Notation, is_number
-from pymdr.io.grids import Grid, Row, split_lines
-from pymdr.io.limits import require_shape
+from pymdr.io.cells import MISSING, Notation, Row, find_notation, is_number, is_word
+from pymdr.io.column_names import describes_samples
+from pymdr.io.grids import Grid, split_lines, unquoted
+from pymdr.io.limits import require_shape, require_text_cells
+from pymdr.io.options import ReadOptions
+from pymdr.io.text import TextFile
 
 _BLOCK_CELLS = 10**6
-
-Block = tuple[Array, list[list[str]]]
+_BLOCK_BYTES = 2**25
 
 
 @dataclass(frozen=True)
@@ -25,34 +28,69 @@ class Layout:
     value_columns: list[int]
     text_columns: list[int]
     notation: Notation
+    identifiers: int | None = 0  # the text column that names the rows
+    left_out: frozenset[int] = frozenset()
     end_marker: str = ""  # the line that must close the table
+    null_annotations: tuple[str, ...] = ()  # the format's own words for a missing cell of text
+    may_hold_classes: bool = False  # in rows of words with a name such as "class"
 
 
-def read_body(grid: Grid, layout: Layout) -> Block:
-    """The values, as rows by `value_columns`, and the cells of each of `text_columns`."""
+@dataclass(frozen=True)
+class Body:
+    values: Array  # rows by `value_columns`
+    texts: list[list[str]]  # the cells of each of `text_columns`
+    class_rows: list[list[str]] = field(default_factory=list)
+
+
+def notation_of(rows: list[Row], columns: list[int], grid: Grid, options: ReadOptions) -> Notation:
+    """That of a table in no particular format."""
+    missing = MISSING | options.missing_words
+    if options.decimal is not None:
+        return Notation(options.decimal, True, missing)
+    cells = (cells[c] for _, cells in rows for c in columns if c < len(cells) and cells[c] not in missing)
+    return replace(find_notation(cells, grid.separator), missing=missing)
+
+
+def fixed_notation(rows: list[Row], columns: list[int], grid: Grid, options: ReadOptions) -> Notation:
+    """That of a format with a decimal point. A comma shows that a spreadsheet has saved the file again."""
+    if options.decimal is None and not any("," in cells[c] for _, cells in rows for c in columns if c < len(cells)):
+        return Notation(missing=MISSING | options.missing_words)
+    return notation_of(rows, columns, grid, options)
+
+
+def read_body(grid: Grid, layout: Layout) -> Body:
     if grid.file is None:
         with grid.all_rows() as rows:
-            return _parse_rows((row for row in rows if row[0] >= layout.first_row), layout, is_sheet=True)
-    require_shape(grid.file.n_lines, len(layout.value_columns))
-    values, n_rows = np.empty((grid.file.n_lines, len(layout.value_columns))), 0
-    texts: list[list[str]] = [[] for _ in layout.text_columns]
-    with grid.file.lines() as lines:
-        for offset, block in _blocks(lines, layout):
-            numbers, cells = _parse_quickly(block, grid.separator, layout) or _parse_rows(
-                split_lines(block, grid.separator, offset), layout
-            )
-            values[n_rows : n_rows + len(numbers)] = numbers
-            n_rows += len(numbers)
-            for column, more in zip(texts, cells, strict=True):
+            body = _parse_rows((row for row in rows if row[0] >= layout.first_row), layout, is_sheet=True)
+    else:
+        body = _read_lines(grid, grid.file, layout)
+    for number in layout.notation.missing_numbers:
+        body.values[body.values == number] = np.nan
+    return body
+
+
+def _read_lines(grid: Grid, file: TextFile, layout: Layout) -> Body:
+    require_shape(file.n_lines, len(layout.value_columns))
+    require_text_cells(file.n_lines * len(layout.text_columns))
+    body, n_rows = Body(np.empty((file.n_lines, len(layout.value_columns))), [[] for _ in layout.text_columns]), 0
+    size = max(min(_BLOCK_CELLS // len(layout.names), _BLOCK_BYTES * file.n_lines // file.n_bytes), 20)
+    with file.lines() as lines:
+        for offset, block in _blocks(lines, layout, size, grid.has_quoting):
+            part = _parse_quickly(block, grid, layout) or _parse_rows(split_lines(block, grid, offset), layout)
+            body.values[n_rows : n_rows + len(part.values)] = part.values
+            n_rows += len(part.values)
+            body.class_rows.extend(part.class_rows)
+            for column, more in zip(body.texts, part.texts, strict=True):
                 column += more
-    return values[:n_rows], texts
+    return replace(body, values=body.values[:n_rows])
 
 
-def _blocks(lines: Iterator[str], layout: Layout) -> Iterator[tuple[int, list[str]]]:
-    offset, size = layout.first_row - 1, max(_BLOCK_CELLS // len(layout.names), 20)
+def _blocks(lines: Iterator[str], layout: Layout, size: int, has_quoting: bool) -> Iterator[tuple[int, list[str]]]:
+    offset = layout.first_row - 1
     lines = islice(lines, offset, None)
     while block := list(islice(lines, size)):
-        if sum(line.count('"') for line in block if '"' in line) % 2:  # a quoted cell goes on in the next line
+        n_quotes = sum(line.count('"') for line in block if '"' in line)
+        if has_quoting and n_quotes % 2:  # a quoted cell goes on in the next line
             for line in islice(lines, size):
                 block.append(line)
                 if line.count('"') % 2:
@@ -67,34 +105,36 @@ def _blocks(lines: Iterator[str], layout: Layout) -> Iterator[tuple[int, list[st
         raise ValueError(f"It is truncated: the line {layout.end_marker} is missing.")
 
 
-def _parse_quickly(lines: list[str], separator: str, layout: Layout) -> Block | None:
+def _parse_quickly(lines: list[str], grid: Grid, layout: Layout) -> Body | None:
     """Arrow's parser, for a block that is regular. Any other is left to `_parse_rows`, which can say what is wrong."""
     keys = [str(column) for column in range(len(layout.names))]
     types = dict.fromkeys(keys, pyarrow.string()) | {keys[column]: pyarrow.float64() for column in layout.value_columns}
-    text = "".join(lines).encode()
+    text, notation = "".join(lines).encode(), layout.notation
     try:
         table = csv.read_csv(
             pyarrow.py_buffer(text),
             csv.ReadOptions(column_names=keys, use_threads=False, block_size=len(text) + 1),
-            csv.ParseOptions(delimiter=separator),
-            csv.ConvertOptions(column_types=types, null_values=list(MISSING), decimal_point=layout.notation.decimal),
+            csv.ParseOptions(delimiter=grid.separator, quote_char='"' if grid.has_quoting else False),
+            csv.ConvertOptions(column_types=types, null_values=list(notation.missing), decimal_point=notation.decimal),
             memory_pool=pyarrow.system_memory_pool(),
         )
     except pyarrow.ArrowInvalid:
         return None
     values = np.array([table.column(column).to_numpy() for column in layout.value_columns]).T
-    cells = [[cell.strip() for cell in table.column(column).to_pylist()] for column in layout.text_columns]
-    unnamed = set(range(len(keys))) - {*layout.value_columns, *layout.text_columns}
+    clean = str.strip if grid.has_quoting else unquoted
+    cells = [list(map(clean, table.column(column).to_pylist())) for column in layout.text_columns]
+    unnamed = set(range(len(keys))) - {*layout.value_columns, *layout.text_columns, *layout.left_out}
     has_strays = any(any(table.column(column).to_pylist()) for column in unnamed)
-    has_quotes = any('"' in cell for column in cells for cell in column)
-    if len(values) != len(lines) or np.isnan(values).all(axis=1).any() or has_strays or has_quotes:
-        return None
-    return values, cells
+    has_quotes = grid.has_quoting and any('"' in "".join(column) for column in cells)
+    # A row without values is a gene that was never measured, unless it is empty or a comment.
+    without_values = np.flatnonzero(np.isnan(values).all(axis=1))
+    has_no_gene = any(not cells or cells[0][row][:1] in ("", "#") for row in without_values)
+    return None if len(values) != len(lines) or has_no_gene or has_strays or has_quotes else Body(values, cells)
 
 
-def _parse_rows(rows: Iterable[Row], layout: Layout, is_sheet: bool = False) -> Block:
-    used = {*layout.value_columns, *layout.text_columns}
-    width, values, texts = max(used) + 1, [], []
+def _parse_rows(rows: Iterable[Row], layout: Layout, is_sheet: bool = False) -> Body:
+    used = {*layout.value_columns, *layout.text_columns, *layout.left_out}
+    width, values, texts, class_rows = max(used) + 1, [], [], []
     for number, cells in rows:
         if cells[0].startswith("#") and not any(map(is_number, cells[1:])):
             continue
@@ -107,22 +147,28 @@ def _parse_rows(rows: Iterable[Row], layout: Layout, is_sheet: bool = False) -> 
             raise ValueError(
                 f"Row {number} holds {cells[strays[0]][:40]!r} in column {strays[0] + 1}, which has no name."
             )
-        numbers = np.empty(len(layout.value_columns))
-        for place, column in enumerate(layout.value_columns):
-            try:
-                numbers[place] = layout.notation.parse(cells[column])
-            except ValueError:
-                row_name = f" ({cells[layout.text_columns[0]]!r})" if layout.text_columns else ""
-                advice = (
-                    f"The other values have the decimal mark {layout.notation.decimal!r}."
-                    if is_number(cells[column])
-                    else "Correct it, or write NA."
-                )
-                raise ValueError(
-                    f"Row {number}{row_name}, column {layout.names[column]!r} holds {cells[column][:40]!r}, "
-                    f"which is no number. {advice}"
-                ) from None
-        values.append(numbers)
-        texts.append([cells[column] for column in layout.text_columns])
+        try:
+            values.append(np.array([layout.notation.parse(cells[column]) for column in layout.value_columns]))
+            texts.append([cells[column] for column in layout.text_columns])
+        except ValueError as error:
+            if not _is_class_row(cells, layout):
+                raise ValueError(_no_number(number, cells, str(error), layout)) from None
+            class_rows.append(cells)
     columns = [[row[place] for row in texts] for place in range(len(layout.text_columns))]
-    return np.reshape(values, (len(values), len(layout.value_columns))), columns
+    return Body(np.reshape(values, (len(values), len(layout.value_columns))), columns, class_rows)
+
+
+def _is_class_row(cells: list[str], layout: Layout) -> bool:
+    if not layout.may_hold_classes or layout.identifiers is None or not describes_samples(cells[layout.identifiers]):
+        return False
+    return sum(is_word(cells[column]) for column in layout.value_columns) > len(layout.value_columns) / 2
+
+
+def _no_number(number: int, cells: list[str], cell: str, layout: Layout) -> str:
+    column = next(column for column in layout.value_columns if cells[column] == cell)
+    row_name = "" if layout.identifiers is None else f" ({cells[layout.identifiers][:40]!r})"
+    if is_number(cell):
+        advice = f"The other values have the decimal mark {layout.notation.decimal!r}."
+    else:
+        advice = f"If it stands for a missing value, give {spelling().setting('na_values', cell[:40])}."
+    return f"Row {number}{row_name}, column {layout.names[column]!r} holds {cell[:40]!r}, which is no number. {advice}"

@@ -1,138 +1,97 @@
-"""Expression tables: which columns annotate, which way round the samples lie, and the AnnData that results."""
+"""From a table whose layout is known to an AnnData."""
 
 import re
-import warnings
-from collections import Counter
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 
 from pymdr._support.spelling import spelling
-from pymdr.core import Array
-from pymdr.errors import PymdrWarning
-from pymdr.io.cells import MISSING, Notation, annotation_table, find_notation, is_number
-from pymdr.io.grids import Grid, Row, split_header, warn_of_dates
+from pymdr.io.cells import annotation_table
+from pymdr.io.grids import Grid
+from pymdr.io.messages import some, warn
+from pymdr.io.options import ReadOptions
 from pymdr.io.sample_tables import SampleTable
+from pymdr.io.set_aside import without_odd_columns, without_summary_rows
+from pymdr.io.table_plan import plan_table, require_one_block
 from pymdr.io.table_rows import Layout, read_body
-from pymdr.store.columns import find_name
 from pymdr.store.inputs import repeated_names_allowed
+from pymdr.store.reading import add_reading_notes
 
-# Columns that annotate even if they hold numbers, or nothing.
-_OF_GENES = re.compile(
-    r"(gene|probe|probeset|transcript|feature|entrez|entrezgene|ncbi|tax|hgnc|ensembl|ensemblgene)?"
-    r"(id|idref|name|symbol|length|type|biotype)|gene|probe|entrez|description|identifier|effectivelength|width|"
-    r"chr|chrom|chromosome(name)?|(gene|transcript|tx)?(start|end|stop)(position|bp)?|strand|position|gc|gccontent|"
-    r"gweight|entrezgene"
+_MONTH = "(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
+_DATE = re.compile(
+    rf"\d{{4}}-\d\d-\d\d( 00:00:00)?|\d\d?[-. ]+{_MONTH}(-\d+)?|{_MONTH}-\d\d|\d\d?[/.]\d\d?[/.]\d{{2,4}}"
 )
-_OF_SAMPLES = re.compile(r"(sample|patient|subject)?(id|name)?|class|label|group|batch|age|sex|stage|grade|status|time")
-_NOT_MEASURED = re.compile(r"[-–?]+|n\.?d\.?|fail(ed)?|missing|lost|undetermined|[<#].*", re.IGNORECASE)
-_TOTALS = re.compile(r"(grand )?(totals?|sum|mean|median|average|sd|std|stdev):?", re.IGNORECASE)
+_DAY_NUMBER = re.compile(r"(3[6-9]|4\d)\d{3}")  # a spreadsheet's count of days, for 1998 to 2036
 
 
-@dataclass(frozen=True)
-class Options:
-    samples_in: str | None = None  # "columns" or "rows"
-    decimal: str | None = None
-    annotations: tuple[str, ...] = ()
-    sample_table: SampleTable | None = None
+def read_plain_table(grid: Grid, options: ReadOptions, table: SampleTable | None) -> AnnData:
+    """A table in no particular format."""
+    plan = plan_table(grid, options, table)
+    layout = plan.layout
+    adata = read_table(grid, layout, plan.by_rows, plan.further_header)
+    add_reading_notes(adata, *plan.notes)
+    adata = without_summary_rows(adata, only_counters=plan.by_rows)
+    if not plan.by_rows and not options.columns:
+        adata = without_odd_columns(adata, table)
+        samples = set(adata.obs_names)
+        values = [column for column in layout.value_columns if layout.names[column] in samples]
+        undeclared = [column for column in layout.text_columns if layout.names[column] not in options.annotations]
+        require_one_block(layout.names, values, undeclared, table)
+    return adata
 
 
-def notation_of(rows: list[Row], columns: list[int], grid: Grid, options: Options) -> Notation:
-    if options.decimal is not None:
-        return Notation(options.decimal, allows_grouping=True)
-    return find_notation((cells[c] for _, cells in rows for c in columns if c < len(cells)), grid.separator)
-
-
-def plan_table(grid: Grid, options: Options) -> tuple[Layout, bool]:
-    """The layout of a plain table, and whether its samples are in rows."""
-    (number, names), rows = split_header(grid)
-    rows = [row for row in rows if not row[1][0].startswith("#") or any(map(is_number, row[1]))] or rows
-    width = max(len(names), Counter(len(cells) for _, cells in rows).most_common(1)[0][0])
-    names = names + [""] * (width - len(names))
-    head = {c: [cells[c] for _, cells in rows if c < len(cells) and cells[c] not in MISSING] for c in range(width)}
-    columns = [c for c in range(width) if names[c] or head[c]]
-
-    table, by_rows = options.sample_table, options.samples_in == "rows"
-    if table is not None and options.samples_in is None:
-        by_rows = table.prefers_rows(names, head[columns[0]])
-    known = _OF_SAMPLES if by_rows else _OF_GENES
-    given = {names.index(find_name(name, filter(None, names), "column")) for name in options.annotations}
-
-    def is_named(c: int) -> bool:
-        return c in given or known.fullmatch(re.sub(r"[\W_]", "", names[c]).lower()) is not None
-
-    def annotates(c: int) -> bool:
-        numbers = [cell for cell in head[c] if is_number(cell)]
-        is_failed_sample = all(is_number(cell) or _NOT_MEASURED.fullmatch(cell) for cell in head[c])
-        is_text = len(numbers) < 0.2 * len(head[c]) and all(map(str.isdecimal, numbers))
-        return is_named(c) or (is_text and not is_failed_sample)
-
-    # The first column identifies the rows, unless it plainly holds measurements.
-    first = head[columns[0]]
-    is_measured = all(map(is_number, first)) and (
-        not all(map(str.isdecimal, first)) or len(set(first)) < 0.8 * len(first)
-    )
-    is_sample = table is not None and not by_rows and table.count_matches([names[columns[0]]]) > 0
-    has_ids = not names[columns[0]] or is_named(columns[0]) or not (is_measured or is_sample)
-    values = [c for c in columns[has_ids:] if c not in given]
-    while values and annotates(values[0]):
-        values.pop(0)
-    while values and names[values[-1]] and annotates(values[-1]):
-        values.pop()
-    if not values:
+def read_table(
+    grid: Grid, layout: Layout, by_rows: bool = False, further_header: list[list[str]] | None = None
+) -> AnnData:
+    if not layout.value_columns:
         raise ValueError("It has no column of numbers.")
-    is_surely_header = has_ids and (not names[columns[0]] or is_named(columns[0]))
-    is_confirmed = options.samples_in is not None or (table is not None and table.count_matches(names) > 1)
-    _require_names(names, values, number, is_surely_header or is_confirmed)
-    if inner := [c for c in values if head[c] and annotates(c)]:
-        row, cells = next(row for row in rows if inner[0] < len(row[1]) and row[1][inner[0]] == head[inner[0]][0])
-        raise ValueError(
-            f"Row {row}, column {names[inner[0]]!r} holds {cells[inner[0]]!r}, between columns of numbers. If it and "
-            f"the columns before it annotate, name them with {spelling().option('annotations')}."
-        )
-    text = sorted(set(columns) - set(values))
-    return Layout(names, rows[0][0], values, text, notation_of(rows, values, grid, options)), by_rows
-
-
-def _require_names(names: list[str], values: list[int], number: int, is_surely_header: bool) -> None:
-    given = [names[column] for column in values]
-    if "" in given:
-        raise ValueError(f"Column {values[given.index('')] + 1} holds values, but has no name in row {number}.")
-    are_numbered = given == [str(place + 1) for place in range(len(given))]
-    if not is_surely_header and not are_numbered and all(is_number(name) or name in MISSING for name in given):
-        raise ValueError(
-            f"Row {number} holds numbers where the names of the samples should be. Add a row of names or, "
-            f"if these are the names, confirm the layout with {spelling().option('samples_in')}."
-        )
-
-
-def read_table(grid: Grid, layout: Layout, by_rows: bool = False, identifiers: int = 0) -> AnnData:
-    """The table as an AnnData. `identifiers` is the place, among the text columns, of the rows' names."""
-    values, cells = read_body(grid, layout)
-    columns = [(layout.names[column], text) for column, text in zip(layout.text_columns, cells, strict=True)]
-    if columns and layout.text_columns[identifiers] < layout.value_columns[0]:
-        row_names = columns.pop(identifiers)[1]
-    else:
-        row_names = [str(row) for row in range(1, len(values) + 1)]
-    of_rows = annotation_table(columns, row_names, as_category=by_rows)
-    of_columns = pd.DataFrame(index=pd.Index([layout.names[column] for column in layout.value_columns], dtype=object))
-    return _assemble(values, of_rows, of_columns) if by_rows else _assemble(values.T, of_columns, of_rows)
-
-
-def _assemble(X: Array, obs: pd.DataFrame, var: pd.DataFrame) -> AnnData:
-    if X.size == 0:
+    body = read_body(grid, layout)
+    if body.values.size == 0:
         raise ValueError("Its table is empty.")
-    for names in (obs.index, var.index):
-        if _TOTALS.fullmatch(names[-1]):
-            raise ValueError(f"{names[-1]!r} looks like a summary of the other rows or columns. Remove or rename it.")
-    if "__no_feature" in var.index:
-        warnings.warn(
-            "HTSeq's summary rows, such as __no_feature, count as genes. Remove them.", PymdrWarning, stacklevel=2
-        )
-    warn_of_dates(var.index.tolist())
-    if len(repeated := np.unique(obs.index[obs.index.duplicated()])):
-        warnings.warn(f"Several samples are named {repeated[0]!r}; all are kept.", PymdrWarning, stacklevel=2)
+    texts = dict(zip(layout.text_columns, body.texts, strict=True))
+    if layout.identifiers is None:
+        row_names = [str(row) for row in range(1, len(body.values) + 1)]
+    else:
+        row_names = texts.pop(layout.identifiers)
+    if nulls := layout.null_annotations:
+        texts = {column: ["" if cell in nulls else cell for cell in cells] for column, cells in texts.items()}
+    of_rows = annotation_table([(layout.names[c], cells) for c, cells in texts.items()], row_names, by_rows)
+
+    described = [
+        (next((row[c] for c in layout.text_columns if row[c]), "header"), [row[c] for c in layout.value_columns])
+        for row in [*(further_header or []), *body.class_rows]
+    ]
+    varying = [(name, cells) for name, cells in described if len(set(cells)) > 1]
+    of_columns = annotation_table(varying, [layout.names[c] for c in layout.value_columns], not by_rows)
     with repeated_names_allowed():
-        return AnnData(X, obs, var)
+        adata = AnnData(body.values, of_rows, of_columns) if by_rows else AnnData(body.values.T, of_columns, of_rows)
+    if varying:
+        add_reading_notes(
+            adata, f"Set aside as {'gene' if by_rows else 'sample'} annotation, by row: {some(of_columns)}."
+        )
+    if constant := [cells[0] for _, cells in described if len(set(cells)) == 1]:
+        add_reading_notes(adata, f"Passed over the header rows that say {some(constant)} for every column.")
+    return adata
+
+
+def check_table(adata: AnnData) -> None:
+    """What any table may suffer from, whatever its format."""
+    if np.fmin.reduce(adata.X, axis=None) == -np.inf:
+        samples, genes = np.nonzero(np.isneginf(adata.X))
+        raise ValueError(
+            f"It holds -Inf, the log of zero, in {len(samples):,} of its cells: first for "
+            f"{adata.var_names[genes[0]]!r} in {adata.obs_names[samples[0]]!r}. Such values are the lowest, and must "
+            "not be imputed. Read the values "
+            f"from before the logarithm, and use {spelling().function('pp.log')}, which adds 1 first; or give "
+            f"{spelling().setting('na_values', '-Inf')}, and {spelling().function('pp.drop_incomplete_genes')}."
+        )
+    _warn_of_dates(adata.var_names)
+    if len(repeated := adata.obs_names[adata.obs_names.duplicated()]):
+        warn(f"Several samples are named {repeated[0]!r}; all are kept.")
+
+
+def _warn_of_dates(names: pd.Index) -> None:
+    are_words = sum(map(str.isdecimal, names)) < 0.2 * len(names)
+    if dates := [name for name in names if _DATE.fullmatch(name) or (are_words and _DAY_NUMBER.fullmatch(name))]:
+        warn(f"{len(dates)} gene names look like dates: {some(dates)}. A spreadsheet may have rewritten them.")

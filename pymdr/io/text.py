@@ -14,20 +14,24 @@ from typing import IO, cast
 
 import charset_normalizer
 
+from pymdr._support.memory import require_memory
 from pymdr.errors import TooLargeError
-from pymdr.io.limits import MAX_LINE_BYTES, MAX_LINES, require_size
+from pymdr.io.limits import MAX_BYTES, MAX_LINE_BYTES, MAX_LINES, MAX_PACKING, require_size
 
 _BLOCK = 2**22
-_ENOUGH_TO_PROJECT = 2**28
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_ENOUGH_TO_PROJECT = 2**27
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
+_DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, OSError, NotImplementedError, RuntimeError)
 
 
 def _only_member(file: IO[bytes]) -> IO[bytes]:
     archive = zipfile.ZipFile(file)
     members = [item for item in archive.infolist() if not item.is_dir() and not item.filename.startswith("__MACOSX")]
     if len(members) != 1:
-        raise ValueError(f"The archive holds {len(members)} files. Unpack it and name one.")
+        raise ValueError(f"The archive holds {len(members)} files. Unpack it, and name the folder or one file.")
     require_size(members[0].file_size)
+    if members[0].compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise ValueError("Its compression is unusual for a zip file, and has no bound on memory. Unpack it first.")
     return archive.open(members[0])
 
 
@@ -48,8 +52,51 @@ def _unpacked(path: Path) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
         try:
             with plain if opener is None else cast(IO[bytes], opener(plain)) as stream:
                 yield stream, plain
-        except (EOFError, zlib.error, gzip.BadGzipFile, lzma.LZMAError, zipfile.BadZipFile) as error:
+        except _DAMAGE as error:
             raise ValueError(f"It is truncated or damaged ({error}).") from error
+
+
+def first_bytes(path: Path, count: int) -> bytes:
+    with _unpacked(path) as (stream, _):
+        return stream.read(count)
+
+
+def unpacked_blocks(path: Path, limit: int = MAX_BYTES) -> Iterator[bytes]:
+    """The content in constant memory. What is heading far past the limit need not get there to be refused."""
+    n_bytes = 0
+    with _unpacked(path) as (stream, packed):
+        while block := stream.read(_BLOCK):
+            n_bytes += len(block)
+            require_size(n_bytes, limit)
+            if n_bytes > _ENOUGH_TO_PROJECT:
+                packing = n_bytes / packed.tell()
+                require_size(int(0.85 * packing * path.stat().st_size), limit)
+                if packing > MAX_PACKING:
+                    raise TooLargeError(f"It unpacks to more than {MAX_PACKING} times its size. Unpack it yourself.")
+            yield block
+
+
+def require_unpacks_within(path: Path, limit: int) -> None:
+    """For a file that another library will unpack."""
+    for _ in unpacked_blocks(path, limit):
+        pass
+
+
+def _encoding_of(content: bytes) -> str:
+    match = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=9, language_threshold=9).best()
+    return "utf_8_sig" if match is None or match.encoding == "utf_8" else match.encoding
+
+
+def decoded(content: bytes) -> str:
+    return content.decode(_encoding_of(content), "replace")
+
+
+def first_line(path: Path) -> str:
+    """The start of the content, by which formats are told apart."""
+    try:
+        return decoded(first_bytes(path, 1024)).lstrip().lstrip('"').partition("\n")[0]
+    except ValueError:  # a workbook, which is an archive of several files; or damage, which its reader will report
+        return ""
 
 
 @dataclass(frozen=True)
@@ -57,28 +104,28 @@ class TextFile:
     path: Path
     encoding: str
     n_lines: int  # at most
+    n_bytes: int
+    has_line_feeds: bool
+    keeps_carriage_returns: bool = False  # as part of a line, if line feeds end the lines
 
     @contextmanager
-    def lines(self) -> Iterator[Iterator[str]]:
-        with _unpacked(self.path) as (stream, _), io.TextIOWrapper(stream, self.encoding) as text:
+    def lines(self, errors: str = "backslashreplace") -> Iterator[Iterator[str]]:
+        newline = "\n" if self.keeps_carriage_returns and self.has_line_feeds else None
+        with _unpacked(self.path) as (stream, _), io.TextIOWrapper(stream, self.encoding, errors, newline) as text:
             yield text
 
 
 def inspect_text(path: Path) -> TextFile:
-    """One quick pass, in constant memory, that enforces the limits and finds the text that shows the encoding."""
-    n_bytes, n_lines, unbroken, telling = 0, 1, 0, b""
-    with _unpacked(path) as (stream, packed):
-        while block := stream.read(_BLOCK):
-            require_size(n_bytes := n_bytes + len(block))
-            if n_bytes > _ENOUGH_TO_PROJECT:  # what is heading far past the limit need not get there
-                require_size(int(0.85 * n_bytes * path.stat().st_size / packed.tell()))
-            n_lines += (breaks := block.count(b"\n") or block.count(b"\r"))
-            unbroken = 0 if breaks else unbroken + len(block)
-            if unbroken > MAX_LINE_BYTES or n_lines > MAX_LINES:
-                raise TooLargeError(f"It is past the limit of {MAX_LINES:,} lines of {MAX_LINE_BYTES // 2**20} MB.")
-            if not telling and not block.isascii():
-                telling = block[: block.rfind(b"\n") // 2 * 2] if len(block) == _BLOCK else block
-    match = charset_normalizer.from_bytes(telling, cp_isolation=_ENCODINGS, threshold=9, language_threshold=9).best()
-    if match is None:
-        raise ValueError("It is no text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-    return TextFile(path, "utf_8_sig" if match.encoding == "utf_8" else match.encoding, n_lines)
+    """One quick pass that enforces the limits."""
+    n_bytes, n_feeds, n_returns, unbroken, longest, sample = 0, 0, 0, 0, 0, b""
+    for block in unpacked_blocks(path):
+        feeds, returns = block.count(b"\n"), block.count(b"\r") - block.count(b"\r\n") if b"\r" in block else 0
+        n_bytes, n_feeds, n_returns = n_bytes + len(block), n_feeds + feeds, n_returns + returns
+        unbroken = 0 if feeds or returns else unbroken + len(block)
+        longest = max(longest, unbroken)
+        if unbroken > MAX_LINE_BYTES or max(n_feeds, n_returns) > MAX_LINES:
+            raise TooLargeError(f"It is past the limit of {MAX_LINES:,} lines of {MAX_LINE_BYTES // 2**20} MB.")
+        if not sample and not block.isascii():  # the library needs no more, and a table may not fit in memory twice
+            sample = block[: block.rfind(b"\n") // 2 * 2] if len(block) == _BLOCK else block
+    require_memory(10 * longest, "Its longest line", "Is it a table?")
+    return TextFile(path, _encoding_of(sample), n_feeds + n_returns + 1, n_bytes, n_feeds > 0)

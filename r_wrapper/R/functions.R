@@ -468,7 +468,8 @@ readAnnData <- function(file, as = NULL) {
 }
 
 readExpression <- function(file, samples = NULL, as = "ExpressionSet", samples_in = NULL,
-                           sheet = NULL, decimal = NULL, annotations = NULL) {
+                           sheet = NULL, decimal = NULL, annotations = NULL, columns = NULL,
+                           na_values = NULL, genes = NULL, assay = NULL) {
   arguments <- list(
     file = file,
     samples = samples,
@@ -476,7 +477,11 @@ readExpression <- function(file, samples = NULL, as = "ExpressionSet", samples_i
     samples_in = samples_in,
     sheet = sheet,
     decimal = decimal,
-    annotations = annotations
+    annotations = annotations,
+    columns = columns,
+    na_values = na_values,
+    genes = genes,
+    assay = assay
   )
   .call_python("readExpression", arguments)
 }

@@ -4,8 +4,9 @@ from dataclasses import replace
 from pathlib import Path
 
 import pymdr
-from pymdr._support.checks import one_of
+from pymdr._support.checks import as_list, one_of
 from pymdr._support.options import call, make
+from pymdr.errors import OptionError
 from pymdr.files import atomic_path
 from pymdr.io.options import ReadOptions, Table
 from pymdr.io.r.values import Borrowed, RValue, Simple, text
@@ -31,6 +32,16 @@ dim(readAnnData(file, as = "matrix"))"""
 def _with_tables(argument: Argument) -> Argument:
     declared = ReadOptions.declared().get(argument.name)
     return replace(argument, is_object=declared is not None and isinstance(declared.kind, Table))
+
+
+def _source(file: RValue) -> str | list[str] | dict[str, str]:
+    paths = [file_name(path, "file") for path in as_list(file.simple())]
+    if "names" not in file.attrs:
+        return paths[0] if len(paths) == 1 else paths
+    names = file.attr("names")
+    if len(set(filter(None, names))) < len(paths):
+        raise OptionError("file", "must have a different name for each sample, or no names.")
+    return paths[0] if len(paths) == 1 else dict(zip(names, paths, strict=True))
 
 
 def _table(value: RValue) -> object:
@@ -60,24 +71,33 @@ def read_anndata(file: Simple, r_class: str | None) -> RValue:
 @r_function(
     "readExpression",
     "Read an expression table",
-    "Reads CSV or TSV (also compressed), xlsx, a GEO series matrix or GDS SOFT file, GCT, RES or featureCounts "
-    "output, with its sample annotation. A GEO accession is downloaded once.",
-    Argument("file", "The file to read, or a GEO accession."),
+    "Reads a table (also compressed, or in a workbook), the output of a counter or quantifier, or a GEO, GenePattern, "
+    "10x or R file, with its annotation. It prints what it set aside and joined. A GEO accession is downloaded once.",
+    Argument(
+        "file",
+        "The file to read, or a GEO accession. Or one file for each sample: their folder, or a vector of them, whose "
+        "names become the samples'.",
+        is_object=True,
+    ),
     *map(_with_tables, arguments_of(ReadOptions, ("samples", _AS_EXPRESSION_SET))),
     value="A container with genes in rows, or a matrix or data frame with samples in rows.",
     examples="""file <- tempfile(fileext = ".csv")
 write.csv(t(generateData(10, 300)$data), file)
 dim(readExpression(file, as = "matrix"))""",
 )
-def read_expression(file: Simple, r_class: str | None, **given: object) -> RValue:
-    from pymdr.io.sample_tables import join_note  # here, for the start-up time
+def read_expression(file: RValue, r_class: str | None, **given: object) -> RValue:
+    # Imported here for the start-up time.
+    from pymdr.io.formats import name_of
+    from pymdr.io.messages import what_was_read
+    from pymdr.store.reading import READING_KEY
 
     tables = {name: _table(value) for name, value in given.items() if isinstance(value, RValue)}
-    options = make(ReadOptions, given_options({**given, **tables}, ReadOptions))
-    adata = call(pymdr.read, file_name(file, "file"), options)
-    print(f"Read {adata.n_obs} samples x {adata.n_vars} genes")
-    if options.samples is not None and (note := join_note(adata)):
-        print(note)
+    options = make(ReadOptions, {**given_options({**given, **tables}, ReadOptions), "verbose": False})
+    source = _source(file)
+    adata = call(pymdr.read, source, options)
+    print(what_was_read(name_of(source), adata))
+    if r_class in ("matrix", "data.frame"):  # which have no place for it
+        adata.uns.pop(READING_KEY, None)
     return Borrowed(from_anndata(adata, r_class))
 
 

@@ -1,0 +1,195 @@
+"""Tables with several columns for each sample, such as "Intensity s1" and "Peptides s1". One family is chosen."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from pymdr._support.spelling import spelling
+from pymdr.io.cells import is_number, is_word
+from pymdr.io.column_names import (
+    describes_genes,
+    in_a_series,
+    is_quantity,
+    is_test_result,
+    named_as_annotation,
+    shape,
+    squashed,
+    words,
+)
+from pymdr.io.messages import some
+
+# What analyses start from, best first.
+_USUAL = (
+    "(max)?lfqintensity",
+    "reporterintensitycorrected",
+    "avg(signal|beta)",
+    "(raw|read|expected|est)?counts?|numreads",
+)
+_AUXILIARY = re.compile(
+    r"peptides|psms|coverage|calls?|detection|n?beads?|narrays|spectral|ms|stderr|stdev|sd|se|length|score|flags?"
+)
+_ROWS_TO_JUDGE = 10
+
+Names = Mapping[int, str]  # by column
+Cells = Mapping[int, list[str]]  # the first cells of each column that are not missing
+Affix = tuple[str, str]  # what stands before and after a sample's name
+
+
+@dataclass(frozen=True)
+class Choice:
+    samples: dict[int, str]  # the columns that hold the values, with their samples' names
+    left_out: frozenset[int]  # the columns of the other families
+    note: str
+
+
+def _pattern(affix: Affix) -> str:
+    return "*".join(affix)
+
+
+def _cuts(name: str) -> Iterator[tuple[Affix, str]]:
+    """Every way to take a beginning or an end off the name at a separator."""
+    yield ("", ""), name
+    for cut in re.finditer(r"(?<=.)[\W_]+(?=[^\W_])", name):
+        yield (name[: cut.end()], ""), name[cut.end() :]
+        yield ("", name[cut.start() :]), name[: cut.start()]
+
+
+def _kind(cells: list[str]) -> str | None:
+    """None for a column that says nothing, as that of a failed sample."""
+    numbers = [cell for cell in cells if is_number(cell) and cell.strip("0.,")]
+    if sum(map(is_word, cells)) > len(numbers):
+        return "text"
+    if len(numbers) < _ROWS_TO_JUDGE:
+        return None
+    if all(re.fullmatch(r"-?\d+([.,]0*)?", cell) for cell in numbers):
+        return "whole"
+    return "share" if all(re.fullmatch(r"0?[.,]\d+|1([.,]0*)?|[\d.,]+[eE]-\d+", cell) for cell in numbers) else "real"
+
+
+def _are_quantities(columns: Mapping[Affix, list[int]], cells: Cells) -> bool:
+    """Whether the affixes name what was measured. In "p1_tumour" and "p1_normal" they name the samples."""
+    patterns = [_pattern(affix) for affix in columns]
+    if any(in_a_series(patterns)):
+        return False
+    if any(map(is_quantity, patterns)):
+        return True
+    unexplained = [
+        found for found, is_named in zip(columns.values(), named_as_annotation(patterns), strict=True) if not is_named
+    ]
+    kinds = [{_kind(cells[column]) for column in found[:20]} - {None} for found in unexplained]
+    return any(first and second and first.isdisjoint(second) for first in kinds for second in kinds)
+
+
+def _samples_with_several_columns(names: Names, cells: Cells) -> list[str]:
+    column_of: dict[str, dict[Affix, int]] = defaultdict(dict)
+    for column, name in names.items():
+        for affix, sample in _cuts(name):
+            column_of[sample][affix] = column
+    grids: dict[tuple[Affix, ...], list[str]] = defaultdict(list)
+    for sample, found in column_of.items():
+        if len(found) > 1 and not is_quantity(sample):
+            grids[tuple(sorted(found))].append(sample)
+    ranked = sorted(grids.items(), key=lambda grid: (-len(grid[1]), -len(grid[0]), len(grid[1][0])))
+    for affixes, samples in ranked[:20]:
+        columns = {affix: [column_of[sample][affix] for sample in samples] for affix in affixes}
+        if len(samples) > 1 and len(affixes) <= 50 and _are_quantities(columns, cells):
+            return samples
+    return []
+
+
+def _families(names: Names, samples: list[str]) -> dict[Affix, dict[int, str]]:
+    """Every pattern that has a column for each sample, also those with text on both sides."""
+    longest_first = sorted(samples, key=len, reverse=True)
+    finder = re.compile(rf"(?<![^\W_])({'|'.join(map(re.escape, longest_first))})(?![^\W_])")
+    found: dict[Affix, dict[int, str]] = defaultdict(dict)
+    for column, name in names.items():
+        for match in finder.finditer(name):
+            found[name[: match.start()], name[match.end() :]][column] = match[0]
+    return {affix: members for affix, members in found.items() if len(set(members.values())) == len(samples)}
+
+
+def _only_family(names: Names) -> dict[Affix, dict[int, str]]:
+    """The columns that share the name of a quantity, if there is only one such name."""
+    found: dict[Affix, dict[int, str]] = defaultdict(dict)
+    for column, name in names.items():
+        for affix, sample in _cuts(name):
+            found[affix][column] = sample
+    shared = [affix for affix, members in found.items() if len(members) >= max(2, len(names) / 2)]
+    quantities = [affix for affix in shared if is_quantity(_pattern(affix))]
+    if not quantities:
+        return {}
+    best = max(quantities, key=lambda affix: (len(found[affix]), len(_pattern(affix))))
+    samples = found[best].values()
+    return {} if any(map(is_quantity, samples)) or all(map(str.isdecimal, samples)) else {best: found[best]}
+
+
+def _measures(affix: Affix, members: Mapping[int, str], cells: Cells) -> bool:
+    pattern = _pattern(affix)
+    kinds = Counter(_kind(cells[column]) for column in list(members)[:20])
+    is_auxiliary = is_test_result(pattern) or describes_genes(pattern) or any(map(_AUXILIARY.fullmatch, words(pattern)))
+    return not is_auxiliary and kinds["text"] <= kinds.total() / 2
+
+
+def _samples_lie_outside(names: Names, families: Mapping[Affix, Mapping[int, str]]) -> bool:
+    """As beside a fold change and a p-value for each of two contrasts."""
+    inside = {column for members in families.values() for column in members}
+    outside = [name for column, name in names.items() if column not in inside]
+    samples = list(next(iter(families.values())).values())
+    unexplained = [name for name, is_named in zip(outside, named_as_annotation(outside), strict=True) if not is_named]
+    numbered_shapes = {shape(sample) for sample in samples if shape(sample) != sample.casefold()}
+    return sum(in_a_series(unexplained)) >= len(samples) or not numbered_shapes.isdisjoint(map(shape, unexplained))
+
+
+def choose_family(names: Names, cells: Cells) -> Choice | None:
+    """The family that holds the values, or None if the table has no families."""
+    numeric = {column: name for column, name in names.items() if _kind(cells[column][:20]) != "text"}
+    samples = _samples_with_several_columns(names, cells)
+    families = _families(names, samples) if samples else _only_family(numeric)
+    measured = [affix for affix, members in families.items() if _measures(affix, members, cells)]
+    if not measured or _samples_lie_outside(numeric, families):
+        return None
+    usual = [affix for known in _USUAL for affix in measured if re.fullmatch(known, squashed(_pattern(affix)))]
+    if len(measured) > 1 and not usual:
+        raise ValueError(
+            f"It has several columns for each sample: {some(map(_pattern, families), 20)}. Choose one family, as with "
+            f"{spelling().setting('columns', _pattern(measured[-1]))}."
+        )
+    chosen = (usual or measured)[0]
+    others = [affix for affix in families if affix != chosen]
+    note = f"Took the columns {_pattern(chosen)!r} as the samples."
+    if others:
+        note += f" Left out {some(map(_pattern, others))}; choose otherwise with {spelling().option('columns')}."
+    return Choice(
+        families[chosen], frozenset(c for affix in others for c in families[affix]) - set(families[chosen]), note
+    )
+
+
+def matches(pattern: str, name: str) -> bool:
+    """`*` stands for any text. Brackets, which are common in names, stand for themselves."""
+    expression = ".*".join(map(re.escape, re.split(r"\*+", pattern)))
+    return re.fullmatch(expression, name, re.IGNORECASE) is not None
+
+
+def choose_columns(patterns: Sequence[str], names: Names, cells: Cells) -> Choice:
+    """The columns that the reader asked for. A pattern passes over text, and over fields such as Length."""
+    numeric = {c: name for c, name in names.items() if _kind(cells[c]) != "text" and not describes_genes(name)}
+    samples = _samples_with_several_columns(names, cells)
+    families = _families(names, samples) if samples else _only_family(numeric)
+    by_pattern = {_pattern(affix).casefold(): members for affix, members in families.items()}
+    chosen: dict[int, str] = {}
+    for pattern in patterns:
+        found = {c: name for c, name in (numeric if "*" in pattern else names).items() if matches(pattern, name)}
+        if not found:
+            offered = (
+                f"Its families are {some(map(_pattern, families), 20)}"
+                if families
+                else f"It has {some(numeric.values())}"
+            )
+            raise ValueError(f"No column of numbers matches {spelling().setting('columns', pattern)}. {offered}.")
+        # The samples are named by what `*` stands for, if the rest names a family and only one is asked for.
+        is_family = len(patterns) == 1 and pattern != "*" and pattern.casefold() in by_pattern
+        chosen |= by_pattern[pattern.casefold()] if is_family else found
+    untouched = [members for members in families.values() if chosen.keys().isdisjoint(members)]
+    note = f"Took the columns {some(patterns)}."
+    return Choice(dict(sorted(chosen.items())), frozenset(column for members in untouched for column in members), note)

@@ -1,0 +1,128 @@
+"""What the name of a column or row says about its content."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+_GENE_FIELD = re.compile(
+    r"(gene|probe|probeset|transcript|feature|protein|entrez|entrezgene|ncbi|tax|hgnc|ensembl|ensemblgene)?"
+    r"(id|idref|name|symbol|length|type|biotype)|gene|probe|entrez|description|identifier|eff(ective)?length|width|"
+    r"(gene|transcript|tx)?(chr|chrom|chromosome(name)?|strand|(start|end|stop)(position|bp)?)|seqnames?|position|"
+    r"gc|gccontent|gweight|entrezgene|arrayaddress(id)?"
+)
+_SAMPLE_FIELD = re.compile(
+    r"(sample|patient|subject)(id|name|class|group|type)?|id|name|class(es|label)?|labels?|groups?|batch|age|sex|"
+    r"gender|stage|grade|status|time(point)?|condition|treatment|phenotype|genotype|diagnosis|disease|outcome|"
+    r"response|tissue|(cell|sub)type|dose|replicate|donor"
+)
+# These are searched for among a name's words, so they also find "trt_vs_ctl.adj.P.Val".
+_TEST_RESULT = re.compile(
+    r"\b([pq] ?val(ue)?s?|p ?adj(ust|usted)?|adj(usted)? ?p( ?val(ue)?)?|fdr|log ?fc|l 2 fc|lfc(se)?|"
+    r"(log ?)?fold ?change|base ?mean|ave ?expr)\b"
+)
+_DESCRIPTIVE = re.compile(
+    r"\b(means?|avg|average|median|sum|stdev|stderr|variance|dispersion|lengths?|scores?|statistic|peptides|sequences|"
+    r"psms|coverage|weight|kda|ids?|number|rank|probability|vs)\b"
+)
+# A sample may be called FC or B, so these count only beside other evidence.
+_ABBREVIATIONS = {
+    "sd",
+    "std",
+    "se",
+    "sem",
+    "cv",
+    "var",
+    "min",
+    "max",
+    "total",
+    "fc",
+    "ratio",
+    "stat",
+    "lr",
+    "pep",
+    "mw",
+}
+_LETTERS = {"t", "b", "f", "p", "q", "z"}
+
+_QUANTITIES = re.compile(
+    r"(read|raw)?counts?|reads|tpm|[fr]pkm|(log)?cpm|rpm|tmm|vst|rlog|intensit(y|ies)|lfq|i?baq|signal|abundances?|"
+    r"expression|quantity|peptides|psms|coverage|pval(ue)?|value|detection|calls?|stderr|stdev|n?beads|estimate|"
+    r"(un)?stranded|ratio"
+)
+_QUALIFIERS = re.compile(
+    r"raw|norm(ali[sz]ed)?|scaled|avg|average|mean|total|unique|razor|max|min|log|est|expected|num|read|corrected|"
+    r"reporter|ms|sequence|spectral|bead|array|first|second|uq|abs|beta|pg|grouped|gene|protein|[inp]"
+)
+_CONTROL = re.compile(
+    r"\b(blank|ntc|water|neg(ative)?|control|ctrl|qc|pool|empty|mock|fail(ed)?|sample|ref(erence)?)\b"
+)
+
+
+def squashed(name: object) -> str:
+    """Only the letters and digits, in lower case."""
+    return re.sub(r"[\W_]", "", str(name)).lower()
+
+
+def words(name: str) -> list[str]:
+    """log2FoldChange gives log, fold and change; s01 gives s and 01."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", name).lower()
+    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"log(2|10)(?!\d)", "log ", spaced))
+
+
+def shape(name: str) -> str:
+    """The name with its numbers masked. Samples that are numbered share it."""
+    return re.sub(r"\d+", "#", name).casefold()
+
+
+def in_a_series(names: Sequence[str]) -> list[bool]:
+    """Whether each name differs from another one only by a number."""
+    shapes = Counter(map(shape, set(names)))
+    return [shapes[shape(name)] > 1 for name in names]
+
+
+def describes_genes(name: str) -> bool:
+    return _GENE_FIELD.fullmatch(squashed(name)) is not None
+
+
+def describes_samples(name: str) -> bool:
+    return _SAMPLE_FIELD.fullmatch(squashed(name)) is not None
+
+
+def is_test_result(name: str) -> bool:
+    return _TEST_RESULT.search(" ".join(words(name))) is not None
+
+
+def is_quantity(name: str) -> bool:
+    """Whether the name says only what was measured, as "LFQ intensity" does, and not in which sample."""
+    parts = words(name)
+    others = [word for word in parts if not _QUANTITIES.fullmatch(word)]
+    return len(others) < len(parts) and all(map(_QUALIFIERS.fullmatch, others))
+
+
+def could_name_a_sample(name: str) -> bool:
+    """By itself: it has a number, or is what laboratories call their controls."""
+    parts = words(name)
+    return any(map(str.isdecimal, parts)) or _CONTROL.search(" ".join(parts)) is not None
+
+
+def named_as_annotation(names: Sequence[str]) -> list[bool]:
+    """Which of a table's numeric columns describe the genes, to judge by all their names."""
+    parts, numbered = [words(name) for name in names], in_a_series(names)
+    tests = [is_test_result(name) for name in names]
+    # A word that most columns have, as in "liver mean" and "lung mean", says how the samples were measured.
+    usage = Counter(word for name in parts for word in set(name))
+    found = []
+    for place, name in enumerate(names):
+        own = " ".join(word for word in parts[place] if usage[word] <= max(len(names) / 2, 1))
+        is_descriptive = not numbered[place] and (is_quantity(name) or _DESCRIPTIVE.search(own) is not None)
+        found.append(tests[place] or is_descriptive or describes_genes(name))
+
+    rest = [place for place in range(len(names)) if not found[place] and parts[place]]
+    letters = {place for place in rest if len(names[place]) == 1 and names[place].isalpha()}
+    are_statistics = any(tests) and all(names[place].lower() in _LETTERS for place in letters)
+    doubtful = {place for place in rest if parts[place][-1] in _ABBREVIATIONS and not numbered[place]}
+    doubtful |= letters if are_statistics else set()
+    others = [numbered[place] for place in rest if place not in doubtful]
+    if any(tests) or (others and all(others)):
+        return [is_found or place in doubtful for place, is_found in enumerate(found)]
+    return found

@@ -1,0 +1,193 @@
+"""Gene annotation from a table, joined by name; and transcripts summed to the genes that it gives them."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+from scipy import sparse
+
+from pymdr.core import Array
+from pymdr.io import geo
+from pymdr.io.cells import Row, annotation_table
+from pymdr.io.column_names import shape, squashed
+from pymdr.io.grids import Grid, columns_of, open_grids, rows_in_memory, split_header
+from pymdr.io.messages import some, warn_and_record
+from pymdr.io.sample_tables import as_text
+from pymdr.io.text import TextFile, first_line, inspect_text
+from pymdr.store.inputs import repeated_names_allowed
+from pymdr.store.reading import add_reading_notes
+
+_SEVERAL = "///"  # between the values of one gene, as GEO writes them
+_GENE_COLUMNS = ("(ensembl)?gene(stable)?id(version)?", "gene", "(external)?gene(name|symbol)|(hgnc)?symbol")
+_GTF_ATTRIBUTES = ("gene_id", "gene_name", "transcript_id")
+_UNNAMED = "column_"
+
+# From strict to lenient: without GENCODE's other fields and Ensembl's version, then without letter case.
+_SPELLINGS: list[Callable[[str], str]] = [
+    str.strip,
+    lambda name: re.sub(r"^(ENS[A-Z]*\d+|[NX][MRP]_\d+)\.\d+", r"\1", name.partition("|")[0].strip()),
+    lambda name: name.strip().casefold(),
+]
+
+
+@dataclass(frozen=True)
+class GeneTable:
+    table: pd.DataFrame
+    keys: dict[str, list[str]]  # each column as it is written
+
+    @classmethod
+    def from_frame(cls, frame: pd.DataFrame) -> "GeneTable":
+        if not isinstance(frame.index, pd.RangeIndex):
+            name = frame.index.name or "row names"
+            frame = frame if name in frame else frame.rename_axis(name).reset_index()
+        frame = frame.reset_index(drop=True).rename(columns=str).loc[:, lambda table: ~table.columns.duplicated()]
+        return cls(frame, {name: as_text(frame[name]) for name in frame})
+
+    @classmethod
+    def from_rows(cls, names: list[str], rows: list[Row]) -> "GeneTable":
+        columns = columns_of(names, rows)
+        table = annotation_table(columns, [""] * len(rows)).reset_index(drop=True)
+        return cls(table, {name: cells for name, (_, cells) in zip(table, columns, strict=True)})
+
+
+def read_gene_file(path: Path) -> GeneTable:
+    if re.search(r"(?i)\.gtf(\.\w+)?$", path.name):
+        return _read_gtf(inspect_text(path))
+    if first_line(path).startswith(geo.SOFT_STARTS):
+        rows = geo.platform_rows(inspect_text(path))
+        if not rows:
+            raise ValueError("Its table is empty.")
+        return GeneTable.from_rows(rows[0][1], rows[1:])
+    grid = open_grids(path, of_numbers=False)[0]
+    if _lacks_header(grid):
+        return GeneTable.from_rows([f"{_UNNAMED}{c + 1}" for c in range(len(grid.head[0][1]))], rows_in_memory(grid, 0))
+    (number, names), _ = split_header(grid)
+    return GeneTable.from_rows(names, rows_in_memory(grid, number))
+
+
+def _lacks_header(grid: Grid) -> bool:
+    """The first row starts with a numbered identifier like the next ones, as in many a tx2gene file."""
+    first, *others = (shape(cells[0].partition(".")[0]) for _, cells in grid.head[:20])
+    return len(grid.head[0][1]) > 1 and "#" in first[1:] + first[-1:] and first in others
+
+
+def _read_gtf(file: TextFile) -> GeneTable:
+    patterns = [re.compile(rf'\b{name} "([^"]*)"') for name in _GTF_ATTRIBUTES]
+    with file.lines() as lines:
+        matches = ([pattern.search(line) for pattern in patterns] for line in lines if not line.startswith("#"))
+        found = dict.fromkeys(tuple(match[1] if match else "" for match in row) for row in matches if row[0])
+    if not found:
+        raise ValueError("It is no GTF file: no line has a gene_id.")
+    return GeneTable.from_rows(list(_GTF_ATTRIBUTES), list(enumerate(map(list, found))))
+
+
+@dataclass(frozen=True)
+class _Match:
+    column: str
+    groups: Array  # for each row of the table, the first row with the same key
+    rows: Array  # each gene's first row, or −1
+
+    @property
+    def count(self) -> int:
+        return int((self.rows >= 0).sum())
+
+
+def _match(names: Sequence[str], column: str, keys: list[str], spell: Callable[[str], str]) -> _Match:
+    first_row: dict[str, int] = {}
+    groups = [first_row.setdefault(spell(key), row) for row, key in enumerate(keys)]
+    first_row.pop("", None)
+    return _Match(column, np.array(groups), np.array([first_row.get(spell(name), -1) for name in names]))
+
+
+def _best_match(var: pd.DataFrame, genes: GeneTable) -> _Match:
+    # 10x names genes by their symbols, and keeps the identifiers in a column.
+    namings = [as_text(var.index), *([as_text(var["gene_ids"])] if "gene_ids" in var else [])]
+    best = None
+    for spell in _SPELLINGS:
+        for column, keys in genes.keys.items():
+            for match in (_match(names, column, keys, spell) for names in namings):
+                if best is None or match.count > best.count:
+                    best = match
+                if best.count == len(var):
+                    return best
+    if best is None or best.count == 0:
+        raise ValueError(
+            f"No column of the gene table names the genes ({some(namings[0][:3])}, ...). "
+            f"Its columns are {some(genes.keys)}."
+        )
+    return best
+
+
+def _annotation(table: pd.DataFrame, groups: Array, rows: Array) -> pd.DataFrame:
+    """The given rows. Where a gene's rows differ, as with one for each transcript, all their values are kept."""
+    repeated = pd.Series(groups).duplicated(keep=False).to_numpy() & np.isin(groups, rows)
+    table = table.copy()
+    for name in table if repeated.any() else ():
+        distinct = pd.DataFrame({"group": groups, "value": table[name]})[repeated].dropna().drop_duplicates()
+        values = distinct.set_index("group")["value"]
+        if values.index.has_duplicates:
+            values = values.astype(str).groupby(level=0).agg(_SEVERAL.join)
+            table[name] = table[name].astype(str).where(table[name].notna())
+        table.loc[values.index, name] = values
+    picked = table.reindex(rows)
+    return picked.loc[:, picked.notna().any()]
+
+
+def _gene_column(genes: GeneTable, key: str) -> str | None:
+    """The column that gives each transcript its gene, unless the rows were matched as genes already."""
+    others = [name for name in genes.keys if name != key]
+    if any(re.fullmatch(known, squashed(key)) for known in _GENE_COLUMNS):
+        return None
+    named = [name for known in _GENE_COLUMNS for name in others if re.fullmatch(known, squashed(name))]
+    is_map = key.startswith(_UNNAMED) or re.match("transcript|tx|target", squashed(key)) is not None
+    return next(iter(named or (others if is_map else [])), None)
+
+
+def _summed(adata: AnnData, genes: GeneTable, match: _Match, column: str) -> AnnData:
+    """A transcript without a gene stays, under its own name."""
+    given = [genes.keys[column][row] if row >= 0 else "" for row in match.rows]
+    codes, names = pd.factorize(pd.Index([gene or own for gene, own in zip(given, adata.var_names, strict=True)]))
+    members = sparse.csr_array((np.ones(len(codes)), (np.arange(len(codes)), codes)))
+
+    per_transcript = genes.table.drop(columns=[match.column, column]).reindex(match.rows).groupby(codes)
+    var = per_transcript.first().loc[:, (per_transcript.nunique() <= 1).all()]
+    with repeated_names_allowed():
+        summed = AnnData(adata.X @ members, adata.obs, _renamed(var).set_axis(names.astype(object)), uns=adata.uns)
+    n_lacking = given.count("")
+    add_reading_notes(
+        summed,
+        f"Summed {adata.n_vars - n_lacking:,} transcripts to {len(set(given) - {''}):,} genes, "
+        f"by the gene table's column {column!r}.",
+    )
+    if n_lacking:
+        lacking = [name for name, gene in zip(adata.var_names, given, strict=True) if not gene]
+        warn_and_record(summed, f"The gene table gives no gene for {some(lacking, 3)}; each stays a row of its own.")
+    return summed
+
+
+def _renamed(added: pd.DataFrame) -> pd.DataFrame:
+    """In a table without a header, the name of the gene follows its identifier."""
+    return added.rename(columns={name: "gene_name" for name in added.columns[:1] if name.startswith(_UNNAMED)})
+
+
+def with_genes(
+    adata: AnnData, genes: GeneTable, of_transcripts: bool = False, source: str = "the gene table"
+) -> AnnData:
+    match = _best_match(adata.var, genes)
+    if of_transcripts and (column := _gene_column(genes, match.column)):
+        return _summed(adata, genes, match, column)
+    added = _renamed(_annotation(genes.table.drop(columns=match.column), match.groups, match.rows))
+    var = adata.var.rename(columns={name: f"{name}_in_data" for name in added})
+    adata.var = pd.concat([var, added.set_axis(var.index)], axis=1)
+    note = (
+        f"Joined {source} through its column {match.column!r}, which names {match.count:,} of {adata.n_vars:,} genes."
+    )
+    if match.count < adata.n_vars / 2:
+        warn_and_record(adata, f"{note} Does it suit these data?")
+    else:
+        add_reading_notes(adata, note)
+    return adata

@@ -15,7 +15,8 @@ from pymdr.reducers import all_methods
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"
 METHODS = list(all_methods())
-GRAPH_METHODS = [m for m in METHODS if any(p.name == "n_neighbors" for p in all_methods()[m].parameters)]
+DEFAULT_METHODS = [m for m in METHODS if all_methods()[m].is_default]
+GRAPH_METHODS = [m for m in METHODS if "component_sizes" in all_methods()[m].diagnostics]
 QUICK = {"n_jobs": 1, "progress": False}
 
 

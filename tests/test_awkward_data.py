@@ -8,7 +8,7 @@ import anndata
 import numpy as np
 import pytest
 from anndata import AnnData
-from helpers import GRAPH_METHODS, METHODS, assert_close, classes, embedded, estimator, wide
+from helpers import DEFAULT_METHODS, GRAPH_METHODS, METHODS, assert_close, classes, embedded, estimator, wide
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
@@ -124,7 +124,7 @@ def test_a_fresh_process_gives_the_same_numbers(tmp_path):
     code = "import pymdr, sys; a = pymdr.datasets.golub(); pymdr.tl.embed(a); pymdr.write(a, sys.argv[1])"
     subprocess.run([sys.executable, "-c", code, tmp_path / "other.h5ad"], check=True)
     here, there = pymdr.tl.embed(pymdr.datasets.golub(), copy=True), pymdr.read(tmp_path / "other.h5ad")
-    for method in METHODS:
+    for method in DEFAULT_METHODS:
         assert_close(here.obsm[f"X_{method}"], there.obsm[f"X_{method}"], 1e-10)
 
 

@@ -46,8 +46,8 @@ def test_a_sample_beside_a_fitted_one_lands_beside_it(method):
     """Unlike a copy, it goes through the method's own formula."""
     fitted = estimator(method).fit(wide(60))
     error = fitted.transform(wide(60) + 1e-4) - fitted.embedding_
-    # These two see a new sample through its own edges only, and a fitted one through the others' edges too.
-    tolerance = 0.3 if method in ("laplacian_eigenmaps", "isomap_mod") else 0.02
+    # These see a new sample through its own edges only, and a fitted one through the others' edges too.
+    tolerance = 0.3 if method in ("laplacian_eigenmaps", "local_diffusion_map", "isomap_mod") else 0.02
     assert np.linalg.norm(error) < tolerance * np.linalg.norm(fitted.embedding_)
 
 

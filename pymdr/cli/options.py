@@ -10,7 +10,10 @@ def add_method_flags(parser: ArgumentParser, as_grid: bool) -> None:
     """The choice of methods, and their own parameters: one value each, or a grid of values to try."""
     group = parser.add_argument_group("methods")
     names = ", ".join(all_methods())
-    group.add_argument("--methods", "--method", "-m", nargs="+", metavar="NAME", help=f"of {names} (default: all)")
+    others = " and ".join(name for name, method in all_methods().items() if not method.is_default)
+    group.add_argument(
+        "--methods", "--method", "-m", nargs="+", metavar="NAME", help=f"of {names} (default: all but {others})"
+    )
     for name, parameter in all_parameters().items():
         flags = [flag_of(name), "-k"] if name == "n_neighbors" else [flag_of(name)]
         parse = parameter.option_kind.parse

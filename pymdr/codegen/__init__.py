@@ -9,7 +9,6 @@ from pathlib import Path
 import jinja2
 
 from pymdr._support.options import Options
-from pymdr._support.shared_options import InputOptions
 from pymdr.r.api import all_functions
 from pymdr.r.api.declaration import RFunction
 from pymdr.reducers import all_methods
@@ -68,7 +67,6 @@ def generated_files() -> dict[Path, str]:
     content = {
         "methods": list(all_methods().values()),
         "options": EmbedOptions.declared(),
-        "input_options": InputOptions.declared(),
         "option_types": _annotations_as_written(EmbedOptions),
         "functions": functions,
         "version": __version__,

@@ -13,6 +13,7 @@ from pymdr.core import Array, sparse_eigen
 from pymdr.errors import DegenerateError
 
 _RANK_TOLERANCE = 1e-11  # an eigenvalue below this share of the largest is rounding noise
+_SMALLEST_DIVISOR = 0.05
 _SIGN_TIE = 1e-7
 _DENSE_UP_TO = 1500  # samples; beyond, iterative solvers are faster
 _LANCZOS_VECTORS = 40
@@ -76,6 +77,13 @@ def extend_coordinates(new_rows: Array, column_means: Array, coordinates: Array,
     centred = new_rows - column_means
     centred -= centred.mean(axis=1, keepdims=True)
     return centred @ (coordinates / values)
+
+
+def extend_by_one_step(weights: Array, positions: Array, values: Array) -> Array:
+    """Nyström's formula for a random walk's eigenvectors, D⁻¹·W·y = λ·y, from each new sample's neighbours."""
+    average = np.einsum("ik,ikd->id", weights / weights.sum(axis=1, keepdims=True), positions)
+    # Near λ = 0 the neighbours say nothing of y; do not magnify their noise.
+    return average * values / np.maximum(values**2, _SMALLEST_DIVISOR**2)
 
 
 def smoothest_functions(

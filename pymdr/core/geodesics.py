@@ -7,23 +7,29 @@ from pymdr._support.memory import require_memory
 from pymdr._support.progress import in_steps
 from pymdr.core import Array
 from pymdr.core.eigen import extend_coordinates
-from pymdr.core.geometry import Geometry, Query, smallest
-from pymdr.core.graph import undirected_graph
+from pymdr.core.geometry import BaseGeometry, Geometry, Query, smallest
+from pymdr.core.graph import Graph, undirected_graph
 from pymdr.core.landmarks import landmark_features
-from pymdr.core.shortcuts import graph_without_shortcuts
+from pymdr.core.shortcuts import are_shortcuts, graph_without_shortcuts
 from pymdr.core.tall import TallGeometry
 
 _LANDMARKS = 200
 SPARE_AXES = 18  # beyond those asked for, since the landmarks order their axes differently from all samples
 
 
-def geodesics(geometry: Geometry, n_nearest: int, n_farthest: int) -> Array:
+def _graph(geometry: BaseGeometry, n_nearest: int, n_farthest: int, cut_shortcuts: bool) -> Graph:
+    if cut_shortcuts:
+        return graph_without_shortcuts(geometry, n_nearest)
+    return undirected_graph(geometry, n_nearest, n_farthest)
+
+
+def geodesics(geometry: Geometry, n_nearest: int, n_farthest: int, cut_shortcuts: bool = False) -> Array:
     """The lengths of the shortest paths between all samples."""
 
     def compute() -> Array:
-        return csgraph.dijkstra(undirected_graph(geometry, n_nearest, n_farthest).lengths())
+        return csgraph.dijkstra(_graph(geometry, n_nearest, n_farthest, cut_shortcuts).lengths())
 
-    return geometry.derived(("geodesics", n_nearest, n_farthest), compute)
+    return geometry.derived(("geodesics", n_nearest, n_farthest, cut_shortcuts), compute)
 
 
 def landmark_geodesics(
@@ -33,10 +39,7 @@ def landmark_geodesics(
 
     def compute() -> Array:
         require_memory(2 * len(landmarks) * geometry.n_samples, "Landmark Isomap", "Embed a subset.")
-        if cut_shortcuts:
-            graph = graph_without_shortcuts(geometry, n_nearest).lengths()
-        else:
-            graph = undirected_graph(geometry, n_nearest, n_farthest).lengths()
+        graph = _graph(geometry, n_nearest, n_farthest, cut_shortcuts).lengths()
         # With neighbours close in memory, the search runs about twice as fast.
         order = csgraph.reverse_cuthill_mckee(graph, symmetric_mode=True)
         graph, place, paths = graph[order][:, order], np.argsort(order), np.empty((len(landmarks), len(order)))
@@ -72,12 +75,22 @@ def residual_variances(paths: Array, embedding: Array, starts: Array | slice = s
 
 
 def place_by_geodesics(
-    geometry: Geometry, query: Query, embedding: Array, eigenvalues: Array, n_nearest: int, n_farthest: int
+    geometry: Geometry,
+    query: Query,
+    embedding: Array,
+    eigenvalues: Array,
+    n_nearest: int,
+    n_farthest: int,
+    cut_shortcuts: bool = False,
 ) -> Array:
     """Enter the graph through each new sample's neighbours, and extend the scaling to its paths."""
-    paths, sq = geodesics(geometry, n_nearest, n_farthest), query.sq_distances
+    paths, sq = geodesics(geometry, n_nearest, n_farthest, cut_shortcuts), query.sq_distances
+    entries = np.hstack([smallest(sq, n_nearest), smallest(-sq, n_farthest)])
+    first_steps = np.sqrt(np.take_along_axis(sq, entries, axis=1))
+    if cut_shortcuts:
+        ways_round = paths[sq.argmin(axis=1)[:, None], entries]
+        first_steps[are_shortcuts(undirected_graph(geometry, n_nearest), first_steps, ways_round)] = np.inf
     new_paths = np.full(sq.shape, np.inf)
-    for entry in np.hstack([smallest(sq, n_nearest), smallest(-sq, n_farthest)]).T:
-        first_step = np.sqrt(sq[np.arange(len(sq)), entry])
+    for entry, first_step in zip(entries.T, first_steps.T, strict=True):
         np.minimum(new_paths, first_step[:, None] + paths[entry], out=new_paths)
     return extend_coordinates(-0.5 * new_paths**2, -0.5 * np.mean(paths**2, axis=0), embedding, eigenvalues)

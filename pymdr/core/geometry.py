@@ -10,6 +10,7 @@ import numpy as np
 from pymdr._support.memory import require_memory
 from pymdr.core import Array
 from pymdr.core.distances import cross_sq_distances, pairwise_sq_distances
+from pymdr.core.precomputed import given_cross_sq_distances, given_sq_distances
 from pymdr.core.samples import Samples
 from pymdr.errors import DegenerateError
 
@@ -116,7 +117,7 @@ class Geometry(BaseGeometry):
             f"Comparing all pairs of {self.n_samples:,} samples",
             'The solver "approximate" needs no such matrix. If these are genes and not samples, transpose the data.',
         )
-        sq = pairwise_sq_distances(self.samples)
+        sq = given_sq_distances(self.samples) if self.samples.holds_distances else pairwise_sq_distances(self.samples)
         first_copy = (sq == 0).argmax(axis=1)
         if (first_copy != np.arange(len(sq))).any():
             # BLAS rounds identical rows differently; copies must be at identical distances from the rest.
@@ -184,4 +185,11 @@ class Query:
             f"Placing {self.samples.n_samples:,} samples at once",
             "Place them in smaller batches.",
         )
+        if self.samples.holds_distances:
+            return given_cross_sq_distances(self.samples, self._reference)
         return cross_sq_distances(self.samples, self._reference)
+
+    def nearest(self, k: int) -> tuple[Array, Array]:
+        """Each new sample's k nearest of the reference, and their squared distances."""
+        neighbors = smallest(self.sq_distances, k)
+        return neighbors, np.take_along_axis(self.sq_distances, neighbors, axis=1)

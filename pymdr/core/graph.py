@@ -8,6 +8,9 @@ from scipy.sparse import csgraph
 
 from pymdr.core import Array
 from pymdr.core.geometry import BaseGeometry, smallest
+from pymdr.core.kernels import NEGLIGIBLE_WEIGHT
+
+_BRIDGE_WEIGHT = 1e-4  # the least; a bridge whose weight underflowed would join nothing
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,11 @@ class Graph:
         """The edges with the given values. Zeros stay explicit: copies are joined by edges of length 0."""
         ends = (self.heads.astype(np.int32), self.tails.astype(np.int32))
         return sparse.csr_array((values, ends), shape=(self.n_samples,) * 2)
+
+    def affinity(self, weights: Array) -> sparse.csr_array:
+        """An undirected graph's symmetric matrix of weights, none so small that the graph would fall apart."""
+        matrix = self.matrix(np.maximum(weights, np.where(self.is_bridge, _BRIDGE_WEIGHT, NEGLIGIBLE_WEIGHT)))
+        return matrix + matrix.T
 
     def lengths(self) -> sparse.csr_array:
         """The lengths of an undirected graph's edges, in both directions."""

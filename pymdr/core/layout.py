@@ -10,7 +10,7 @@ import numpy as np
 
 from pymdr.core import Array
 from pymdr.core.eigen import axis_signs, double_centre, principal_coordinates
-from pymdr.core.geometry import Geometry
+from pymdr.core.geometry import BaseGeometry, Geometry
 from pymdr.core.landmarks import principal_axes
 from pymdr.core.outliers import Ball
 
@@ -34,6 +34,12 @@ def reproducible_layout(geometry: Geometry, n_axes: int, move: Callable[[Array, 
     position_of_sample = np.argsort(order)[geometry.distinct]
     values, axes = principal_axes(layout, n_axes)
     return values, axes[position_of_sample]
+
+
+def on_principal_axes(geometry: BaseGeometry, layout: Array) -> tuple[Array, Array]:
+    """The same of a layout of all samples, in which each copy takes the position of the first."""
+    originals = np.unique(geometry.distinct, return_index=True)[1]
+    return principal_axes(layout[originals[geometry.distinct]], layout.shape[1])
 
 
 def _first_layout(geometry: Geometry, n_axes: int) -> Array:

@@ -6,7 +6,7 @@ import numpy as np
 
 from pymdr._support.progress import in_steps
 from pymdr.core import Array
-from pymdr.core.geometry import BaseGeometry, Geometry, Query, smallest
+from pymdr.core.geometry import BaseGeometry, Geometry, Query
 from pymdr.core.neighborhoods import fills_fewer_dimensions, is_flat, local_grams, mostly_flat
 from pymdr.core.samples import Samples
 from pymdr.core.search import exact_search
@@ -70,8 +70,7 @@ def place_by_reconstruction(
     geometry: Geometry, query: Query, embedding: Array, n_neighbors: int, blend: Blend = weighted_mean
 ) -> Array:
     """Give each new sample the position that its weights rebuild from its neighbours' positions."""
-    neighbors = smallest(query.sq_distances, n_neighbors)
-    sq = np.take_along_axis(query.sq_distances, neighbors, 1)
+    neighbors, sq = query.nearest(n_neighbors)
     weights = reconstruction_weights(geometry, neighbors, sq, n_neighbors)
     return blend(weights, embedding[neighbors])
 

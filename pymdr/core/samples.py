@@ -16,6 +16,7 @@ from pymdr._support.spelling import spelling
 from pymdr.core import Array, Index, Matrix, Sparse
 from pymdr.core.storage import is_in_memory, read_block
 
+PRECOMPUTED = "precomputed"  # the matrix holds distances: its columns are samples too
 BLOCK_SIZE = 2**20  # values in a block: 8 MB stays in the processor's cache
 
 
@@ -44,7 +45,7 @@ class Samples:
             raise ValueError(f"The data must be a matrix of samples by genes; got shape {matrix.shape}.")
         if matrix.dtype.kind not in "biuf":
             raise ValueError(f"The data must be real numbers; got values of type {matrix.dtype}.")
-        self.metric = one_of("metric", metric, METRICS)
+        self.metric = one_of("metric", metric, (*METRICS, PRECOMPUTED))
         self.matrix = matrix
         self._layouts: dict[str, Sparse] = {}  # a sparse matrix in the other format; shared with its parts
         self.columns = columns
@@ -56,6 +57,11 @@ class Samples:
         self.n_genes: int = matrix.shape[1] if columns is None else len(columns)
         if self.n_genes == 0:
             raise ValueError("The data have 0 genes; at least 1 is needed.")
+
+    @property
+    def holds_distances(self) -> bool:
+        """Whether the values are distances. Only a `Geometry` or a `Query` makes sense of those; there are no genes."""
+        return self.metric == PRECOMPUTED
 
     def part(self, rows: Array | None = None, genes: Array | None = None, metric: str | None = None) -> "Samples":
         """Some of these samples and genes, by position. Nothing is copied."""
@@ -72,7 +78,11 @@ class Samples:
 
     def in_memory(self) -> "Samples":
         """These samples in a form that can be sent to another process, which an open file cannot."""
-        return self if is_in_memory(self.matrix) else Samples(self.dense())
+        if is_in_memory(self.matrix):
+            return self
+        if self.holds_distances:
+            return Samples(self.dense()[:, slice(None) if self.rows is None else self.rows], PRECOMPUTED)
+        return Samples(self.dense())
 
     def rescaled(self, centres: Array, factors: Array) -> "Samples":
         part = self.part()
@@ -118,8 +128,13 @@ class Samples:
     def weighted_sums(self, weights: Array) -> Array:
         """Return weights @ X."""
         if self._stored is None:
-            return np.hstack([weights @ block for _, block in self.column_blocks()])
-        centres, factors = self.gene_scaling or (0.0, 1.0)
+            sums = np.empty((len(weights), self.n_genes))
+            for genes, block in self.column_blocks():
+                sums[:, genes] = weights @ block
+            return sums
+        if self.gene_scaling is None:
+            return weights @ self._stored
+        centres, factors = self.gene_scaling
         return (weights @ self._stored - weights.sum(axis=1, keepdims=True) * centres) * factors
 
     def times(self, weights: Array) -> Array:
@@ -148,7 +163,7 @@ class Samples:
             values = "value" if count == 1 else "values"
             raise ValueError(
                 f"The data hold {count:,} missing (NaN) or infinite {values}, the first in "
-                f"sample {self._sample_name(first[0])}, gene {_name(self.gene_names, gene)}. "
+                f"sample {self.sample_name(first[0])}, gene {_name(self.gene_names, gene)}. "
                 f"Fill them with {spelling().function('pp.impute')}, or drop their genes with "
                 f"{spelling().function('pp.drop_incomplete_genes')}."
             )
@@ -159,7 +174,8 @@ class Samples:
             self.require_finite()
             raise ValueError("The values are so large that their squares overflow; rescale the data.")
 
-    def _sample_name(self, row: int) -> str:
+    def sample_name(self, row: int) -> str:
+        """For a message."""
         return _name(self.sample_names, row if self.rows is None else self.rows[row])
 
     def _read(self, rows: Index, genes: slice) -> Array:
@@ -179,7 +195,7 @@ class Samples:
         return block
 
     def _normalised(self, rows: Index, block: Array) -> Array:
-        if self.metric != "euclidean":
+        if self.metric in ("correlation", "cosine"):
             centres, lengths = self._row_scaling
             block -= centres[rows, None]
             block /= lengths[rows, None]
@@ -200,7 +216,7 @@ class Samples:
         flat = lengths <= 1e-14 * np.abs(centres) * np.sqrt(self.n_genes)
         if flat.any():
             raise ValueError(
-                f"Sample {self._sample_name(int(flat.argmax()))} has the same value in every gene, so "
+                f"Sample {self.sample_name(int(flat.argmax()))} has the same value in every gene, so "
                 f"its {self.metric} with other samples is undefined. Remove it or use the Euclidean metric."
             )
         return centres, lengths

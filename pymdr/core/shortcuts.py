@@ -12,6 +12,8 @@ from pymdr.core import Array
 from pymdr.core.geometry import BaseGeometry
 from pymdr.core.graph import Graph, undirected_graph
 
+# The search needs paths between most pairs, and a surface of more samples is too dense for shortcuts.
+_SEARCHED_UP_TO = 5000
 _SHORT_EDGE = 1.5  # median lengths
 _DETOUR = 5.0  # on Swiss rolls, the way round a gap is shorter than this many edge lengths, and along a fold longer
 
@@ -19,6 +21,19 @@ _DETOUR = 5.0  # on Swiss rolls, the way round a gap is shorter than this many e
 def shortcuts(geometry: BaseGeometry, k: int) -> Array:
     """For each edge of the undirected graph, whether it is a shortcut."""
     return geometry.derived(("shortcuts", k), lambda: _find_shortcuts(undirected_graph(geometry, k)))
+
+
+def has_shortcuts(geometry: BaseGeometry, k: int) -> bool:
+    return geometry.n_samples <= _SEARCHED_UP_TO and bool(shortcuts(geometry, k).any())
+
+
+def are_shortcuts(graph: Graph, lengths: Array, ways_round: Array) -> Array:
+    """The same rule for new edges of these lengths, whose ends are `ways_round` apart in the graph."""
+    return (lengths > _SHORT_EDGE * _median_length(graph)) & (ways_round > _DETOUR * lengths)
+
+
+def _median_length(graph: Graph) -> float:
+    return float(np.median(np.sqrt(graph.sq_lengths[graph.sq_lengths > 0])))
 
 
 def graph_without_shortcuts(geometry: BaseGeometry, k: int) -> Graph:
@@ -36,7 +51,7 @@ def graph_without_shortcuts(geometry: BaseGeometry, k: int) -> Graph:
 def _find_shortcuts(graph: Graph) -> Array:
     """Which edges are long, and join samples that are far apart along the others."""
     lengths = np.sqrt(graph.sq_lengths)
-    median = np.median(lengths[lengths > 0])
+    median = _median_length(graph)
     lengths = np.maximum(lengths, 1e-9 * median)  # SciPy's spanning tree drops edges of length 0
     # The spanning tree keeps sparse regions attached, and closes no loop across a fold.
     tree = sparse.csr_array(csgraph.minimum_spanning_tree(graph.matrix(lengths)))

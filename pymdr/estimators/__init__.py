@@ -13,6 +13,8 @@ __all__ = [  # noqa: RUF022
     "DiffusionMap",
     "MVU",
     "TSNE",
+    "UMAP",
+    "LocalDiffusionMap",
 ]
 
 
@@ -24,7 +26,9 @@ class PCA(Reducer):
     n_components
         Number of axes.
     metric
-        Distance between samples: `"euclidean"`, `"correlation"` or `"cosine"`.
+        Distance between samples: `"euclidean"` (the default), `"correlation"` or `"cosine"`; or `"precomputed"`, if
+        the data are the square matrix of the samples' distances. `transform` then takes each new sample's distances
+        to the fitted ones.
     solver
         `"exact"`, `"approximate"`, or `"auto"`, which is exact wherever that is practical.
     random_state
@@ -82,7 +86,9 @@ class KernelPCA(Reducer):
     sigma
         Width of the Gaussian kernel. By default the median distance between samples.
     metric
-        Distance between samples: `"euclidean"`, `"correlation"` or `"cosine"`.
+        Distance between samples: `"euclidean"` (the default), `"correlation"` or `"cosine"`; or `"precomputed"`, if
+        the data are the square matrix of the samples' distances. `transform` then takes each new sample's distances
+        to the fitted ones.
     solver
         `"exact"`, `"approximate"`, or `"auto"`, which is exact wherever that is practical.
     random_state
@@ -135,8 +141,13 @@ class Isomap(Reducer):
         Number of axes.
     n_neighbors
         Neighbours of each sample. By default 10, or all other samples if those are fewer.
+    cut_shortcuts
+        Leave out edges that jump across a fold of a surface. By default only if the number of neighbours is not
+        given.
     metric
-        Distance between samples: `"euclidean"`, `"correlation"` or `"cosine"`.
+        Distance between samples: `"euclidean"` (the default), `"correlation"` or `"cosine"`; or `"precomputed"`, if
+        the data are the square matrix of the samples' distances. `transform` then takes each new sample's distances
+        to the fitted ones.
     solver
         `"exact"`, `"approximate"`, or `"auto"`, which is exact wherever that is practical.
     random_state
@@ -151,6 +162,8 @@ class Isomap(Reducer):
     eigenvalues_
         Eigenvalue of each axis.
     n_neighbors_
+        The value used.
+    cut_shortcuts_
         The value used.
     residual_variance_
         1 - r^2 between geodesic and embedded distances, in 1 to n_components dimensions.
@@ -172,6 +185,7 @@ class Isomap(Reducer):
         self,
         n_components: int = 2,
         n_neighbors: int | None = None,
+        cut_shortcuts: bool | None = None,
         *,
         metric: str = "euclidean",
         solver: str = "auto",
@@ -179,6 +193,7 @@ class Isomap(Reducer):
     ) -> None:
         self.n_components = n_components
         self.n_neighbors = n_neighbors
+        self.cut_shortcuts = cut_shortcuts
         self.metric = metric
         self.solver = solver
         self.random_state = random_state
@@ -194,7 +209,9 @@ class ModifiedIsomap(Reducer):
     n_neighbors
         Neighbours of each sample. By default 10, or all other samples if those are fewer.
     metric
-        Distance between samples: `"euclidean"`, `"correlation"` or `"cosine"`.
+        Distance between samples: `"euclidean"` (the default), `"correlation"` or `"cosine"`; or `"precomputed"`, if
+        the data are the square matrix of the samples' distances. `transform` then takes each new sample's distances
+        to the fitted ones.
     solver
         `"exact"`, `"approximate"`, or `"auto"`, which is exact wherever that is practical.
     random_state
@@ -252,7 +269,9 @@ class LLE(Reducer):
     n_neighbors
         Neighbours of each sample. By default 10, or all other samples if those are fewer.
     metric
-        Distance between samples: `"euclidean"`, `"correlation"` or `"cosine"`.
+        Distance between samples: `"euclidean"` (the default), `"correlation"` or `"cosine"`; or `"precomputed"`, if
+        the data are the square matrix of the samples' distances. `transform` then takes each new sample's distances
+        to the fitted ones.
     solver
         `"exact"`, `"approximate"`, or `"auto"`, which is exact wherever that is practical.
     random_state
@@ -312,7 +331,9 @@ class LaplacianEigenmaps(Reducer):
         Width of the Gaussian kernel. By default the median length of the graph's edges, or more if a handful of
         samples would take an axis.
     metric
-        Distance between samples: `"euclidean"`, `"correlation"` or `"cosine"`.
+        Distance between samples: `"euclidean"` (the default), `"correlation"` or `"cosine"`; or `"precomputed"`, if
+        the data are the square matrix of the samples' distances. `transform` then takes each new sample's distances
+        to the fitted ones.
     solver
         `"exact"`, `"approximate"`, or `"auto"`, which is exact wherever that is practical.
     random_state
@@ -379,7 +400,9 @@ class DiffusionMap(Reducer):
         Pull far samples in to 1.5 median distances from the centre. By default only if sigma is not given and a
         handful of samples would take an axis.
     metric
-        Distance between samples: `"euclidean"`, `"correlation"` or `"cosine"`.
+        Distance between samples: `"euclidean"` (the default), `"correlation"` or `"cosine"`; or `"precomputed"`, if
+        the data are the square matrix of the samples' distances. `transform` then takes each new sample's distances
+        to the fitted ones.
     solver
         `"exact"`, `"approximate"`, or `"auto"`, which is exact wherever that is practical.
     random_state
@@ -447,7 +470,9 @@ class MVU(Reducer):
         Leave out edges that jump across a fold of a surface. By default only if the number of neighbours is not
         given.
     metric
-        Distance between samples: `"euclidean"`, `"correlation"` or `"cosine"`.
+        Distance between samples: `"euclidean"` (the default), `"correlation"` or `"cosine"`; or `"precomputed"`, if
+        the data are the square matrix of the samples' distances. `transform` then takes each new sample's distances
+        to the fitted ones.
     solver
         `"exact"`, `"approximate"`, or `"auto"`, which is exact wherever that is practical.
     random_state
@@ -517,7 +542,9 @@ class TSNE(Reducer):
     n_components
         Number of axes, at most 3.
     metric
-        Distance between samples: `"euclidean"`, `"correlation"` or `"cosine"`.
+        Distance between samples: `"euclidean"` (the default), `"correlation"` or `"cosine"`; or `"precomputed"`, if
+        the data are the square matrix of the samples' distances. `transform` then takes each new sample's distances
+        to the fitted ones.
     solver
         `"exact"`, `"approximate"`, or `"auto"`, which is exact wherever that is practical.
     random_state
@@ -552,6 +579,126 @@ class TSNE(Reducer):
         random_state: int = 0,
     ) -> None:
         self.n_components = n_components
+        self.metric = metric
+        self.solver = solver
+        self.random_state = random_state
+
+
+class UMAP(Reducer):
+    """UMAP: draws neighbours as tight clusters. It needs the extra `umap`.
+
+    Parameters
+    ----------
+    n_components
+        Number of axes, at most 3.
+    n_neighbors
+        Neighbours of each sample. By default 14, or all other samples if those are fewer. That is the 15 of scanpy
+        and umap-learn, which count the sample itself.
+    min_dist
+        How tightly UMAP packs neighbours: their least distance, from 0 to 1.
+    metric
+        Distance between samples: `"euclidean"` (the default), `"correlation"` or `"cosine"`; or `"precomputed"`, if
+        the data are the square matrix of the samples' distances. `transform` then takes each new sample's distances
+        to the fitted ones.
+    solver
+        `"exact"`, `"approximate"`, or `"auto"`, which is exact wherever that is practical.
+    random_state
+        Seed of the approximate solver.
+
+    Attributes
+    ----------
+    embedding_
+        Coordinates of the fitted samples.
+    solver_
+        The solver that ran: "exact" or "neighbors".
+    eigenvalues_
+        Sum of squares along each axis.
+    n_neighbors_
+        The value used.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> values = pymdr.datasets.simulate(24, 100, 10).X
+    >>> reducer = pymdr.UMAP().fit(values[:20])
+    >>> reducer.transform(values[20:]).shape
+    (4, 2)
+    """
+
+    method = "umap"
+
+    def __init__(
+        self,
+        n_components: int = 2,
+        n_neighbors: int | None = None,
+        min_dist: float = 0.1,
+        *,
+        metric: str = "euclidean",
+        solver: str = "auto",
+        random_state: int = 0,
+    ) -> None:
+        self.n_components = n_components
+        self.n_neighbors = n_neighbors
+        self.min_dist = min_dist
+        self.metric = metric
+        self.solver = solver
+        self.random_state = random_state
+
+
+class LocalDiffusionMap(Reducer):
+    """Diffusion map for cells: a random walk among neighbours, whose steps are longer where cells are few.
+
+    Parameters
+    ----------
+    n_components
+        Number of axes.
+    n_neighbors
+        Neighbours of each sample. By default 14, or all other samples if those are fewer. That is the 15 of scanpy
+        and umap-learn, which count the sample itself.
+    metric
+        Distance between samples: `"euclidean"` (the default), `"correlation"` or `"cosine"`; or `"precomputed"`, if
+        the data are the square matrix of the samples' distances. `transform` then takes each new sample's distances
+        to the fitted ones.
+    solver
+        `"exact"`, `"approximate"`, or `"auto"`, which is exact wherever that is practical.
+    random_state
+        Seed of the approximate solver.
+
+    Attributes
+    ----------
+    embedding_
+        Coordinates of the fitted samples.
+    solver_
+        The solver that ran: "exact" or "sparse".
+    eigenvalues_
+        Eigenvalue of each axis.
+    n_neighbors_
+        The value used.
+    component_sizes_
+        Sizes of the neighbour graph's parts before they were joined.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> values = pymdr.datasets.simulate(24, 100, 10).X
+    >>> reducer = pymdr.LocalDiffusionMap().fit(values[:20])
+    >>> reducer.transform(values[20:]).shape
+    (4, 2)
+    """
+
+    method = "local_diffusion_map"
+
+    def __init__(
+        self,
+        n_components: int = 2,
+        n_neighbors: int | None = None,
+        *,
+        metric: str = "euclidean",
+        solver: str = "auto",
+        random_state: int = 0,
+    ) -> None:
+        self.n_components = n_components
+        self.n_neighbors = n_neighbors
         self.metric = metric
         self.solver = solver
         self.random_state = random_state

@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from pymdr.core import Array, Sparse
 from pymdr.core.estimator_input import validated_samples
+from pymdr.core.samples import PRECOMPUTED
 from pymdr.reducers import get_method
 from pymdr.reducers.embedder import Embedder
 
@@ -49,5 +50,6 @@ class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
+        tags.input_tags.pairwise = self.metric == PRECOMPUTED  # cross-validation then cuts the columns too
+        tags.input_tags.sparse = not tags.input_tags.pairwise
         return tags

@@ -29,6 +29,11 @@ class Embedder:
                 'The solver "exact" finds its own neighbours; it cannot be combined with '
                 f"{spelling().option('neighbors_key')}."
             )
+        if samples.holds_distances:
+            if solver == "approximate" or stored_neighbors is not None:
+                others = f"{spelling().setting('solver', 'approximate')} or {spelling().option('neighbors_key')}"
+                raise ValueError(f"Given distances are embedded exactly, so they cannot be combined with {others}.")
+            self.solver = EXACT
 
     @cached_property
     def _exact(self) -> Geometry:

@@ -8,7 +8,7 @@ from pymdr.core.graph import undirected_graph
 from pymdr.core.landmarks import principal_axes
 from pymdr.core.tall import TallGeometry
 from pymdr.reducers.method import COMPONENT_SIZES, Approximation, Fit, Method
-from pymdr.reducers.parameters import N_NEIGHBORS
+from pymdr.reducers.parameters import CUT_SHORTCUTS, N_NEIGHBORS
 
 _PATHS_COMPARED = 50
 DIAGNOSTICS = {
@@ -17,8 +17,10 @@ DIAGNOSTICS = {
 }
 
 
-def solve(geometry: Geometry, n_components: int, n_neighbors: int, n_farthest: int = 0) -> Fit:
-    paths = geodesics(geometry, n_neighbors, n_farthest)
+def solve(
+    geometry: Geometry, n_components: int, n_neighbors: int, n_farthest: int = 0, cut_shortcuts: bool = False
+) -> Fit:
+    paths = geodesics(geometry, n_neighbors, n_farthest, cut_shortcuts)
     values, embedding = principal_coordinates(double_centre(-0.5 * paths**2), n_components)
     diagnostics = {
         "residual_variance": residual_variances(paths, embedding),
@@ -27,8 +29,12 @@ def solve(geometry: Geometry, n_components: int, n_neighbors: int, n_farthest: i
     return Fit(embedding, values, diagnostics)
 
 
-def solve_by_landmarks(geometry: TallGeometry, n_components: int, n_neighbors: int, n_farthest: int = 0) -> Fit:
-    landmarks, paths, features = landmark_geodesics(geometry, n_neighbors, n_farthest, n_components + SPARE_AXES)
+def solve_by_landmarks(
+    geometry: TallGeometry, n_components: int, n_neighbors: int, n_farthest: int = 0, cut_shortcuts: bool = False
+) -> Fit:
+    landmarks, paths, features = landmark_geodesics(
+        geometry, n_neighbors, n_farthest, n_components + SPARE_AXES, cut_shortcuts
+    )
     values, embedding = principal_axes(features, n_components)
     diagnostics = {
         "residual_variance": residual_variances(paths[:_PATHS_COMPARED], embedding, landmarks[:_PATHS_COMPARED]),
@@ -38,7 +44,9 @@ def solve_by_landmarks(geometry: TallGeometry, n_components: int, n_neighbors: i
 
 
 def extend(geometry: Geometry, query: Query, fit: Fit) -> Array:
-    return place_by_geodesics(geometry, query, fit.embedding, fit.eigenvalues, int(fit.params["n_neighbors"]), 0)
+    n_neighbors = int(fit.params["n_neighbors"])
+    cut_shortcuts = bool(fit.params.get("cut_shortcuts", False))  # results of format 1 lack it
+    return place_by_geodesics(geometry, query, fit.embedding, fit.eigenvalues, n_neighbors, 0, cut_shortcuts)
 
 
 METHOD = Method(
@@ -48,7 +56,7 @@ METHOD = Method(
     description="Isomap: keeps the lengths of the shortest paths through the neighbour graph.",
     solve=solve,
     extend=extend,
-    parameters=(N_NEIGHBORS,),
+    parameters=(N_NEIGHBORS, CUT_SHORTCUTS),
     diagnostics=DIAGNOSTICS,
     approximation=Approximation("landmark", solve_by_landmarks),
     position=3,

@@ -6,37 +6,29 @@ from dataclasses import replace
 import numpy as np
 
 from pymdr.core import Array
-from pymdr.core.eigen import smoothest_functions
-from pymdr.core.geometry import BaseGeometry, Geometry, Query, smallest
+from pymdr.core.eigen import extend_by_one_step, smoothest_functions
+from pymdr.core.geometry import BaseGeometry, Geometry, Query
 from pymdr.core.graph import undirected_graph
-from pymdr.core.kernels import NEGLIGIBLE_WEIGHT, exponents, relative_exponents, require_reach
+from pymdr.core.kernels import exponents, relative_exponents, require_reach
 from pymdr.core.outliers import MANY_SAMPLES
 from pymdr.reducers.method import COMPONENT_SIZES, Approximation, Fit, GivenParams, Method, Remedy
 from pymdr.reducers.parameters import N_NEIGHBORS, SIGMA, Params, default_neighbors
 
-_BRIDGE_WEIGHT = 1e-4  # the least; a bridge whose weight underflowed would join nothing
-_SMALLEST_DIVISOR = 0.05
 _MORE_NEIGHBORS = (20, 40, 80)
 
 
 def solve(geometry: BaseGeometry, n_components: int, n_neighbors: int, sigma: float) -> Fit:
     graph = undirected_graph(geometry, n_neighbors)
     require_reach(geometry, sigma)
-    floor = np.where(graph.is_bridge, _BRIDGE_WEIGHT, NEGLIGIBLE_WEIGHT)
-    affinity = graph.matrix(np.maximum(np.exp(exponents(graph.sq_lengths, sigma)), floor))
-    affinity = affinity + affinity.T
+    affinity = graph.affinity(np.exp(exponents(graph.sq_lengths, sigma)))
     values, embedding = smoothest_functions(affinity, affinity.sum(axis=1), geometry.distinct, n_components)
     return Fit(embedding, values, {"component_sizes": graph.component_sizes})
 
 
 def extend(geometry: Geometry, query: Query, fit: Fit) -> Array:
-    neighbors = smallest(query.sq_distances, int(fit.params["n_neighbors"]))
-    sq_lengths = np.take_along_axis(query.sq_distances, neighbors, axis=1)
+    neighbors, sq_lengths = query.nearest(int(fit.params["n_neighbors"]))
     weights = np.exp(relative_exponents(sq_lengths, fit.params["sigma"]))
-    average = np.einsum("ik,ikd->id", weights / weights.sum(axis=1, keepdims=True), fit.embedding[neighbors])
-    # Nyström: D⁻¹·W·y = (1 − λ)·y. Near λ = 1 the neighbours say nothing of y; do not magnify their noise.
-    divisor = 1 - fit.eigenvalues
-    return average * divisor / np.maximum(divisor**2, _SMALLEST_DIVISOR**2)
+    return extend_by_one_step(weights, fit.embedding[neighbors], 1 - fit.eigenvalues)
 
 
 def _median_edge_length(geometry: BaseGeometry, params: Params) -> float:

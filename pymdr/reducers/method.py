@@ -176,8 +176,9 @@ class Method:
         if fit.embedding.shape[1] == 0 or not np.isfinite(fit.embedding).all():
             raise DegenerateError(f"{self.title} finds no axis in these data with these parameters.")
         signs = axis_signs(fit.embedding)
-        loadings = None if fit.loadings is None else fit.loadings * signs
-        return replace(fit, embedding=np.ascontiguousarray(fit.embedding * signs), loadings=loadings, params=used)
+        if fit.loadings is not None:
+            np.multiply(fit.loadings, signs, out=fit.loadings)  # in place: they can be nearly as large as the data
+        return replace(fit, embedding=np.ascontiguousarray(fit.embedding * signs), params=used)
 
     def _with_automatic_values(self, geometry: BaseGeometry, given: GivenParams) -> Params:
         used: dict[str, ParameterValue] = {}

@@ -6,8 +6,13 @@ from dataclasses import dataclass
 from pymdr._support.option_kinds import Choice, Kind, Name, Switch, Whole
 from pymdr._support.options import PYTHON_ONLY, FrontEnd, option
 from pymdr._support.shared_options import METRICS, InputOptions
+from pymdr.core.samples import PRECOMPUTED
 
 SOLVERS = ("auto", "exact", "approximate")
+METRIC_HELP = (
+    'Distance between samples: `"euclidean"` (the default), `"correlation"` or `"cosine"`; or `"precomputed"`, if the '
+    "data are the square matrix of the samples' distances."
+)
 
 
 class _Keys(Kind):
@@ -19,7 +24,7 @@ class _Keys(Kind):
 @dataclass(frozen=True, kw_only=True)
 class EmbedOptions(InputOptions):
     metric: str | None = option(  # type: ignore[assignment]  # stored neighbours may have been found with another
-        None, Choice(METRICS), InputOptions.declared()["metric"].help + " Euclidean by default."
+        None, Choice((*METRICS, PRECOMPUTED)), METRIC_HELP
     )
     solver: str = option(
         "auto", Choice(SOLVERS), '`"exact"`, `"approximate"`, or `"auto"`, which is exact wherever that is practical.'

@@ -2,17 +2,19 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias, cast
 
 from pymdr._support.checks import whole_number
 from pymdr._support.option_kinds import Kind, Real, Switch, Whole
 from pymdr.core.geometry import BaseGeometry, Geometry
+from pymdr.core.shortcuts import has_shortcuts
 
 ParameterValue: TypeAlias = int | float | bool
 Params: TypeAlias = Mapping[str, ParameterValue]  # by the parameter's name
 
 DEFAULT_NEIGHBORS = 10
+_CELL_NEIGHBORS = 14
 # Below half the median distance, the kernel of wide data is nearly the identity and new samples are misplaced.
 _SIGMA_MULTIPLES = (0.5, 1.0, 2.0, 4.0)
 _PAPER_SIGMAS = tuple(lead * 10.0**power for power in range(-1, 6) for lead in (1, 5))
@@ -70,6 +72,22 @@ N_NEIGHBORS = Parameter(
     below_n_samples=True,
     automatic=lambda geometry, _: default_neighbors(geometry),
     grid=lambda _, n_samples: range(min(4, n_samples - 1), min(16, n_samples - 1) + 1),
+)
+
+CELL_NEIGHBORS = replace(
+    N_NEIGHBORS,
+    help=f"Neighbours of each sample. By default {_CELL_NEIGHBORS}, or all other samples if those are fewer. That is "
+    f"the {_CELL_NEIGHBORS + 1} of scanpy and umap-learn, which count the sample itself.",
+    automatic=lambda geometry, _: min(_CELL_NEIGHBORS, geometry.n_samples - 1),
+)
+
+CUT_SHORTCUTS = Parameter(
+    "cut_shortcuts",
+    bool,
+    None,
+    "Leave out edges that jump across a fold of a surface. By default only if the number of neighbours is not given.",
+    automatic=lambda geometry, params: has_shortcuts(geometry, int(params["n_neighbors"])),
+    off_if_given="n_neighbors",
 )
 
 SIGMA = Parameter(

@@ -20,6 +20,8 @@ _MOST_PASSES = 15
 
 def solve(geometry: Geometry, n_components: int) -> Fit:
     samples, n = geometry.samples, geometry.n_samples
+    if samples is not None and samples.holds_distances:
+        samples = None  # this is then classical scaling, which has no loadings
     if samples is not None and samples.n_genes < n:
         return _from_covariance(samples, n_components)
     geometry.require_spread()
@@ -37,7 +39,9 @@ def loadings_of(samples: Samples, scores: Array, eigenvalues: Array) -> tuple[Ar
     weights = (scores / eigenvalues).T
     sums = samples.weighted_sums(np.vstack([np.full(len(scores), 1 / len(scores)), weights]))
     # The weights sum to 0 only up to rounding, which would leave a trace of large means.
-    return (sums[1:] - np.outer(weights.sum(axis=1), sums[0])).T, sums[0].copy()
+    for loading, excess in zip(sums[1:], weights.sum(axis=1), strict=True):
+        loading -= excess * sums[0]
+    return sums[1:].T, sums[0].copy()
 
 
 def _scatter(samples: Samples) -> tuple[Array, Array]:

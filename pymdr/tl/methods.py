@@ -19,6 +19,8 @@ __all__ = [  # noqa: RUF022
     "diffusion_map",
     "mvu",
     "tsne",
+    "umap",
+    "local_diffusion_map",
 ]
 
 
@@ -62,7 +64,8 @@ def embed(
     use_rep
         Use this entry of `obsm` instead of the genes.
     metric
-        Distance between samples: `"euclidean"`, `"correlation"` or `"cosine"`. Euclidean by default.
+        Distance between samples: `"euclidean"` (the default), `"correlation"` or `"cosine"`; or `"precomputed"`, if
+        the data are the square matrix of the samples' distances.
     solver
         `"exact"`, `"approximate"`, or `"auto"`, which is exact wherever that is practical.
     rng
@@ -130,7 +133,8 @@ def pca(
     use_rep
         Use this entry of `obsm` instead of the genes.
     metric
-        Distance between samples: `"euclidean"`, `"correlation"` or `"cosine"`. Euclidean by default.
+        Distance between samples: `"euclidean"` (the default), `"correlation"` or `"cosine"`; or `"precomputed"`, if
+        the data are the square matrix of the samples' distances.
     solver
         `"exact"`, `"approximate"`, or `"auto"`, which is exact wherever that is practical.
     rng
@@ -199,7 +203,8 @@ def kernel_pca(
     use_rep
         Use this entry of `obsm` instead of the genes.
     metric
-        Distance between samples: `"euclidean"`, `"correlation"` or `"cosine"`. Euclidean by default.
+        Distance between samples: `"euclidean"` (the default), `"correlation"` or `"cosine"`; or `"precomputed"`, if
+        the data are the square matrix of the samples' distances.
     solver
         `"exact"`, `"approximate"`, or `"auto"`, which is exact wherever that is practical.
     rng
@@ -239,6 +244,7 @@ def isomap(
     adata: AnnData,
     n_components: int = 2,
     n_neighbors: int | None = None,
+    cut_shortcuts: bool | None = None,
     *,
     layer: str | None = None,
     mask_var: str | ArrayLike | None = None,
@@ -263,6 +269,9 @@ def isomap(
         Number of axes.
     n_neighbors
         Neighbours of each sample. By default 10, or all other samples if those are fewer.
+    cut_shortcuts
+        Leave out edges that jump across a fold of a surface. By default only if the number of neighbours is not
+        given.
     layer
         Use this layer instead of `X`.
     mask_var
@@ -270,7 +279,8 @@ def isomap(
     use_rep
         Use this entry of `obsm` instead of the genes.
     metric
-        Distance between samples: `"euclidean"`, `"correlation"` or `"cosine"`. Euclidean by default.
+        Distance between samples: `"euclidean"` (the default), `"correlation"` or `"cosine"`; or `"precomputed"`, if
+        the data are the square matrix of the samples' distances.
     solver
         `"exact"`, `"approximate"`, or `"auto"`, which is exact wherever that is practical.
     rng
@@ -295,6 +305,7 @@ def isomap(
     params = {
         "n_components": n_components,
         "n_neighbors": n_neighbors,
+        "cut_shortcuts": cut_shortcuts,
     }
     options = EmbedOptions(
         layer=layer,
@@ -345,7 +356,8 @@ def isomap_mod(
     use_rep
         Use this entry of `obsm` instead of the genes.
     metric
-        Distance between samples: `"euclidean"`, `"correlation"` or `"cosine"`. Euclidean by default.
+        Distance between samples: `"euclidean"` (the default), `"correlation"` or `"cosine"`; or `"precomputed"`, if
+        the data are the square matrix of the samples' distances.
     solver
         `"exact"`, `"approximate"`, or `"auto"`, which is exact wherever that is practical.
     rng
@@ -420,7 +432,8 @@ def lle(
     use_rep
         Use this entry of `obsm` instead of the genes.
     metric
-        Distance between samples: `"euclidean"`, `"correlation"` or `"cosine"`. Euclidean by default.
+        Distance between samples: `"euclidean"` (the default), `"correlation"` or `"cosine"`; or `"precomputed"`, if
+        the data are the square matrix of the samples' distances.
     solver
         `"exact"`, `"approximate"`, or `"auto"`, which is exact wherever that is practical.
     rng
@@ -500,7 +513,8 @@ def laplacian_eigenmaps(
     use_rep
         Use this entry of `obsm` instead of the genes.
     metric
-        Distance between samples: `"euclidean"`, `"correlation"` or `"cosine"`. Euclidean by default.
+        Distance between samples: `"euclidean"` (the default), `"correlation"` or `"cosine"`; or `"precomputed"`, if
+        the data are the square matrix of the samples' distances.
     solver
         `"exact"`, `"approximate"`, or `"auto"`, which is exact wherever that is practical.
     rng
@@ -585,7 +599,8 @@ def diffusion_map(
     use_rep
         Use this entry of `obsm` instead of the genes.
     metric
-        Distance between samples: `"euclidean"`, `"correlation"` or `"cosine"`. Euclidean by default.
+        Distance between samples: `"euclidean"` (the default), `"correlation"` or `"cosine"`; or `"precomputed"`, if
+        the data are the square matrix of the samples' distances.
     solver
         `"exact"`, `"approximate"`, or `"auto"`, which is exact wherever that is practical.
     rng
@@ -667,7 +682,8 @@ def mvu(
     use_rep
         Use this entry of `obsm` instead of the genes.
     metric
-        Distance between samples: `"euclidean"`, `"correlation"` or `"cosine"`. Euclidean by default.
+        Distance between samples: `"euclidean"` (the default), `"correlation"` or `"cosine"`; or `"precomputed"`, if
+        the data are the square matrix of the samples' distances.
     solver
         `"exact"`, `"approximate"`, or `"auto"`, which is exact wherever that is practical.
     rng
@@ -740,7 +756,8 @@ def tsne(
     use_rep
         Use this entry of `obsm` instead of the genes.
     metric
-        Distance between samples: `"euclidean"`, `"correlation"` or `"cosine"`. Euclidean by default.
+        Distance between samples: `"euclidean"` (the default), `"correlation"` or `"cosine"`; or `"precomputed"`, if
+        the data are the square matrix of the samples' distances.
     solver
         `"exact"`, `"approximate"`, or `"auto"`, which is exact wherever that is practical.
     rng
@@ -773,3 +790,161 @@ def tsne(
         copy=copy,
     )
     return run_methods(adata, "tsne", params, options)
+
+
+def umap(
+    adata: AnnData,
+    n_components: int = 2,
+    n_neighbors: int | None = None,
+    min_dist: float = 0.1,
+    *,
+    layer: str | None = None,
+    mask_var: str | ArrayLike | None = None,
+    use_rep: str | None = None,
+    metric: str | None = None,
+    solver: str = "auto",
+    rng: int = 0,
+    neighbors_key: str | None = None,
+    key_added: Mapping[str, str] | str | None = None,
+    copy: bool = False,
+) -> AnnData | None:
+    """UMAP: draws neighbours as tight clusters. It needs the extra `umap`.
+
+    Writes the coordinates to ``obsm["X_umap"]`` and, to ``uns["umap"]``, `params`, `solver`, `input`,
+    `eigenvalues`.
+
+    Parameters
+    ----------
+    adata
+        Samples by genes.
+    n_components
+        Number of axes, at most 3.
+    n_neighbors
+        Neighbours of each sample. By default 14, or all other samples if those are fewer. That is the 15 of scanpy
+        and umap-learn, which count the sample itself.
+    min_dist
+        How tightly UMAP packs neighbours: their least distance, from 0 to 1.
+    layer
+        Use this layer instead of `X`.
+    mask_var
+        Use only these genes: a Boolean column of `var` by name, or a Boolean array.
+    use_rep
+        Use this entry of `obsm` instead of the genes.
+    metric
+        Distance between samples: `"euclidean"` (the default), `"correlation"` or `"cosine"`; or `"precomputed"`, if
+        the data are the square matrix of the samples' distances.
+    solver
+        `"exact"`, `"approximate"`, or `"auto"`, which is exact wherever that is practical.
+    rng
+        Seed of the approximate solver.
+    neighbors_key
+        Take the neighbours that `scanpy.pp.neighbors` stored under this key, usually "neighbors". The input and the
+        metric are then those in which scanpy found them.
+    key_added
+        Store the result under this key in `obsm` and `uns`, replacing whatever is there. For several methods, give
+        keys by method, such as `{"pca": "X_pymdr_pca"}`.
+    copy
+        Return a changed copy of `adata` instead of changing it.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> adata = pymdr.datasets.simulate(20, 100, 10)
+    >>> pymdr.tl.umap(adata)
+    >>> adata.obsm["X_umap"].shape
+    (20, 2)
+    """
+    params = {
+        "n_components": n_components,
+        "n_neighbors": n_neighbors,
+        "min_dist": min_dist,
+    }
+    options = EmbedOptions(
+        layer=layer,
+        mask_var=mask_var,
+        use_rep=use_rep,
+        metric=metric,
+        solver=solver,
+        rng=rng,
+        neighbors_key=neighbors_key,
+        key_added=key_added,
+        copy=copy,
+    )
+    return run_methods(adata, "umap", params, options)
+
+
+def local_diffusion_map(
+    adata: AnnData,
+    n_components: int = 2,
+    n_neighbors: int | None = None,
+    *,
+    layer: str | None = None,
+    mask_var: str | ArrayLike | None = None,
+    use_rep: str | None = None,
+    metric: str | None = None,
+    solver: str = "auto",
+    rng: int = 0,
+    neighbors_key: str | None = None,
+    key_added: Mapping[str, str] | str | None = None,
+    copy: bool = False,
+) -> AnnData | None:
+    """Diffusion map for cells: a random walk among neighbours, whose steps are longer where cells are few.
+
+    Writes the coordinates to ``obsm["X_local_diffusion_map"]`` and, to ``uns["local_diffusion_map"]``, `params`,
+    `solver`, `input`, `eigenvalues`, `component_sizes`.
+
+    Parameters
+    ----------
+    adata
+        Samples by genes.
+    n_components
+        Number of axes.
+    n_neighbors
+        Neighbours of each sample. By default 14, or all other samples if those are fewer. That is the 15 of scanpy
+        and umap-learn, which count the sample itself.
+    layer
+        Use this layer instead of `X`.
+    mask_var
+        Use only these genes: a Boolean column of `var` by name, or a Boolean array.
+    use_rep
+        Use this entry of `obsm` instead of the genes.
+    metric
+        Distance between samples: `"euclidean"` (the default), `"correlation"` or `"cosine"`; or `"precomputed"`, if
+        the data are the square matrix of the samples' distances.
+    solver
+        `"exact"`, `"approximate"`, or `"auto"`, which is exact wherever that is practical.
+    rng
+        Seed of the approximate solver.
+    neighbors_key
+        Take the neighbours that `scanpy.pp.neighbors` stored under this key, usually "neighbors". The input and the
+        metric are then those in which scanpy found them.
+    key_added
+        Store the result under this key in `obsm` and `uns`, replacing whatever is there. For several methods, give
+        keys by method, such as `{"pca": "X_pymdr_pca"}`.
+    copy
+        Return a changed copy of `adata` instead of changing it.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> adata = pymdr.datasets.simulate(20, 100, 10)
+    >>> pymdr.tl.local_diffusion_map(adata)
+    >>> adata.obsm["X_local_diffusion_map"].shape
+    (20, 2)
+    """
+    params = {
+        "n_components": n_components,
+        "n_neighbors": n_neighbors,
+    }
+    options = EmbedOptions(
+        layer=layer,
+        mask_var=mask_var,
+        use_rep=use_rep,
+        metric=metric,
+        solver=solver,
+        rng=rng,
+        neighbors_key=neighbors_key,
+        key_added=key_added,
+        copy=copy,
+    )
+    return run_methods(adata, "local_diffusion_map", params, options)

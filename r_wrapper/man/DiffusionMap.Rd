@@ -17,7 +17,8 @@ DiffusionMap(data, dim = 2, sigma = NULL, t = 1, alpha = 0, metric = "euclidean"
   \item{sigma}{Width of the Gaussian kernel. By default the median distance between samples.}
   \item{t}{Steps of the random walk.}
   \item{alpha}{Density normalisation, from 0 (none) to 1 (full).}
-  \item{metric}{Distance between samples: \code{"euclidean"}, \code{"correlation"} or \code{"cosine"}. Euclidean by default.}
+  \item{metric}{Distance between samples: \code{"euclidean"} (the default), \code{"correlation"} or \code{"cosine"}; or
+    \code{"precomputed"}, if the data are the square matrix of the samples' distances.}
   \item{solver}{\code{"exact"}, \code{"approximate"}, or \code{"auto"}, which is exact wherever that is practical.}
   \item{rng}{Seed of the approximate solver.}
   \item{assay}{The container's assay to use. By default \code{exprs}, else \code{logcounts}, else the first.}

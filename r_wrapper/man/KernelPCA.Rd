@@ -15,7 +15,8 @@ KernelPCA(data, dim = 2, sigma = NULL, metric = "euclidean", solver = "auto",
     \code{?pymdr} lists them all.}
   \item{dim}{Number of axes.}
   \item{sigma}{Width of the Gaussian kernel. By default the median distance between samples.}
-  \item{metric}{Distance between samples: \code{"euclidean"}, \code{"correlation"} or \code{"cosine"}. Euclidean by default.}
+  \item{metric}{Distance between samples: \code{"euclidean"} (the default), \code{"correlation"} or \code{"cosine"}; or
+    \code{"precomputed"}, if the data are the square matrix of the samples' distances.}
   \item{solver}{\code{"exact"}, \code{"approximate"}, or \code{"auto"}, which is exact wherever that is practical.}
   \item{rng}{Seed of the approximate solver.}
   \item{assay}{The container's assay to use. By default \code{exprs}, else \code{logcounts}, else the first.}

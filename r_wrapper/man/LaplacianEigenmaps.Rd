@@ -18,7 +18,8 @@ LaplacianEigenmaps(data, dim = 2, k = NULL, sigma = NULL, metric = "euclidean",
     samples would take an axis.}
   \item{sigma}{Width of the Gaussian kernel. By default the median length of the graph's edges, or more if a handful of samples
     would take an axis.}
-  \item{metric}{Distance between samples: \code{"euclidean"}, \code{"correlation"} or \code{"cosine"}. Euclidean by default.}
+  \item{metric}{Distance between samples: \code{"euclidean"} (the default), \code{"correlation"} or \code{"cosine"}; or
+    \code{"precomputed"}, if the data are the square matrix of the samples' distances.}
   \item{solver}{\code{"exact"}, \code{"approximate"}, or \code{"auto"}, which is exact wherever that is practical.}
   \item{rng}{Seed of the approximate solver.}
   \item{assay}{The container's assay to use. By default \code{exprs}, else \code{logcounts}, else the first.}

@@ -17,7 +17,8 @@ MVU(data, dim = 2, k = NULL, allow_shrink = NULL, metric = "euclidean",
   \item{k}{Neighbours of each sample. By default 10, or all other samples if those are fewer.}
   \item{allow_shrink}{Let neighbours move closer. By default only where exact lengths would be rigid, as on a surface, and with the
     approximate solver.}
-  \item{metric}{Distance between samples: \code{"euclidean"}, \code{"correlation"} or \code{"cosine"}. Euclidean by default.}
+  \item{metric}{Distance between samples: \code{"euclidean"} (the default), \code{"correlation"} or \code{"cosine"}; or
+    \code{"precomputed"}, if the data are the square matrix of the samples' distances.}
   \item{solver}{\code{"exact"}, \code{"approximate"}, or \code{"auto"}, which is exact wherever that is practical.}
   \item{rng}{Seed of the approximate solver.}
   \item{assay}{The container's assay to use. By default \code{exprs}, else \code{logcounts}, else the first.}

@@ -14,7 +14,8 @@ TSNE(data, dim = 2, metric = "euclidean", solver = "auto", rng = 0,
     container with genes in rows, such as a SummarizedExperiment, DESeqDataSet, DGEList or Seurat object.
     \code{?pymdr} lists them all.}
   \item{dim}{Number of axes, at most 3.}
-  \item{metric}{Distance between samples: \code{"euclidean"}, \code{"correlation"} or \code{"cosine"}. Euclidean by default.}
+  \item{metric}{Distance between samples: \code{"euclidean"} (the default), \code{"correlation"} or \code{"cosine"}; or
+    \code{"precomputed"}, if the data are the square matrix of the samples' distances.}
   \item{solver}{\code{"exact"}, \code{"approximate"}, or \code{"auto"}, which is exact wherever that is practical.}
   \item{rng}{Seed of the approximate solver.}
   \item{assay}{The container's assay to use. By default \code{exprs}, else \code{logcounts}, else the first.}

@@ -14,7 +14,7 @@ benchmarkDR(x, labels = NULL, methods = NULL, dims = c(2, 3, "auto"),
   metric = "euclidean", assay = NULL, use_rep = NULL, mask_var = NULL,
   report = NULL, rng = NULL, n_jobs = NULL, scheduler = NULL,
   checkpoint = NULL, progress = TRUE, prepare = TRUE,
-  clip_outliers = NULL, cut_shortcuts = NULL)
+  cut_shortcuts = NULL, clip_outliers = NULL, min_dist = NULL)
 }
 \arguments{
   \item{x}{A numeric matrix, sparse Matrix or data frame with samples in rows; a list of such a matrix and its labels; or a
@@ -23,7 +23,8 @@ benchmarkDR(x, labels = NULL, methods = NULL, dims = c(2, 3, "auto"),
   \item{labels}{Each sample's class or, with a container, the name of a sample column. A named vector is matched by name.
     Without any, pictures are ranked by truthfulness.}
   \item{methods}{Some of \code{"pca"}, \code{"kernel_pca"}, \code{"isomap"}, \code{"isomap_mod"}, \code{"lle"},
-    \code{"laplacian_eigenmaps"}, \code{"diffusion_map"}, \code{"mvu"}, \code{"tsne"}; all by default.}
+    \code{"laplacian_eigenmaps"}, \code{"diffusion_map"}, \code{"mvu"}, \code{"tsne"}, \code{"umap"},
+    \code{"local_diffusion_map"}; all by default.}
   \item{dims}{Dimensions to score. \code{"auto"} is the best from 2 to 15, chosen like any parameter.}
   \item{n_splits}{Random splits into two thirds for training and one for testing.}
   \item{protocol}{\code{"nested"} asks how well a picture of all samples separates the classes, \code{"inductive"} how well a new
@@ -57,10 +58,11 @@ benchmarkDR(x, labels = NULL, methods = NULL, dims = c(2, 3, "auto"),
     after a kill.}
   \item{progress}{Show progress.}
   \item{prepare}{Prepare raw counts and intensities on a copy, and say so. The data themselves stay as they are.}
-  \item{clip_outliers}{Values to try in place of the default. Pull far samples in to 1.5 median distances from the centre. By default
-    only if sigma is not given and a handful of samples would take an axis.}
   \item{cut_shortcuts}{Values to try in place of the default. Leave out edges that jump across a fold of a surface. By default only if
     the number of neighbours is not given.}
+  \item{clip_outliers}{Values to try in place of the default. Pull far samples in to 1.5 median distances from the centre. By default
+    only if sigma is not given and a handful of samples would take an axis.}
+  \item{min_dist}{Values to try in place of the default. How tightly UMAP packs neighbours: their least distance, from 0 to 1.}
 }
 \value{
 A list of class \code{pymdr_benchmark}, with \code{print}, \code{summary} and \code{plot} methods: \code{verdict},

@@ -13,8 +13,8 @@ noiseDR(x, labels, variances = c(0, 0.02, 0.04, 0.06, 0.08, 0.1),
   scheduler = NULL, checkpoint = NULL, progress = TRUE, mask_var = NULL,
   use_rep = NULL, metric = "euclidean", prepare = TRUE, select = FALSE,
   embeddings = NULL, n_permutations = 0, max_samples = 500, sigma = NULL,
-  k = NULL, t = NULL, alpha = NULL, clip_outliers = NULL,
-  allow_shrink = NULL, cut_shortcuts = NULL)
+  k = NULL, cut_shortcuts = NULL, t = NULL, alpha = NULL,
+  clip_outliers = NULL, allow_shrink = NULL, min_dist = NULL)
 }
 \arguments{
   \item{x}{A numeric matrix, sparse Matrix or data frame with samples in rows; a list of such a matrix and its labels; or a
@@ -23,7 +23,8 @@ noiseDR(x, labels, variances = c(0, 0.02, 0.04, 0.06, 0.08, 0.1),
   \item{labels}{Each sample's class or, with a container, the name of a sample column. A named vector is matched by name.}
   \item{variances}{Variances of normal noise, added after the values are scaled to the range 0 to 1.}
   \item{methods}{Some of \code{"pca"}, \code{"kernel_pca"}, \code{"isomap"}, \code{"isomap_mod"}, \code{"lle"},
-    \code{"laplacian_eigenmaps"}, \code{"diffusion_map"}, \code{"mvu"}, \code{"tsne"}; all by default.}
+    \code{"laplacian_eigenmaps"}, \code{"diffusion_map"}, \code{"mvu"}, \code{"tsne"}, \code{"umap"},
+    \code{"local_diffusion_map"}; all by default.}
   \item{dims}{Dimensions to score. \code{"auto"} is the best from 2 to 15, chosen like any parameter.}
   \item{n_splits}{Random splits into two thirds for training and one for testing.}
   \item{protocol}{\code{"nested"} asks how well a picture of all samples separates the classes, \code{"inductive"} how well a new
@@ -52,14 +53,15 @@ noiseDR(x, labels, variances = c(0, 0.02, 0.04, 0.06, 0.08, 0.1),
     samples.}
   \item{k}{Values to try in place of the default. Neighbours of each sample. By default 10, or all other samples if those
     are fewer.}
+  \item{cut_shortcuts}{Values to try in place of the default. Leave out edges that jump across a fold of a surface. By default only if
+    the number of neighbours is not given.}
   \item{t}{Values to try in place of the default. Steps of the random walk.}
   \item{alpha}{Values to try in place of the default. Density normalisation, from 0 (none) to 1 (full).}
   \item{clip_outliers}{Values to try in place of the default. Pull far samples in to 1.5 median distances from the centre. By default
     only if sigma is not given and a handful of samples would take an axis.}
   \item{allow_shrink}{Values to try in place of the default. Let neighbours move closer. By default only where exact lengths would be
     rigid, as on a surface, and with the approximate solver.}
-  \item{cut_shortcuts}{Values to try in place of the default. Leave out edges that jump across a fold of a surface. By default only if
-    the number of neighbours is not given.}
+  \item{min_dist}{Values to try in place of the default. How tightly UMAP packs neighbours: their least distance, from 0 to 1.}
 }
 \value{
 A data frame with a \code{plot} method: the benchmark's summary for each \code{variance}. Its \code{notes} are

@@ -9,12 +9,13 @@ Runs one reducer and stores its result in the object. A parameter left at NULL t
 runDR(x, method, dim = 2, sigma = NULL, k = NULL, t = NULL, alpha = NULL,
   allow_shrink = NULL, metric = "euclidean", solver = "auto", rng = 0,
   assay = NULL, use_rep = NULL, mask_var = NULL, name = NULL,
-  clip_outliers = NULL, cut_shortcuts = NULL)
+  cut_shortcuts = NULL, clip_outliers = NULL, min_dist = NULL)
 }
 \arguments{
   \item{x}{A container, such as a SummarizedExperiment, DESeqDataSet, DGEList or Seurat object.}
   \item{method}{One of \code{"pca"}, \code{"kernel_pca"}, \code{"isomap"}, \code{"isomap_mod"}, \code{"lle"},
-    \code{"laplacian_eigenmaps"}, \code{"diffusion_map"}, \code{"mvu"}, \code{"tsne"}.}
+    \code{"laplacian_eigenmaps"}, \code{"diffusion_map"}, \code{"mvu"}, \code{"tsne"}, \code{"umap"},
+    \code{"local_diffusion_map"}.}
   \item{dim}{Number of axes.}
   \item{sigma}{Width of the Gaussian kernel. By default the median distance between samples.}
   \item{k}{Neighbours of each sample. By default 10, or all other samples if those are fewer.}
@@ -22,16 +23,18 @@ runDR(x, method, dim = 2, sigma = NULL, k = NULL, t = NULL, alpha = NULL,
   \item{alpha}{Density normalisation, from 0 (none) to 1 (full).}
   \item{allow_shrink}{Let neighbours move closer. By default only where exact lengths would be rigid, as on a surface, and with the
     approximate solver.}
-  \item{metric}{Distance between samples: \code{"euclidean"}, \code{"correlation"} or \code{"cosine"}. Euclidean by default.}
+  \item{metric}{Distance between samples: \code{"euclidean"} (the default), \code{"correlation"} or \code{"cosine"}; or
+    \code{"precomputed"}, if the data are the square matrix of the samples' distances.}
   \item{solver}{\code{"exact"}, \code{"approximate"}, or \code{"auto"}, which is exact wherever that is practical.}
   \item{rng}{Seed of the approximate solver.}
   \item{assay}{The container's assay to use. By default \code{exprs}, else \code{logcounts}, else the first.}
   \item{use_rep}{Use this reducedDim, or stored embedding, instead of the genes.}
   \item{mask_var}{Use only these genes: a logical vector, or the name of a logical gene column.}
   \item{name}{Name of the result; by default the method's, unless another tool has used that.}
+  \item{cut_shortcuts}{Leave out edges that jump across a fold of a surface. By default only if the number of neighbours is not given.}
   \item{clip_outliers}{Pull far samples in to 1.5 median distances from the centre. By default only if sigma is not given and a handful
     of samples would take an axis.}
-  \item{cut_shortcuts}{Leave out edges that jump across a fold of a surface. By default only if the number of neighbours is not given.}
+  \item{min_dist}{How tightly UMAP packs neighbours: their least distance, from 0 to 1.}
 }
 \value{
 \code{x} with the result. In a SingleCellExperiment the coordinates are \code{reducedDim(x, name)}; in the other

@@ -18,7 +18,8 @@ simulationDR(n_diff_genes = c(10, 25, 50, 75, 100, 150, 200, 300, 400, 500),
   \item{variances}{Variances of normal noise, added after the values are scaled to the range 0 to 1.}
   \item{n_sets}{Data sets for each combination.}
   \item{methods}{Some of \code{"pca"}, \code{"kernel_pca"}, \code{"isomap"}, \code{"isomap_mod"}, \code{"lle"},
-    \code{"laplacian_eigenmaps"}, \code{"diffusion_map"}, \code{"mvu"}, \code{"tsne"}.}
+    \code{"laplacian_eigenmaps"}, \code{"diffusion_map"}, \code{"mvu"}, \code{"tsne"}, \code{"umap"},
+    \code{"local_diffusion_map"}.}
   \item{dims}{Dimensions to score.}
   \item{protocol}{Under \code{"paper"}, the accuracy is the best leave-one-out accuracy over the parameters, as in the paper's
     Figure 6. Under \code{"nested"} and \code{"inductive"} it is the benchmark's mean test accuracy.}

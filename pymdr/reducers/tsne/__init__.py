@@ -5,8 +5,7 @@ The solvers are imported when they run, for the start-up time: they load numba a
 
 from pymdr.core import Array
 from pymdr.core.geometry import Geometry, Query
-from pymdr.core.landmarks import principal_axes
-from pymdr.core.layout import PICTURE_AXES, reproducible_layout
+from pymdr.core.layout import PICTURE_AXES, on_principal_axes, reproducible_layout
 from pymdr.core.reconstruction import place_by_reconstruction, weighted_mode
 from pymdr.core.tall import TallGeometry
 from pymdr.reducers.method import Approximation, Fit, Method
@@ -23,7 +22,7 @@ def solve(geometry: Geometry, n_components: int) -> Fit:
 def solve_by_neighbors(geometry: TallGeometry, n_components: int) -> Fit:
     from pymdr.reducers.tsne.many_samples import refined_landmarks
 
-    values, embedding = principal_axes(refined_landmarks(geometry, n_components), n_components)
+    values, embedding = on_principal_axes(geometry, refined_landmarks(geometry, n_components))
     return Fit(embedding, values)
 
 

@@ -41,8 +41,7 @@ def refined_landmarks(geometry: TallGeometry, n_axes: int) -> Array:
     embedding = TSNEEmbedding(layout, PrecomputedAffinities(_affinities(geometry)), negative_gradient_method=method)
     for _ in bar("t-SNE", range(_STEPS // _STEPS_AT_ONCE)):
         embedding.optimize(_STEPS_AT_ONCE, momentum=0.8, inplace=True)
-    first_copies = np.unique(geometry.distinct, return_index=True)[1]
-    return np.asarray(embedding)[first_copies[geometry.distinct]]
+    return np.asarray(embedding)
 
 
 def _affinities(geometry: TallGeometry) -> sparse.csr_matrix:

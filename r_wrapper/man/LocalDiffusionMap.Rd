@@ -1,0 +1,31 @@
+% Generated from pymdr/r/api by `python -m pymdr.codegen`. Do not edit.
+\name{LocalDiffusionMap}
+\alias{LocalDiffusionMap}
+\title{Local diffusion map}
+\description{
+Diffusion map for cells: a random walk among neighbours, whose steps are longer where cells are few.
+}
+\usage{
+LocalDiffusionMap(data, dim = 2, k = NULL, metric = "euclidean", solver = "auto", rng = 0,
+  assay = NULL)
+}
+\arguments{
+  \item{data}{A numeric matrix, sparse Matrix or data frame with samples in rows; a list of such a matrix and its labels; or a
+    container with genes in rows, such as a SummarizedExperiment, DESeqDataSet, DGEList or Seurat object.
+    \code{?pymdr} lists them all.}
+  \item{dim}{Number of axes.}
+  \item{k}{Neighbours of each sample. By default 14, or all other samples if those are fewer. That is the 15 of scanpy and
+    umap-learn, which count the sample itself.}
+  \item{metric}{Distance between samples: \code{"euclidean"} (the default), \code{"correlation"} or \code{"cosine"}; or
+    \code{"precomputed"}, if the data are the square matrix of the samples' distances.}
+  \item{solver}{\code{"exact"}, \code{"approximate"}, or \code{"auto"}, which is exact wherever that is practical.}
+  \item{rng}{Seed of the approximate solver.}
+  \item{assay}{The container's assay to use. By default \code{exprs}, else \code{logcounts}, else the first.}
+}
+\value{
+A matrix of samples by axes. \code{runDR} also keeps the eigenvalues and diagnostics.
+}
+\examples{
+d <- generateData(samples = 30, genes = 500, diffgenes = 100, diff = 1)
+plotDR(LocalDiffusionMap(d$data), d$labels)
+}

@@ -158,3 +158,15 @@ def test_a_given_k_keeps_mvus_whole_graph():
     opened, closed = pymdr.MVU(1).fit(X), pymdr.MVU(1, n_neighbors=10).fit(X)
     assert (opened.cut_shortcuts_, closed.cut_shortcuts_) == (True, False)
     assert np.ptp(opened.embedding_) > 1.5 * np.ptp(closed.embedding_)
+
+
+def test_isomap_unrolls_a_sparse_swiss_roll_unless_k_is_given():
+    roll, new = pymdr.datasets.swiss_roll(800), pymdr.datasets.swiss_roll(400, rng=1)
+
+    def follows_the_roll(Y, samples):
+        return abs(np.corrcoef(Y[:, 0], samples.obs["angle"] ** 2)[0, 1])
+
+    default, given = pymdr.Isomap().fit(roll.X), pymdr.Isomap(n_neighbors=10).fit(roll.X)
+    assert default.cut_shortcuts_ and not given.cut_shortcuts_
+    assert follows_the_roll(given.embedding_, roll) < 0.95 < 0.995 < follows_the_roll(default.embedding_, roll)
+    assert follows_the_roll(default.transform(new.X), new) > 0.995

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 import scanpy
 from anndata import AnnData
-from helpers import METHODS, assert_close, classes, embedded, estimator, wide
+from helpers import DEFAULT_METHODS, METHODS, assert_close, classes, embedded, estimator, wide
 from scipy import sparse, stats
 
 import pymdr
@@ -27,7 +27,7 @@ def test_every_function_takes_scanpys_arguments(method):
 
 def test_embed_equals_the_estimators():
     adata = pymdr.tl.embed(AnnData(wide()), n_components=3, n_neighbors=7, copy=True)
-    for method in METHODS:
+    for method in DEFAULT_METHODS:
         params = dict(adata.uns[method]["params"])
         assert params.get("n_neighbors", 7) == 7
         assert_close(adata.obsm[f"X_{method}"], estimator(method, **params).fit_transform(wide()))
@@ -147,7 +147,7 @@ def test_plots_show_every_sample_and_keep_names_as_text():
     assert [text.get_text() for text in ax.get_legend().get_texts()] == ["no label", r"\$x^\$", "_a"]
     ax.figure.canvas.draw()
     assert pymdr.pl.embedding(adata, "mvu", color="5").name == "3d"
-    assert len(pymdr.pl.compare(adata, color="kind").axes) == len(METHODS)
+    assert len(pymdr.pl.compare(adata, color="kind").axes) == len(DEFAULT_METHODS)
     line = pymdr.pl.residual_variance(adata).lines[0]
     assert_close(line.get_ydata(), adata.uns["isomap"]["residual_variance"])
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from numpy.typing import ArrayLike
 
 from pymdr._support.checks import Seed
-from pymdr._support.option_kinds import Choice, FilePath, Kind, Name, Number, RandomSeed, StrPath, Switch
+from pymdr._support.option_kinds import Choice, FilePath, Kind, Name, Number, RandomSeed, StrPath, Switch, Whole
 from pymdr._support.options import FrontEnd, Options, option
 
 METRICS = ("euclidean", "correlation", "cosine")
@@ -37,8 +37,13 @@ class InputOptions(GeneOptions):
     use_rep: str | None = option(
         None,
         Name("KEY"),
-        "Use this entry of `obsm` instead of the genes.",
+        'Use this entry of `obsm` instead of the genes; `"pca"` finds `X_pca`.',
         r_help="Use this reducedDim, or stored embedding, instead of the genes.",
+    )
+    n_pcs: int | None = option(
+        None,
+        Whole(0),
+        "Use the first so many axes of `use_rep`, or else of the stored PCA, as in scanpy. With 0, none are cut.",
     )
     metric: str = option(
         "euclidean", Choice(METRICS), 'Distance between samples: `"euclidean"`, `"correlation"` or `"cosine"`.'

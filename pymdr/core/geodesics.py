@@ -17,7 +17,8 @@ _LANDMARKS = 200
 SPARE_AXES = 18  # beyond those asked for, since the landmarks order their axes differently from all samples
 
 
-def _graph(geometry: BaseGeometry, n_nearest: int, n_farthest: int, cut_shortcuts: bool) -> Graph:
+def path_graph(geometry: BaseGeometry, n_nearest: int, n_farthest: int, cut_shortcuts: bool) -> Graph:
+    """The graph along which paths run."""
     if cut_shortcuts:
         return graph_without_shortcuts(geometry, n_nearest)
     return undirected_graph(geometry, n_nearest, n_farthest)
@@ -27,7 +28,7 @@ def geodesics(geometry: Geometry, n_nearest: int, n_farthest: int, cut_shortcuts
     """The lengths of the shortest paths between all samples."""
 
     def compute() -> Array:
-        return csgraph.dijkstra(_graph(geometry, n_nearest, n_farthest, cut_shortcuts).lengths())
+        return csgraph.dijkstra(path_graph(geometry, n_nearest, n_farthest, cut_shortcuts).lengths())
 
     return geometry.derived(("geodesics", n_nearest, n_farthest, cut_shortcuts), compute)
 
@@ -39,7 +40,7 @@ def landmark_geodesics(
 
     def compute() -> Array:
         require_memory(2 * len(landmarks) * geometry.n_samples, "Landmark Isomap", "Embed a subset.")
-        graph = _graph(geometry, n_nearest, n_farthest, cut_shortcuts).lengths()
+        graph = path_graph(geometry, n_nearest, n_farthest, cut_shortcuts).lengths()
         # With neighbours close in memory, the search runs about twice as fast.
         order = csgraph.reverse_cuthill_mckee(graph, symmetric_mode=True)
         graph, place, paths = graph[order][:, order], np.argsort(order), np.empty((len(landmarks), len(order)))

@@ -6,7 +6,7 @@ from typing import cast
 from anndata import AnnData
 
 from pymdr._support.spelling import spelling
-from pymdr.core import Array
+from pymdr.core import Sparse
 from pymdr.errors import OptionError
 from pymdr.reducers import get_methods
 from pymdr.reducers.embedder import Embedder
@@ -14,7 +14,7 @@ from pymdr.reducers.method import Method
 from pymdr.reducers.options import EmbedOptions
 from pymdr.reducers.parameters import N_COMPONENTS
 from pymdr.store.embeddings import claim_slots, is_described, writable, write_embedding
-from pymdr.store.inputs import read_input, require_anndata
+from pymdr.store.inputs import Input, read_input, require_anndata
 from pymdr.store.neighbors import SCANPYS_PCS, input_of_neighbors, stored_neighbors
 
 _AXES_OF_A_PICTURE = 3
@@ -32,12 +32,7 @@ def run_methods(
     shares = _shared_out(params, chosen)
     keys = _keys_by_method(options.key_added, [method.name for method in chosen])
 
-    where = (options.layer, options.use_rep, cast(str | Array | None, options.mask_var))
-    if options.neighbors_key is None:
-        neighbors, data = None, read_input(adata, *where, options.metric or "euclidean")
-    else:
-        neighbors = stored_neighbors(adata, options.neighbors_key)
-        data = input_of_neighbors(adata, options.neighbors_key, *where, options.metric)
+    data, neighbors = _input_and_neighbors(adata, options)
     checked = [method.check(share, adata.n_obs) for method, share in zip(chosen, shares, strict=True)]
     slots = [claim_slots(adata, method, keys.get(method.name), data) for method in chosen]
     if len(set(slots)) < len(slots):
@@ -55,6 +50,21 @@ def run_methods(
     for method, fit, place in zip(chosen, fits, slots, strict=True):
         write_embedding(adata, place, method, fit, data, n_components)
     return adata if options.copy else None
+
+
+def _input_and_neighbors(adata: AnnData, options: EmbedOptions) -> tuple[Input, Sparse | None]:
+    where = (options.layer, options.use_rep, options.mask_var)
+    if options.neighbors_key is None:
+        return read_input(adata, *where, options.metric or "euclidean", options.n_pcs), None
+    neighbors = stored_neighbors(adata, options.neighbors_key)
+    data = input_of_neighbors(adata, options.neighbors_key, *where, options.metric)
+    if options.n_pcs and options.n_pcs != data.samples.n_genes:
+        raise OptionError(
+            "n_pcs",
+            f"is {options.n_pcs}, but the stored neighbours were found in {data.samples.n_genes:,} columns of "
+            f"{data.source!r}. Leave it out, or leave out {spelling().option('neighbors_key')}.",
+        )
+    return data, neighbors
 
 
 def chosen_methods(adata: AnnData, names: str | Iterable[str] | None, n_components: object) -> list[Method]:

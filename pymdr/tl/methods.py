@@ -32,6 +32,7 @@ def embed(
     layer: str | None = None,
     mask_var: str | ArrayLike | None = None,
     use_rep: str | None = None,
+    n_pcs: int | None = None,
     metric: str | None = None,
     solver: str = "auto",
     rng: int = 0,
@@ -62,7 +63,9 @@ def embed(
     mask_var
         Use only these genes: a Boolean column of `var` by name, or a Boolean array.
     use_rep
-        Use this entry of `obsm` instead of the genes.
+        Use this entry of `obsm` instead of the genes; `"pca"` finds `X_pca`.
+    n_pcs
+        Use the first so many axes of `use_rep`, or else of the stored PCA, as in scanpy. With 0, none are cut.
     metric
         Distance between samples: `"euclidean"` (the default), `"correlation"` or `"cosine"`; or `"precomputed"`, if
         the data are the square matrix of the samples' distances.
@@ -92,6 +95,7 @@ def embed(
         layer=layer,
         mask_var=mask_var,
         use_rep=use_rep,
+        n_pcs=n_pcs,
         metric=metric,
         solver=solver,
         rng=rng,
@@ -109,6 +113,7 @@ def pca(
     layer: str | None = None,
     mask_var: str | ArrayLike | None = None,
     use_rep: str | None = None,
+    n_pcs: int | None = None,
     metric: str | None = None,
     solver: str = "auto",
     rng: int = 0,
@@ -131,7 +136,9 @@ def pca(
     mask_var
         Use only these genes: a Boolean column of `var` by name, or a Boolean array.
     use_rep
-        Use this entry of `obsm` instead of the genes.
+        Use this entry of `obsm` instead of the genes; `"pca"` finds `X_pca`.
+    n_pcs
+        Use the first so many axes of `use_rep`, or else of the stored PCA, as in scanpy. With 0, none are cut.
     metric
         Distance between samples: `"euclidean"` (the default), `"correlation"` or `"cosine"`; or `"precomputed"`, if
         the data are the square matrix of the samples' distances.
@@ -160,6 +167,7 @@ def pca(
         layer=layer,
         mask_var=mask_var,
         use_rep=use_rep,
+        n_pcs=n_pcs,
         metric=metric,
         solver=solver,
         rng=rng,
@@ -177,6 +185,7 @@ def kernel_pca(
     layer: str | None = None,
     mask_var: str | ArrayLike | None = None,
     use_rep: str | None = None,
+    n_pcs: int | None = None,
     metric: str | None = None,
     solver: str = "auto",
     rng: int = 0,
@@ -201,7 +210,9 @@ def kernel_pca(
     mask_var
         Use only these genes: a Boolean column of `var` by name, or a Boolean array.
     use_rep
-        Use this entry of `obsm` instead of the genes.
+        Use this entry of `obsm` instead of the genes; `"pca"` finds `X_pca`.
+    n_pcs
+        Use the first so many axes of `use_rep`, or else of the stored PCA, as in scanpy. With 0, none are cut.
     metric
         Distance between samples: `"euclidean"` (the default), `"correlation"` or `"cosine"`; or `"precomputed"`, if
         the data are the square matrix of the samples' distances.
@@ -231,6 +242,7 @@ def kernel_pca(
         layer=layer,
         mask_var=mask_var,
         use_rep=use_rep,
+        n_pcs=n_pcs,
         metric=metric,
         solver=solver,
         rng=rng,
@@ -249,6 +261,7 @@ def isomap(
     layer: str | None = None,
     mask_var: str | ArrayLike | None = None,
     use_rep: str | None = None,
+    n_pcs: int | None = None,
     metric: str | None = None,
     solver: str = "auto",
     rng: int = 0,
@@ -277,7 +290,9 @@ def isomap(
     mask_var
         Use only these genes: a Boolean column of `var` by name, or a Boolean array.
     use_rep
-        Use this entry of `obsm` instead of the genes.
+        Use this entry of `obsm` instead of the genes; `"pca"` finds `X_pca`.
+    n_pcs
+        Use the first so many axes of `use_rep`, or else of the stored PCA, as in scanpy. With 0, none are cut.
     metric
         Distance between samples: `"euclidean"` (the default), `"correlation"` or `"cosine"`; or `"precomputed"`, if
         the data are the square matrix of the samples' distances.
@@ -311,6 +326,7 @@ def isomap(
         layer=layer,
         mask_var=mask_var,
         use_rep=use_rep,
+        n_pcs=n_pcs,
         metric=metric,
         solver=solver,
         rng=rng,
@@ -329,6 +345,7 @@ def isomap_mod(
     layer: str | None = None,
     mask_var: str | ArrayLike | None = None,
     use_rep: str | None = None,
+    n_pcs: int | None = None,
     metric: str | None = None,
     solver: str = "auto",
     rng: int = 0,
@@ -354,7 +371,9 @@ def isomap_mod(
     mask_var
         Use only these genes: a Boolean column of `var` by name, or a Boolean array.
     use_rep
-        Use this entry of `obsm` instead of the genes.
+        Use this entry of `obsm` instead of the genes; `"pca"` finds `X_pca`.
+    n_pcs
+        Use the first so many axes of `use_rep`, or else of the stored PCA, as in scanpy. With 0, none are cut.
     metric
         Distance between samples: `"euclidean"` (the default), `"correlation"` or `"cosine"`; or `"precomputed"`, if
         the data are the square matrix of the samples' distances.
@@ -387,6 +406,7 @@ def isomap_mod(
         layer=layer,
         mask_var=mask_var,
         use_rep=use_rep,
+        n_pcs=n_pcs,
         metric=metric,
         solver=solver,
         rng=rng,
@@ -405,6 +425,7 @@ def lle(
     layer: str | None = None,
     mask_var: str | ArrayLike | None = None,
     use_rep: str | None = None,
+    n_pcs: int | None = None,
     metric: str | None = None,
     solver: str = "auto",
     rng: int = 0,
@@ -430,7 +451,9 @@ def lle(
     mask_var
         Use only these genes: a Boolean column of `var` by name, or a Boolean array.
     use_rep
-        Use this entry of `obsm` instead of the genes.
+        Use this entry of `obsm` instead of the genes; `"pca"` finds `X_pca`.
+    n_pcs
+        Use the first so many axes of `use_rep`, or else of the stored PCA, as in scanpy. With 0, none are cut.
     metric
         Distance between samples: `"euclidean"` (the default), `"correlation"` or `"cosine"`; or `"precomputed"`, if
         the data are the square matrix of the samples' distances.
@@ -463,6 +486,7 @@ def lle(
         layer=layer,
         mask_var=mask_var,
         use_rep=use_rep,
+        n_pcs=n_pcs,
         metric=metric,
         solver=solver,
         rng=rng,
@@ -482,6 +506,7 @@ def laplacian_eigenmaps(
     layer: str | None = None,
     mask_var: str | ArrayLike | None = None,
     use_rep: str | None = None,
+    n_pcs: int | None = None,
     metric: str | None = None,
     solver: str = "auto",
     rng: int = 0,
@@ -511,7 +536,9 @@ def laplacian_eigenmaps(
     mask_var
         Use only these genes: a Boolean column of `var` by name, or a Boolean array.
     use_rep
-        Use this entry of `obsm` instead of the genes.
+        Use this entry of `obsm` instead of the genes; `"pca"` finds `X_pca`.
+    n_pcs
+        Use the first so many axes of `use_rep`, or else of the stored PCA, as in scanpy. With 0, none are cut.
     metric
         Distance between samples: `"euclidean"` (the default), `"correlation"` or `"cosine"`; or `"precomputed"`, if
         the data are the square matrix of the samples' distances.
@@ -545,6 +572,7 @@ def laplacian_eigenmaps(
         layer=layer,
         mask_var=mask_var,
         use_rep=use_rep,
+        n_pcs=n_pcs,
         metric=metric,
         solver=solver,
         rng=rng,
@@ -566,6 +594,7 @@ def diffusion_map(
     layer: str | None = None,
     mask_var: str | ArrayLike | None = None,
     use_rep: str | None = None,
+    n_pcs: int | None = None,
     metric: str | None = None,
     solver: str = "auto",
     rng: int = 0,
@@ -597,7 +626,9 @@ def diffusion_map(
     mask_var
         Use only these genes: a Boolean column of `var` by name, or a Boolean array.
     use_rep
-        Use this entry of `obsm` instead of the genes.
+        Use this entry of `obsm` instead of the genes; `"pca"` finds `X_pca`.
+    n_pcs
+        Use the first so many axes of `use_rep`, or else of the stored PCA, as in scanpy. With 0, none are cut.
     metric
         Distance between samples: `"euclidean"` (the default), `"correlation"` or `"cosine"`; or `"precomputed"`, if
         the data are the square matrix of the samples' distances.
@@ -630,6 +661,7 @@ def diffusion_map(
         layer=layer,
         mask_var=mask_var,
         use_rep=use_rep,
+        n_pcs=n_pcs,
         metric=metric,
         solver=solver,
         rng=rng,
@@ -649,6 +681,7 @@ def mvu(
     layer: str | None = None,
     mask_var: str | ArrayLike | None = None,
     use_rep: str | None = None,
+    n_pcs: int | None = None,
     metric: str | None = None,
     solver: str = "auto",
     rng: int = 0,
@@ -680,7 +713,9 @@ def mvu(
     mask_var
         Use only these genes: a Boolean column of `var` by name, or a Boolean array.
     use_rep
-        Use this entry of `obsm` instead of the genes.
+        Use this entry of `obsm` instead of the genes; `"pca"` finds `X_pca`.
+    n_pcs
+        Use the first so many axes of `use_rep`, or else of the stored PCA, as in scanpy. With 0, none are cut.
     metric
         Distance between samples: `"euclidean"` (the default), `"correlation"` or `"cosine"`; or `"precomputed"`, if
         the data are the square matrix of the samples' distances.
@@ -715,6 +750,7 @@ def mvu(
         layer=layer,
         mask_var=mask_var,
         use_rep=use_rep,
+        n_pcs=n_pcs,
         metric=metric,
         solver=solver,
         rng=rng,
@@ -732,6 +768,7 @@ def tsne(
     layer: str | None = None,
     mask_var: str | ArrayLike | None = None,
     use_rep: str | None = None,
+    n_pcs: int | None = None,
     metric: str | None = None,
     solver: str = "auto",
     rng: int = 0,
@@ -754,7 +791,9 @@ def tsne(
     mask_var
         Use only these genes: a Boolean column of `var` by name, or a Boolean array.
     use_rep
-        Use this entry of `obsm` instead of the genes.
+        Use this entry of `obsm` instead of the genes; `"pca"` finds `X_pca`.
+    n_pcs
+        Use the first so many axes of `use_rep`, or else of the stored PCA, as in scanpy. With 0, none are cut.
     metric
         Distance between samples: `"euclidean"` (the default), `"correlation"` or `"cosine"`; or `"precomputed"`, if
         the data are the square matrix of the samples' distances.
@@ -783,6 +822,7 @@ def tsne(
         layer=layer,
         mask_var=mask_var,
         use_rep=use_rep,
+        n_pcs=n_pcs,
         metric=metric,
         solver=solver,
         rng=rng,
@@ -801,6 +841,7 @@ def umap(
     layer: str | None = None,
     mask_var: str | ArrayLike | None = None,
     use_rep: str | None = None,
+    n_pcs: int | None = None,
     metric: str | None = None,
     solver: str = "auto",
     rng: int = 0,
@@ -829,7 +870,9 @@ def umap(
     mask_var
         Use only these genes: a Boolean column of `var` by name, or a Boolean array.
     use_rep
-        Use this entry of `obsm` instead of the genes.
+        Use this entry of `obsm` instead of the genes; `"pca"` finds `X_pca`.
+    n_pcs
+        Use the first so many axes of `use_rep`, or else of the stored PCA, as in scanpy. With 0, none are cut.
     metric
         Distance between samples: `"euclidean"` (the default), `"correlation"` or `"cosine"`; or `"precomputed"`, if
         the data are the square matrix of the samples' distances.
@@ -863,6 +906,7 @@ def umap(
         layer=layer,
         mask_var=mask_var,
         use_rep=use_rep,
+        n_pcs=n_pcs,
         metric=metric,
         solver=solver,
         rng=rng,
@@ -881,6 +925,7 @@ def local_diffusion_map(
     layer: str | None = None,
     mask_var: str | ArrayLike | None = None,
     use_rep: str | None = None,
+    n_pcs: int | None = None,
     metric: str | None = None,
     solver: str = "auto",
     rng: int = 0,
@@ -907,7 +952,9 @@ def local_diffusion_map(
     mask_var
         Use only these genes: a Boolean column of `var` by name, or a Boolean array.
     use_rep
-        Use this entry of `obsm` instead of the genes.
+        Use this entry of `obsm` instead of the genes; `"pca"` finds `X_pca`.
+    n_pcs
+        Use the first so many axes of `use_rep`, or else of the stored PCA, as in scanpy. With 0, none are cut.
     metric
         Distance between samples: `"euclidean"` (the default), `"correlation"` or `"cosine"`; or `"precomputed"`, if
         the data are the square matrix of the samples' distances.
@@ -940,6 +987,7 @@ def local_diffusion_map(
         layer=layer,
         mask_var=mask_var,
         use_rep=use_rep,
+        n_pcs=n_pcs,
         metric=metric,
         solver=solver,
         rng=rng,

@@ -26,7 +26,8 @@ DiffusionMap(data, dim = 2, sigma = NULL, t = 1, alpha = 0, metric = "euclidean"
     of samples would take an axis.}
 }
 \value{
-A matrix of samples by axes. \code{runDR} also keeps the eigenvalues and diagnostics.
+A matrix of samples by axes, with \code{plot} and \code{autoplot} methods; see \code{?pymdr_embedding}. \code{runDR}
+also keeps the eigenvalues and diagnostics.
 }
 \examples{
 d <- generateData(samples = 30, genes = 500, diffgenes = 100, diff = 1)

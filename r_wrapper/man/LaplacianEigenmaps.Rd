@@ -25,7 +25,8 @@ LaplacianEigenmaps(data, dim = 2, k = NULL, sigma = NULL, metric = "euclidean",
   \item{assay}{The container's assay to use. By default \code{exprs}, else \code{logcounts}, else the first.}
 }
 \value{
-A matrix of samples by axes. \code{runDR} also keeps the eigenvalues and diagnostics.
+A matrix of samples by axes, with \code{plot} and \code{autoplot} methods; see \code{?pymdr_embedding}. \code{runDR}
+also keeps the eigenvalues and diagnostics.
 }
 \examples{
 d <- generateData(samples = 30, genes = 500, diffgenes = 100, diff = 1)

@@ -25,7 +25,8 @@ MVU(data, dim = 2, k = NULL, allow_shrink = NULL, metric = "euclidean",
   \item{cut_shortcuts}{Leave out edges that jump across a fold of a surface. By default only if the number of neighbours is not given.}
 }
 \value{
-A matrix of samples by axes. \code{runDR} also keeps the eigenvalues and diagnostics.
+A matrix of samples by axes, with \code{plot} and \code{autoplot} methods; see \code{?pymdr_embedding}. \code{runDR}
+also keeps the eigenvalues and diagnostics.
 }
 \examples{
 d <- generateData(samples = 30, genes = 500, diffgenes = 100, diff = 1)

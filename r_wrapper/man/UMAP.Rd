@@ -24,7 +24,8 @@ UMAP(data, dim = 2, k = NULL, metric = "euclidean", solver = "auto", rng = 0,
   \item{min_dist}{How tightly UMAP packs neighbours: their least distance, from 0 to 1.}
 }
 \value{
-A matrix of samples by axes. \code{runDR} also keeps the eigenvalues and diagnostics.
+A matrix of samples by axes, with \code{plot} and \code{autoplot} methods; see \code{?pymdr_embedding}. \code{runDR}
+also keeps the eigenvalues and diagnostics.
 }
 \examples{
 d <- generateData(samples = 30, genes = 500, diffgenes = 100, diff = 1)

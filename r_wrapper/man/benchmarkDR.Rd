@@ -13,7 +13,7 @@ benchmarkDR(x, labels = NULL, methods = NULL, dims = c(2, 3, "auto"),
   embeddings = NULL, n_permutations = 0, max_samples = 500,
   metric = "euclidean", assay = NULL, use_rep = NULL, mask_var = NULL,
   report = NULL, rng = NULL, n_jobs = NULL, scheduler = NULL,
-  checkpoint = NULL, progress = TRUE, prepare = TRUE,
+  checkpoint = NULL, progress = TRUE, n_pcs = NULL, prepare = TRUE,
   cut_shortcuts = NULL, clip_outliers = NULL, min_dist = NULL)
 }
 \arguments{
@@ -57,6 +57,7 @@ benchmarkDR(x, labels = NULL, methods = NULL, dims = c(2, 3, "auto"),
   \item{checkpoint}{A folder of your own in which finished work is saved, so that the same call with the same \code{rng} resumes
     after a kill.}
   \item{progress}{Show progress.}
+  \item{n_pcs}{Use the first so many axes of \code{use_rep}, or else of the stored PCA, as in scanpy. With 0, none are cut.}
   \item{prepare}{Prepare raw counts and intensities on a copy, and say so. The data themselves stay as they are.}
   \item{cut_shortcuts}{Values to try in place of the default. Leave out edges that jump across a fold of a surface. By default only if
     the number of neighbours is not given.}

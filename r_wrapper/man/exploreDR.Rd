@@ -10,7 +10,7 @@ Nothing is removed.
 \usage{
 exploreDR(x, labels = NULL, samples = NULL, groups = NULL, report = NULL,
   assay = NULL, prepare = TRUE, mask_var = NULL, use_rep = NULL,
-  metric = "euclidean", progress = TRUE, rng = NULL)
+  n_pcs = NULL, metric = "euclidean", progress = TRUE, rng = NULL)
 }
 \arguments{
   \item{x}{A numeric matrix, sparse Matrix or data frame with samples in rows; a list of such a matrix and its labels; or a
@@ -27,6 +27,7 @@ exploreDR(x, labels = NULL, samples = NULL, groups = NULL, report = NULL,
   \item{prepare}{Prepare raw counts and intensities on a copy, and say so. The data themselves stay as they are.}
   \item{mask_var}{Use only these genes: a logical vector, or the name of a logical gene column.}
   \item{use_rep}{Use this reducedDim, or stored embedding, instead of the genes.}
+  \item{n_pcs}{Use the first so many axes of \code{use_rep}, or else of the stored PCA, as in scanpy. With 0, none are cut.}
   \item{metric}{Distance between samples: \code{"euclidean"}, \code{"correlation"} or \code{"cosine"}.}
   \item{progress}{Show progress.}
   \item{rng}{Seed of the permutations, as in Python. By default it is drawn from R's generator, so \code{set.seed} decides.}

@@ -11,10 +11,11 @@ noiseDR(x, labels, variances = c(0, 0.02, 0.04, 0.06, 0.08, 0.1),
   methods = NULL, dims = 2, n_splits = 100, protocol = "nested",
   groups = NULL, assay = NULL, rng = NULL, n_jobs = NULL,
   scheduler = NULL, checkpoint = NULL, progress = TRUE, mask_var = NULL,
-  use_rep = NULL, metric = "euclidean", prepare = TRUE, select = FALSE,
-  embeddings = NULL, n_permutations = 0, max_samples = 500, sigma = NULL,
-  k = NULL, cut_shortcuts = NULL, t = NULL, alpha = NULL,
-  clip_outliers = NULL, allow_shrink = NULL, min_dist = NULL)
+  use_rep = NULL, n_pcs = NULL, metric = "euclidean", prepare = TRUE,
+  select = FALSE, embeddings = NULL, n_permutations = 0,
+  max_samples = 500, sigma = NULL, k = NULL, cut_shortcuts = NULL,
+  t = NULL, alpha = NULL, clip_outliers = NULL, allow_shrink = NULL,
+  min_dist = NULL)
 }
 \arguments{
   \item{x}{A numeric matrix, sparse Matrix or data frame with samples in rows; a list of such a matrix and its labels; or a
@@ -43,6 +44,7 @@ noiseDR(x, labels, variances = c(0, 0.02, 0.04, 0.06, 0.08, 0.1),
   \item{progress}{Show progress.}
   \item{mask_var}{Use only these genes: a logical vector, or the name of a logical gene column.}
   \item{use_rep}{Use this reducedDim, or stored embedding, instead of the genes.}
+  \item{n_pcs}{Use the first so many axes of \code{use_rep}, or else of the stored PCA, as in scanpy. With 0, none are cut.}
   \item{metric}{Distance between samples: \code{"euclidean"}, \code{"correlation"} or \code{"cosine"}.}
   \item{prepare}{Prepare raw counts and intensities on a copy, and say so. The data themselves stay as they are.}
   \item{select}{Select genes first, afresh in each split: \code{TRUE}, or a list of arguments of \code{selectGenes}.}

@@ -9,7 +9,8 @@ Runs one reducer and stores its result in the object. A parameter left at NULL t
 runDR(x, method, dim = 2, sigma = NULL, k = NULL, t = NULL, alpha = NULL,
   allow_shrink = NULL, metric = "euclidean", solver = "auto", rng = 0,
   assay = NULL, use_rep = NULL, mask_var = NULL, name = NULL,
-  cut_shortcuts = NULL, clip_outliers = NULL, min_dist = NULL)
+  n_pcs = NULL, cut_shortcuts = NULL, clip_outliers = NULL,
+  min_dist = NULL)
 }
 \arguments{
   \item{x}{A container, such as a SummarizedExperiment, DESeqDataSet, DGEList or Seurat object.}
@@ -31,20 +32,22 @@ runDR(x, method, dim = 2, sigma = NULL, k = NULL, t = NULL, alpha = NULL,
   \item{use_rep}{Use this reducedDim, or stored embedding, instead of the genes.}
   \item{mask_var}{Use only these genes: a logical vector, or the name of a logical gene column.}
   \item{name}{Name of the result; by default the method's, unless another tool has used that.}
+  \item{n_pcs}{Use the first so many axes of \code{use_rep}, or else of the stored PCA, as in scanpy. With 0, none are cut.}
   \item{cut_shortcuts}{Leave out edges that jump across a fold of a surface. By default only if the number of neighbours is not given.}
   \item{clip_outliers}{Pull far samples in to 1.5 median distances from the centre. By default only if sigma is not given and a handful
     of samples would take an axis.}
   \item{min_dist}{How tightly UMAP packs neighbours: their least distance, from 0 to 1.}
 }
 \value{
-\code{x} with the result. In a SingleCellExperiment the coordinates are \code{reducedDim(x, name)}; in the other
-classes they are the sample columns \code{name_1}, \code{name_2} and so on. The parameters, eigenvalues and
-diagnostics are under \code{name} in the \code{metadata}, or in the \code{notes} of an ExpressionSet.
+\code{x} with the result. In a SingleCellExperiment the coordinates are \code{reducedDim(x, name)}, in a Seurat
+object a reduction, and in the other classes the sample columns \code{name_1}, \code{name_2} and so on;
+\code{embeddingDR} takes them out of any class. The parameters, eigenvalues and diagnostics are under \code{name} in
+the \code{metadata}, or in the \code{notes} of an ExpressionSet.
 }
 \examples{
 if (requireNamespace("Biobase", quietly = TRUE)) {
   x <- datasetDR("golub", as = "ExpressionSet")
   x <- runDR(x, "isomap", k = 8)
-  plotDR(cbind(x$isomap_1, x$isomap_2), x$class)
+  plotDR(x, "class")
 }
 }

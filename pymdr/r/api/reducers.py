@@ -15,6 +15,7 @@ from pymdr.io.r.values import Borrowed, RValue, double_matrix
 from pymdr.r.api import declaration as shared
 from pymdr.r.api.declaration import Argument, RFunction, arguments_of, given_options, r_function, r_literal, rounded
 from pymdr.r.api.inputs import read_data
+from pymdr.r.api.values import as_r_embedding, as_r_table
 from pymdr.reducers import all_methods, all_parameters, get_method
 from pymdr.reducers.embedder import Embedder
 from pymdr.reducers.method import Method
@@ -49,7 +50,7 @@ def _embed_matrix(
 ) -> RValue:
     matrix = read_data(data, assay, "data")
     fit = Embedder(matrix.samples(metric), solver, rng).fit(method, _given(params))
-    return double_matrix(fit.embedding, matrix.sample_names)
+    return as_r_embedding(fit, method.name, data, matrix.sample_names)
 
 
 def matrix_functions() -> list[RFunction]:
@@ -60,7 +61,8 @@ def matrix_functions() -> list[RFunction]:
             method.title,
             method.description,
             (shared.DATA, *_around(options, [as_argument(parameter) for parameter in method.all_parameters])),
-            "A matrix of samples by axes. `runDR` also keeps the eigenvalues and diagnostics.",
+            "A matrix of samples by axes, with `plot` and `autoplot` methods; see `?pymdr_embedding`. `runDR` also "
+            "keeps the eigenvalues and diagnostics.",
             shared.SIMULATED + f"plotDR({method.class_name}(d$data), d$labels)",
             partial(_embed_matrix, method),
         )
@@ -76,8 +78,9 @@ def _formals_of_run() -> tuple[Argument, ...]:
 
 
 _STORAGE = (
-    "In a SingleCellExperiment the coordinates are `reducedDim(x, name)`; in the other classes they are the sample "
-    "columns `name_1`, `name_2` and so on. The parameters, eigenvalues and diagnostics are under `name` in the "
+    "In a SingleCellExperiment the coordinates are `reducedDim(x, name)`, in a Seurat object a reduction, and in the "
+    "other classes the sample columns `name_1`, `name_2` and so on; `embeddingDR` takes them out of any class. "
+    "The parameters, eigenvalues and diagnostics are under `name` in the "
     "`metadata`, or in the `notes` of an ExpressionSet."
 )
 
@@ -112,17 +115,17 @@ def free_name(x: RValue, name: str | None, default: str, uns: Mapping[str, objec
     Argument("method", f"One of {METHOD_NAMES}."),
     *_formals_of_run(),
     value=f"`x` with the result. {_STORAGE}",
-    examples=shared.IN_CONTAINER.format(
-        '  x <- runDR(x, "isomap", k = 8)\n  plotDR(cbind(x$isomap_1, x$isomap_2), x$class)'
-    ),
+    examples=shared.IN_CONTAINER.format('  x <- runDR(x, "isomap", k = 8)\n  plotDR(x, "class")'),
 )
 def run_dr(
     x: RValue, method: str, assay: str | None, name: str | None, use_rep: str | None, **values: object
 ) -> RValue:
-    from pymdr.r.api.annotated import working_anndata
+    from pymdr.r.api.annotated import stored_embedding, working_anndata
     from pymdr.tl.fitting import run_methods
 
     call_r("require_container", x.to_sexp(), "x")
+    if use_rep is None and values.get("n_pcs"):  # by runDR or Seurat, or else by scater
+        use_rep = next((key for key in ("pca", "PCA") if stored_embedding(x, key) is not None), None)
     adata = working_anndata(x, assay, "x", [use_rep])
     name = free_name(x, name, get_method(method).name, adata.uns)
     if use_rep is not None and name.removeprefix("X_") == use_rep.removeprefix("X_"):
@@ -155,7 +158,6 @@ def run_dr(
 )
 def axis_genes(x: RValue, embedding: RValue, n_genes: int, assay: str | None) -> RValue:
     from pymdr.r.api.annotated import given_embedding, source_assay, working_anndata
-    from pymdr.r.api.values import as_r_table
 
     if embedding.type == "character":
         key = embedding.simple()
@@ -165,4 +167,8 @@ def axis_genes(x: RValue, embedding: RValue, n_genes: int, assay: str | None) ->
         adata.obsm[key] = given_embedding(x, embedding, adata.n_obs)
     if assay is not None:  # a chosen assay need not be the one that made the embedding
         adata.layers["chosen"] = adata.X
-    return as_r_table(pymdr.tl.axis_genes(adata, key, n_genes, layer=None if assay is None else "chosen"))
+    return as_r_table(
+        pymdr.tl.axis_genes(adata, key, n_genes, layer=None if assay is None else "chosen"),
+        "pymdr_axis_genes",
+        "pymdr_result",
+    )

@@ -3,7 +3,8 @@
 import numpy as np
 
 from pymdr.core import Array
-from pymdr.core.geometry import BaseGeometry
+from pymdr.core.eigen import double_centre
+from pymdr.core.geometry import BaseGeometry, Geometry
 
 # Smallest over mean eigenvalue of a local Gram matrix. Bulk expression data stay above 0.01 up to k = 16.
 _FLAT = 3e-3
@@ -11,6 +12,8 @@ _NEIGHBORHOODS_READ = 2000
 _SAMPLES_FOR_RANK = 200
 _RANK_TOLERANCE = 1e-8  # of the typical squared distance; above the rounding of float32 values
 _ROUNDING = 1e-13
+_NEGATIVE = 1e-6  # of the largest eigenvalue; no rounding reaches this
+_MARGIN = 1.1  # at the very least constant, the samples would lie flat in one direction
 
 
 def local_grams(sq_among: Array, sq_to_neighbors: Array) -> Array:
@@ -44,17 +47,36 @@ def fills_fewer_dimensions(geometry: BaseGeometry, count: int) -> bool:
 
     The rank stands in for the number of columns: distances do not tell that, and constant genes must not count.
     """
-    n_read = max(_SAMPLES_FOR_RANK, 2 * count)
+    values, noise = _spectrum(geometry, max(_SAMPLES_FOR_RANK, 2 * count))
+    return int(np.sum(values > noise)) < min(count, len(values))
 
-    def measure() -> tuple[int, int]:
+
+def is_euclidean(geometry: BaseGeometry) -> bool:
+    """Whether any points have these distances. Given ones, such as Bray-Curtis's, often belong to none."""
+    values, _ = _spectrum(geometry, _SAMPLES_FOR_RANK)
+    return bool(values[0] > -_NEGATIVE * values[-1])
+
+
+def made_euclidean(geometry: Geometry) -> Array:
+    """The squared distances, plus the constant that makes them Euclidean (Lingoes 1971)."""
+    sq = geometry.sq_distances
+    if is_euclidean(geometry):
+        return sq
+    lowest = np.linalg.eigvalsh(double_centre(-0.5 * sq))[0]
+    return np.where(sq > 0, sq - 2 * _MARGIN * lowest, 0)
+
+
+def _spectrum(geometry: BaseGeometry, n_read: int) -> tuple[Array, float]:
+    """The eigenvalues of some samples' Gram matrix, ascending, and the size of their noise."""
+
+    def measure() -> tuple[Array, float]:
         rows = _spread_over(np.unique(geometry.distinct, return_index=True)[1], n_read)
         sq = geometry.sq_among(rows[None])[0]
         values = np.linalg.eigvalsh(local_grams(sq[None, 1:, 1:], sq[None, 0, 1:])[0])
         noise = max(_RANK_TOLERANCE * np.median(sq), _ROUNDING * values[-1])
-        return int(np.sum(values > noise)), len(values)
+        return values, noise
 
-    rank, full_rank = geometry.derived(("rank", n_read), measure)
-    return rank < min(count, full_rank)
+    return geometry.derived(("spectrum", n_read), measure)
 
 
 def _spread_over(rows: Array, count: int) -> Array:

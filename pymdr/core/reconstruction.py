@@ -7,7 +7,7 @@ import numpy as np
 from pymdr._support.progress import in_steps
 from pymdr.core import Array
 from pymdr.core.geometry import BaseGeometry, Geometry, Query
-from pymdr.core.neighborhoods import fills_fewer_dimensions, is_flat, local_grams, mostly_flat
+from pymdr.core.neighborhoods import fills_fewer_dimensions, is_euclidean, is_flat, local_grams, mostly_flat
 from pymdr.core.samples import Samples
 from pymdr.core.search import exact_search
 from pymdr.core.tall import TallGeometry
@@ -35,6 +35,8 @@ def reconstruction_weights(geometry: BaseGeometry, neighbors: Array, sq_to_neigh
     ridge = _REGULARISATION * trace
     if not _always_regularises(geometry, k):
         ridge[~is_flat(local)] = 0.0
+    if not is_euclidean(geometry):  # the error of a reconstruction could otherwise be negative
+        ridge -= 2 * np.minimum(np.linalg.eigvalsh(local)[:, 0], 0)
     ridge[trace == 0] = 1.0  # every neighbour is a copy: equal weights
     local += ridge[:, None, None] * np.eye(neighbors.shape[1])
     weights = np.linalg.solve(local, np.ones((*neighbors.shape, 1)))[..., 0]

@@ -9,7 +9,9 @@
   laplacian_eigenmaps = "Laplacian eigenmaps",
   diffusion_map = "Diffusion map",
   mvu = "MVU",
-  tsne = "t-SNE"
+  tsne = "t-SNE",
+  umap = "UMAP",
+  local_diffusion_map = "Local diffusion map"
 )
 
 PCA <- function(data, dim = 2, metric = "euclidean", solver = "auto", rng = 0,
@@ -140,6 +142,35 @@ TSNE <- function(data, dim = 2, metric = "euclidean", solver = "auto", rng = 0,
   .call_python("TSNE", arguments)
 }
 
+UMAP <- function(data, dim = 2, k = NULL, metric = "euclidean", solver = "auto", rng = 0,
+                 assay = NULL, min_dist = 0.1) {
+  arguments <- list(
+    data = data,
+    dim = dim,
+    k = k,
+    metric = metric,
+    solver = solver,
+    rng = rng,
+    assay = assay,
+    min_dist = min_dist
+  )
+  .call_python("UMAP", arguments)
+}
+
+LocalDiffusionMap <- function(data, dim = 2, k = NULL, metric = "euclidean", solver = "auto", rng = 0,
+                              assay = NULL) {
+  arguments <- list(
+    data = data,
+    dim = dim,
+    k = k,
+    metric = metric,
+    solver = solver,
+    rng = rng,
+    assay = assay
+  )
+  .call_python("LocalDiffusionMap", arguments)
+}
+
 DBIndex <- function(data, labels, assay = NULL) {
   arguments <- list(
     data = data,
@@ -194,7 +225,8 @@ plotDR <- function(data, labels, axesLabels = c("x", "y", "z"), legend = FALSE, 
 runDR <- function(x, method, dim = 2, sigma = NULL, k = NULL, t = NULL, alpha = NULL,
                   allow_shrink = NULL, metric = "euclidean", solver = "auto", rng = 0,
                   assay = NULL, use_rep = NULL, mask_var = NULL, name = NULL,
-                  clip_outliers = NULL, cut_shortcuts = NULL) {
+                  n_pcs = NULL, cut_shortcuts = NULL, clip_outliers = NULL,
+                  min_dist = NULL) {
   arguments <- list(
     x = x,
     method = method,
@@ -211,8 +243,10 @@ runDR <- function(x, method, dim = 2, sigma = NULL, k = NULL, t = NULL, alpha = 
     use_rep = use_rep,
     mask_var = mask_var,
     name = name,
+    n_pcs = n_pcs,
+    cut_shortcuts = cut_shortcuts,
     clip_outliers = clip_outliers,
-    cut_shortcuts = cut_shortcuts
+    min_dist = min_dist
   )
   .call_python("runDR", arguments)
 }
@@ -229,7 +263,7 @@ axisGenes <- function(x, embedding, n_genes = 10, assay = NULL) {
 
 exploreDR <- function(x, labels = NULL, samples = NULL, groups = NULL, report = NULL,
                       assay = NULL, prepare = TRUE, mask_var = NULL, use_rep = NULL,
-                      metric = "euclidean", progress = TRUE, rng = NULL) {
+                      n_pcs = NULL, metric = "euclidean", progress = TRUE, rng = NULL) {
   arguments <- list(
     x = x,
     labels = labels,
@@ -240,6 +274,7 @@ exploreDR <- function(x, labels = NULL, samples = NULL, groups = NULL, report = 
     prepare = prepare,
     mask_var = mask_var,
     use_rep = use_rep,
+    n_pcs = n_pcs,
     metric = metric,
     progress = progress,
     rng = if (is.null(rng)) sample.int(.Machine$integer.max, 1) else rng
@@ -253,8 +288,8 @@ benchmarkDR <- function(x, labels = NULL, methods = NULL, dims = c(2, 3, "auto")
                         embeddings = NULL, n_permutations = 0, max_samples = 500,
                         metric = "euclidean", assay = NULL, use_rep = NULL, mask_var = NULL,
                         report = NULL, rng = NULL, n_jobs = NULL, scheduler = NULL,
-                        checkpoint = NULL, progress = TRUE, prepare = TRUE,
-                        clip_outliers = NULL, cut_shortcuts = NULL) {
+                        checkpoint = NULL, progress = TRUE, n_pcs = NULL, prepare = TRUE,
+                        cut_shortcuts = NULL, clip_outliers = NULL, min_dist = NULL) {
   arguments <- list(
     x = x,
     labels = labels,
@@ -282,9 +317,11 @@ benchmarkDR <- function(x, labels = NULL, methods = NULL, dims = c(2, 3, "auto")
     scheduler = scheduler,
     checkpoint = checkpoint,
     progress = progress,
+    n_pcs = n_pcs,
     prepare = prepare,
+    cut_shortcuts = cut_shortcuts,
     clip_outliers = clip_outliers,
-    cut_shortcuts = cut_shortcuts
+    min_dist = min_dist
   )
   .call_python("benchmarkDR", arguments)
 }
@@ -376,10 +413,11 @@ noiseDR <- function(x, labels, variances = c(0, 0.02, 0.04, 0.06, 0.08, 0.1),
                     methods = NULL, dims = 2, n_splits = 100, protocol = "nested",
                     groups = NULL, assay = NULL, rng = NULL, n_jobs = NULL,
                     scheduler = NULL, checkpoint = NULL, progress = TRUE, mask_var = NULL,
-                    use_rep = NULL, metric = "euclidean", prepare = TRUE, select = FALSE,
-                    embeddings = NULL, n_permutations = 0, max_samples = 500, sigma = NULL,
-                    k = NULL, t = NULL, alpha = NULL, clip_outliers = NULL,
-                    allow_shrink = NULL, cut_shortcuts = NULL) {
+                    use_rep = NULL, n_pcs = NULL, metric = "euclidean", prepare = TRUE,
+                    select = FALSE, embeddings = NULL, n_permutations = 0,
+                    max_samples = 500, sigma = NULL, k = NULL, cut_shortcuts = NULL,
+                    t = NULL, alpha = NULL, clip_outliers = NULL, allow_shrink = NULL,
+                    min_dist = NULL) {
   arguments <- list(
     x = x,
     labels = if (missing(labels)) NULL else labels,
@@ -397,6 +435,7 @@ noiseDR <- function(x, labels, variances = c(0, 0.02, 0.04, 0.06, 0.08, 0.1),
     progress = progress,
     mask_var = mask_var,
     use_rep = use_rep,
+    n_pcs = n_pcs,
     metric = metric,
     prepare = prepare,
     select = select,
@@ -405,11 +444,12 @@ noiseDR <- function(x, labels, variances = c(0, 0.02, 0.04, 0.06, 0.08, 0.1),
     max_samples = max_samples,
     sigma = sigma,
     k = k,
+    cut_shortcuts = cut_shortcuts,
     t = t,
     alpha = alpha,
     clip_outliers = clip_outliers,
     allow_shrink = allow_shrink,
-    cut_shortcuts = cut_shortcuts
+    min_dist = min_dist
   )
   .call_python("noiseDR", arguments)
 }

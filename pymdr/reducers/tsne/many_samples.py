@@ -20,7 +20,10 @@ _LANDMARKS_PER_SAMPLE = 5
 _NEIGHBORS = 64
 _STEPS = 300
 _STEPS_AT_ONCE = 10
-_FIRST_SPREAD = 10.0
+# The deviation along the first axis, about that at which t-SNE settles. From a tighter start the clusters would swell
+# and lose their arrangement; a wider one would need a finer grid of forces.
+_FIRST_SPREAD = 50.0
+_JITTER = 0.1
 
 
 def refined_landmarks(geometry: TallGeometry, n_axes: int) -> Array:
@@ -34,7 +37,7 @@ def refined_landmarks(geometry: TallGeometry, n_axes: int) -> Array:
     by_rank = np.broadcast_to(1 / np.arange(1, _LANDMARKS_PER_SAMPLE + 1), nearest.shape)
     layout = weighted_mode(by_rank, picture[nearest])
     layout *= _FIRST_SPREAD / layout[:, 0].std()
-    layout += geometry.rng().normal(scale=0.01 * _FIRST_SPREAD, size=layout.shape)  # no force parts equal positions
+    layout += geometry.rng().normal(scale=_JITTER, size=layout.shape)  # no force parts equal positions
 
     # openTSNE interpolates forces on a grid in up to two dimensions; that pays from about 10,000 samples.
     method = "auto" if layout.shape[1] <= 2 else "bh"

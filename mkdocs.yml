@@ -18,7 +18,7 @@ plugins:
             show_source: false
 nav:
   - index.md
-  - Tutorials: [scanpy.md, vignette.md]
+  - Tutorials: [scanpy.md, audit.md, vignette.md]
   - Guide: [methods.md, benchmark.md, genes.md, study.md, reports.md, files.md, r.md, conversion.md]
   - Evidence: [performance.md, reproductions.md]
   - Reference: [api.md, architecture.md]

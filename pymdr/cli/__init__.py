@@ -7,6 +7,7 @@ from collections.abc import Sequence
 COMMANDS = (
     "explore",
     "benchmark",
+    "audit",
     "embed",
     "project",
     "select_genes",

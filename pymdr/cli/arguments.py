@@ -11,6 +11,7 @@ from pymdr._support.spelling import Spelling
 
 _COMMANDS = {
     "read": "pymdr convert",
+    "tl.audit": "pymdr audit",
     "tl.benchmark": "pymdr benchmark",
     "tl.embed": "pymdr embed",
     "tl.project": "pymdr project",

@@ -1,5 +1,6 @@
 """Plots. Each returns its matplotlib axes or figure, and shows or saves nothing by itself."""
 
+from pymdr.pl.audits import audit
 from pymdr.pl.benchmarks import accuracy, davies_bouldin
 from pymdr.pl.exploration import column_axes, sample_distances, scree
 from pymdr.pl.pictures import compare, embedding, residual_variance
@@ -9,6 +10,7 @@ from pymdr.pl.studies import gain_over_pca, noise, simulation
 
 __all__ = [
     "accuracy",
+    "audit",
     "coefficients",
     "column_axes",
     "compare",

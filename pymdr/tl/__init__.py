@@ -10,6 +10,7 @@ from pymdr.tl import methods
 from pymdr.tl.methods import *  # noqa: F403
 
 if TYPE_CHECKING:
+    from pymdr.tl.auditing import audit, stored_audit  # noqa: F401
     from pymdr.tl.benchmarking import benchmark, stored_benchmark  # noqa: F401
     from pymdr.tl.embedding import embed, embedding_table  # noqa: F401
     from pymdr.tl.evaluation import evaluate_selection, stored_evaluation  # noqa: F401
@@ -28,6 +29,8 @@ _HOME_OF = {
     "project": "projection",
     "benchmark": "benchmarking",
     "stored_benchmark": "benchmarking",
+    "audit": "auditing",
+    "stored_audit": "auditing",
     "axis_genes": "gene_axes",
     "select_genes": "selection",
     "selected_genes": "genes",

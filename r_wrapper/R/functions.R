@@ -282,6 +282,27 @@ exploreDR <- function(x, labels = NULL, samples = NULL, groups = NULL, report = 
   .call_python("exploreDR", arguments)
 }
 
+auditDR <- function(x, embeddings = NULL, labels = NULL, use_rep = NULL, report = NULL,
+                    assay = NULL, mask_var = NULL, prepare = TRUE, progress = TRUE,
+                    n_pcs = NULL, metric = NULL, n_neighbors = NULL, rng = NULL) {
+  arguments <- list(
+    x = x,
+    embeddings = embeddings,
+    labels = labels,
+    use_rep = use_rep,
+    report = report,
+    assay = assay,
+    mask_var = mask_var,
+    prepare = prepare,
+    progress = progress,
+    n_pcs = n_pcs,
+    metric = metric,
+    n_neighbors = n_neighbors,
+    rng = if (is.null(rng)) sample.int(.Machine$integer.max, 1) else rng
+  )
+  .call_python("auditDR", arguments)
+}
+
 benchmarkDR <- function(x, labels = NULL, methods = NULL, dims = c(2, 3, "auto"),
                         n_splits = 100, protocol = "nested", groups = NULL, sigma = NULL,
                         k = NULL, t = NULL, alpha = NULL, allow_shrink = NULL, select = FALSE,

@@ -9,6 +9,7 @@ from pymdr.r.api.declaration import RFunction
 def all_functions() -> dict[str, RFunction]:
     # Imported here for the start-up time of worker processes, which load this package for R's spelling alone.
     from pymdr.r.api import (
+        audits,
         benchmarks,
         data,
         exploration,
@@ -20,7 +21,7 @@ def all_functions() -> dict[str, RFunction]:
         studies,
     )
 
-    modules = (rdrtoolbox, reducers, exploration, benchmarks, genes, studies, data, preprocessing, projection)
+    modules = (rdrtoolbox, reducers, exploration, audits, benchmarks, genes, studies, data, preprocessing, projection)
     declared = [value for module in modules for value in vars(module).values() if isinstance(value, RFunction)]
     functions = {function.name: function for function in declared}
     # Isomap and LLE keep RDRToolbox's signatures.

@@ -45,7 +45,9 @@ def select_genes(x: RValue, assay: str | None, options: SelectionOptions) -> RVa
     for line in stored.preparation + stored.notes:
         print(line)  # R shows it as a message
     if not call_r("is_container", x.to_sexp())[0]:
-        return as_r_table(columns if columns.index.is_unique else columns.reset_index(names="gene"))
+        return as_r_table(
+            columns if columns.index.is_unique else columns.reset_index(names="gene"), "pymdr_genes", "pymdr_result"
+        )
     entry = adata.uns["pca_selection"]
     entry["input"]["assay"] = read_data(x, assay, "x").assay
     annotated = call_r("set_columns", x.to_sexp(), "var", as_r_table(columns.reset_index(drop=True)).to_sexp())

@@ -13,6 +13,7 @@ _FUNCTIONS = {
     "read": "readExpression()",
     "write": "writeAnnData()",
     "pp.like": "preprocessDR(new, like = reference)",
+    "tl.audit": "auditDR()",
     "tl.axis_genes": "axisGenes()",
     "tl.benchmark": "benchmarkDR()",
     "tl.evaluate_selection": "evaluateSelection()",

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pymdr._support.listing import listed
 from pymdr._support.options import make
 from pymdr._support.spelling import spelling
 from pymdr.core.scale import COUNTS, UNLOGGED
@@ -44,7 +45,7 @@ def list_verdict(genes: GeneList, evaluation: SelectionEvaluation | None, has_ot
     is_refused = evaluation is not None and evaluation.finds_nothing and not is_mostly_significant
     if genes.changes:
         opening = [
-            f"This gene list is out of date: the {_joined(genes.changes)} have changed since it was selected.",
+            f"This gene list is out of date: the {listed(genes.changes)} have changed since it was selected.",
             "What follows describes the earlier data. Select the genes again.",
             count,
         ]
@@ -103,7 +104,7 @@ def _components(genes: GeneList) -> str:
     if len(numbers) == 1:
         named = f"principal component {numbers[0]}"
     elif len(numbers) <= _MOST_COMPONENTS_NAMED:
-        named = f"principal components {_joined(numbers)}"
+        named = f"principal components {listed(numbers)}"
     else:
         named = f"{len(numbers)} principal components"
     if genes.is_papers_rule:
@@ -181,7 +182,7 @@ def scale_caveat(scale: str, is_papers_rule: bool) -> list[str]:
 def classes_left_out(labels: Labels) -> list[str]:
     if not labels.set_aside:
         return []
-    names = _joined([repr(name) for name in labels.set_aside])
+    names = listed([repr(name) for name in labels.set_aside])
     subject = f"the class {names} is" if len(labels.set_aside) == 1 else f"the classes {names} are"
     return [f"In {labels.name!r}, {subject} left out: a class needs three independent samples."]
 
@@ -214,7 +215,3 @@ def _genes(count: int) -> str:
 def _p(value: float | None) -> str:
     assert value is not None
     return "p < 0.001" if value < 0.001 else f"p = {value:.2g}"
-
-
-def _joined(words: list[str]) -> str:
-    return words[0] if len(words) == 1 else f"{', '.join(words[:-1])} and {words[-1]}"

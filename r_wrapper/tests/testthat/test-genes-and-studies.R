@@ -5,7 +5,7 @@ test_that("selectGenes fills the gene annotation, and its genes never score on t
     expect_identical(genes$pca_rank, selectGenes(wide(), x$class, 12, n_resamples = 0, progress = FALSE)$pca_rank)
     expect_identical(sum(genes$pca_selected), 12L)
     expect_s4_class(runDR(x, "lle", mask_var = "pca_selected"), class(x))
-    expect_error(benchmarkDR(x[genes$pca_selected, ], "class"), "selected with the labels 'class'.*select=TRUE")
+    expect_error(benchmarkDR(x[genes$pca_selected, ], "class"), "selected with the labels 'class'.*select = TRUE")
   }
   expect_true(any(grepl("12 of 70 genes", readLines(reportDR(x, tempfile())))))
   expect_error(selectGenes(x, "class", threshold = 0.9), "Lower threshold")

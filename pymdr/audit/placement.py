@@ -1,0 +1,84 @@
+"""How well each sample is placed: its quality, and whether it is misplaced."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pymdr.audit.ranks import nearest_in_picture, ranks_from
+from pymdr.core import Array
+
+CHANCE_LEVEL = 0.05
+TIMES_USUAL = 4
+_NULL_DRAWS = 4000
+
+
+@dataclass(frozen=True)
+class Placement:
+    """One value for each sample. The means of the first two are the measures of Venna and Kaski (2001)."""
+
+    trustworthiness: Array  # its neighbours in the picture are near it in the data
+    continuity: Array  # its true neighbours are near it in the picture
+    kept: Array  # the share of its true neighbours that are its neighbours in the picture
+    misplaced: Array
+    drawn_beside: Array  # its neighbours in the picture
+
+    @property
+    def quality(self) -> Array:
+        """The mean of the two, rescaled from 0 for a random place to 1."""
+        return np.clip(self.trustworthiness + self.continuity - 1, 0, 1)
+
+
+def judge_placement(
+    points: Array, neighbors: Array, picture: Array, witnesses: Array, rng: np.random.Generator
+) -> Placement:
+    """`points` are the samples in the data, centred, and `neighbors` their nearest there."""
+    picture = picture - picture.mean(axis=0)
+    everyone, k = np.arange(len(points)), neighbors.shape[1]
+    drawn_beside = nearest_in_picture(picture, k)
+    ranks_in_data = ranks_from(points, everyone, drawn_beside, witnesses)
+    ranks_in_picture = ranks_from(picture, everyone, neighbors, witnesses)
+
+    # The null: samples that are dropped at the place of a random other one.
+    dropped, places = rng.integers(len(points), size=(2, _NULL_DRAWS))
+    by_chance = _displacement(ranks_from(picture, places, neighbors[dropped], witnesses))
+    resolution = len(points) / len(witnesses)
+    return Placement(
+        trustworthiness=_rank_score(ranks_in_data),
+        continuity=_rank_score(ranks_in_picture),
+        kept=_share_in_common(neighbors, drawn_beside),
+        misplaced=_misplaced(_displacement(ranks_in_picture), by_chance, neighbors, resolution),
+        drawn_beside=drawn_beside,
+    )
+
+
+def _rank_score(ranks: Array) -> Array:
+    """1 less how far k samples rank beyond k, as a share of the most that they could."""
+    n, k = ranks.shape
+    return np.maximum(1 - 2 * np.maximum(ranks - k, 0).sum(axis=1) / (k * (2 * n - 3 * k - 1)), 0)
+
+
+def _share_in_common(first: Array, second: Array) -> Array:
+    both = np.sort(np.hstack([first, second]), axis=1)
+    return (both[:, 1:] == both[:, :-1]).sum(axis=1) / first.shape[1]
+
+
+def _displacement(ranks_in_picture: Array) -> Array:
+    """How many samples are drawn nearer than the nearest fifth of the true neighbours.
+
+    A rare cell type has most of its neighbours elsewhere, and one neighbour alone may be near by luck.
+    """
+    place = max(ranks_in_picture.shape[1] // 5 - 1, 0)
+    return np.sort(ranks_in_picture, axis=1)[:, place]
+
+
+def _misplaced(displacement: Array, by_chance: Array, neighbors: Array, resolution: float) -> Array:
+    """No better placed than by chance, and far worse than its true neighbours are, or worse than half of chance.
+
+    Chance alone would not do: inside a large cluster without structure, every place is as good as any other.
+    """
+    good_luck, usual_luck = np.quantile(by_chance, [CHANCE_LEVEL, 0.5])
+    suspects = np.flatnonzero(displacement > max(good_luck, 2 * neighbors.shape[1]))
+    usual = np.maximum(np.median(displacement[neighbors[suspects]], axis=1), resolution)
+    misplaced = np.zeros(len(displacement), dtype=bool)
+    misplaced[suspects] = displacement[suspects] > np.minimum(TIMES_USUAL * usual, usual_luck)
+    return misplaced

@@ -1,0 +1,119 @@
+"""The audit: one search for the true neighbours, against which each picture is then held."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields
+
+import numpy as np
+import pandas as pd
+
+from pymdr._support.checks import generator, whole_number
+from pymdr.audit.clusters import FEWEST_MEMBERS, Clusters, Finding
+from pymdr.audit.options import AuditOptions
+from pymdr.audit.placement import Placement, judge_placement
+from pymdr.audit.ranks import choose_witnesses
+from pymdr.audit.result import AuditedPicture
+from pymdr.core import Array
+from pymdr.core.geometry import Geometry
+from pymdr.core.samples import Samples
+from pymdr.core.tall import TallGeometry
+from pymdr.reducers import get_method
+from pymdr.scoring.coranking import Comparison
+from pymdr.scoring.labels import Labels
+
+FEWEST_SAMPLES = 6
+_ALL_PAIRS_UP_TO = 3000
+_N_MEASURED = 1000  # of more samples, for the measures that need all pairs
+_FEW_SHARED = 0.25
+_CLEAR_LEAD = 0.01  # in the area under R_NX
+
+
+@dataclass(frozen=True)
+class Findings:
+    """The numbers of an `AuditResult`."""
+
+    summary: pd.DataFrame
+    clusters: pd.DataFrame
+    pictures: dict[str, AuditedPicture]
+    neighbors: Array
+    ranks_are_exact: bool
+    n_measured: int
+
+
+def audit_pictures(
+    samples: Samples, pictures: Mapping[str, Array], labels: Labels | None, options: AuditOptions
+) -> Findings:
+    n, rng = samples.n_samples, generator(options.rng)
+    if n < FEWEST_SAMPLES:
+        raise ValueError(f"An audit needs at least {FEWEST_SAMPLES} samples; these data have {n}.")
+    k = options.n_neighbors or int(np.clip(n // 10, 2, 15))
+    whole_number("n_neighbors", k, 1, (n - 1) // 2, f" for {n} samples")
+    points = _points(samples)
+    neighbors = TallGeometry(Samples(points), int(rng.integers(2**31))).nearest(k)
+    witnesses, null_seed = choose_witnesses(n, rng), rng.integers(2**31)
+    measured = np.sort(rng.choice(n, n if n <= _ALL_PAIRS_UP_TO else _N_MEASURED, replace=False))
+    geometry = Geometry(Samples(points[measured]))
+    has_clusters = labels is not None and (labels.counts >= FEWEST_MEMBERS).any()
+    clusters = Clusters(points, labels, rng) if labels is not None and has_clusters else None
+
+    audited, rows, areas, findings = {}, [], [], []
+    for key, picture in pictures.items():
+        # The same draws for each, so that a picture's result does not depend on its company.
+        placement = judge_placement(points, neighbors, picture, witnesses, np.random.default_rng(null_seed))
+        comparison = Comparison(geometry, picture[measured])
+        audited[key] = AuditedPicture(picture, placement.quality, placement.misplaced)
+        areas.append(comparison.sample_scores())
+        rows.append(
+            {
+                "embedding": key,
+                "rnx_auc": areas[-1].mean(),
+                "neighbors_kept": placement.kept.mean(),
+                "trustworthiness": placement.trustworthiness.mean(),
+                "continuity": placement.continuity.mean(),
+                "distance_correlation": comparison.distance_correlation(),
+                "quality": audited[key].quality.mean(),
+                "n_misplaced": int(placement.misplaced.sum()),
+            }
+        )
+        if labels is not None:
+            rows[-1]["n_in_wrong_cluster"] = _count_in_wrong_cluster(placement, neighbors, labels.codes)
+        if clusters is not None:
+            findings += [{"embedding": key, **asdict(finding)} for finding in clusters.findings(picture)]
+
+    summary = pd.DataFrame(rows).assign(rivals_best=_rivals_best(np.array(areas)))
+    summary = summary.sort_values("rnx_auc", ascending=False, kind="stable", ignore_index=True)
+    table = pd.DataFrame(findings, columns=["embedding", *(field.name for field in fields(Finding))])
+    types = {name: float if name.startswith("in_") else str for name in table}  # also of an empty table
+    best_first = {key: audited[key] for key in summary["embedding"]}
+    return Findings(summary, table.astype(types), best_first, neighbors, len(witnesses) == n, len(measured))
+
+
+def principal_components(samples: Samples, count: int) -> Samples:
+    """The samples on their first components, or on all that there are."""
+    count = min(count, samples.n_samples - 1, samples.n_genes)
+    is_small = min(samples.n_samples, samples.n_genes) <= _ALL_PAIRS_UP_TO
+    geometry = Geometry(samples) if is_small else TallGeometry(samples, seed=0)
+    return Samples(get_method("pca").fit_available(geometry, {"n_components": count}).embedding)
+
+
+def _points(samples: Samples) -> Array:
+    """Centred coordinates with the samples' distances, in no more columns than there are samples."""
+    samples.require_finite()
+    if samples.n_genes > samples.n_samples:
+        samples = principal_components(samples, samples.n_samples)
+    points = samples.dense()
+    points -= points.mean(axis=0)
+    return points
+
+
+def _count_in_wrong_cluster(placement: Placement, neighbors: Array, codes: Array) -> int:
+    """The misplaced samples that are drawn mostly among clusters that hold few of their true neighbours."""
+    rows = np.flatnonzero(placement.misplaced)
+    is_same_cluster = codes[placement.drawn_beside[rows], None] == codes[neighbors[rows]][:, None, :]
+    return int(np.sum(is_same_cluster.mean(axis=(1, 2)) < _FEW_SHARED))
+
+
+def _rivals_best(areas: Array) -> Array:
+    """From pictures x samples: whether the best one's lead is within two standard errors, or too small to see."""
+    leads = areas[areas.mean(axis=1).argmax()] - areas
+    errors = leads.std(axis=1, ddof=1) / np.sqrt(areas.shape[1])
+    return leads.mean(axis=1) <= np.maximum(2 * errors, _CLEAR_LEAD)

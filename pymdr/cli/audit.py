@@ -1,0 +1,63 @@
+"""Say where a UMAP, or any other picture of the samples, differs from the data, and write a report."""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pymdr
+from pymdr._support.checks import as_list
+from pymdr._support.options import call, make
+from pymdr._support.output_folder import output_folder
+from pymdr.audit.options import AuditOptions
+from pymdr.cli import files
+from pymdr.cli.arguments import add_options, given_options
+from pymdr.files import write_csv
+
+if TYPE_CHECKING:
+    from anndata import AnnData
+
+_OUTPUTS = ("report.html", "samples.csv", "clusters.csv", "summary.csv")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    files.add_data_arguments(parser)
+    parser.add_argument(
+        "--output", "-o", type=Path, required=True, metavar="DIR", help=f"folder for {', '.join(_OUTPUTS)}"
+    )
+    add_options(parser, AuditOptions)
+
+
+def run(args: Namespace) -> None:
+    options = make(AuditOptions, given_options(args, AuditOptions))
+    named = as_list(options.embeddings or ())
+    with output_folder(args.output, _OUTPUTS, inputs=[args.data, getattr(args, "samples", None), *named]) as out:
+        adata = files.load_data(args, titled=True)
+        keys = [_attach(adata, name) for name in named]
+        result = call(pymdr.tl.audit, adata, replace(options, embeddings=keys or None))
+        for name, table in (("samples", result.samples), ("clusters", result.clusters), ("summary", result.summary)):
+            write_csv(table, out.draft / f"{name}.csv")
+        result.report(out.draft / "report.html")
+    files.conclude(result.verdict(), out.path / "report.html")
+
+
+def _attach(adata: "AnnData", name: str) -> str:
+    """The embedding's key in `obsm`. A table of coordinates is read, and joined by the samples' names."""
+    from pymdr.io.sample_tables import match_names  # here, for the start-up time
+
+    file = Path(name).expanduser()
+    if name in adata.obsm or not (file.is_file() or file.suffix in (".csv", ".tsv", ".txt", ".xlsx", ".gz")):
+        return name
+    table = pymdr.read(file, samples_in="rows")
+    rows = match_names(adata.obs_names.tolist(), table.obs_names.tolist())
+    if (rows < 0).any():
+        raise ValueError(
+            f"{file} has no row for {int((rows < 0).sum()):,} of the {adata.n_obs:,} samples, such as "
+            f"{adata.obs_names[rows.argmin()]!r}. Its first column must hold their names, and the others their "
+            "coordinates."
+        )
+    key = file.name
+    while key in adata.obsm:  # two files of one name
+        key += "'"
+    adata.obsm[key] = table.X[rows]
+    return key

@@ -1,0 +1,1 @@
+"""The sentences, figures and page of an audit."""

@@ -1,0 +1,126 @@
+"""The audit of any stored embedding."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+
+from pymdr._support.checks import whole_number
+from pymdr._support.input_records import InputDescription
+from pymdr._support.options import takes
+from pymdr.audit.options import AuditOptions
+from pymdr.audit.procedure import audit_pictures, principal_components
+from pymdr.audit.result import AuditResult
+from pymdr.core.samples import Samples
+from pymdr.pp.preparation import Prepared, prepared
+from pymdr.report.audit import notes
+from pymdr.report.audit.result import AuditReport
+from pymdr.report.preparation import describe_preparation
+from pymdr.store.audit_inputs import Reference, find_reference, read_pictures
+from pymdr.store.audits import KIND, audit_entry, audit_from_uns, changes_since_audit, claim_names, write_audit
+from pymdr.store.columns import read_classes
+from pymdr.store.inputs import Input, describe_input, read_input
+
+# Among many cells, the noise of thousands of genes would decide who is whose neighbour.
+_REDUCED_BEYOND = 500  # samples, and genes
+_N_PCS = 50
+
+
+@takes(AuditOptions)
+def audit(adata: AnnData, options: AuditOptions) -> AuditReport:
+    """Say where a picture of the samples, such as a UMAP, differs from the data.
+
+    For ``"X_umap"`` it writes ``obs["umap_quality"]``, from 0 for a random place to 1, and the flag
+    ``obs["umap_misplaced"]``. The result is stored in ``uns["audit"]``.
+
+    Parameters
+    ----------
+    adata
+        Samples by genes, with the pictures in `obsm`.
+    {parameters}
+
+    Returns
+    -------
+    A `pymdr.audit.result.AuditResult`, which prints as sentences and has `report(path)`.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> adata = pymdr.datasets.simulate(60, 50, 25, shift=4)
+    >>> pymdr.tl.pca(adata)
+    >>> adata.obsm["X_mine"] = adata.obsm["X_pca"][:, :2].copy()
+    >>> adata.obsm["X_mine"][0] = adata.obsm["X_mine"][-1]
+    >>> result = audit(adata, "X_mine", labels="class")
+    >>> bool(adata.obs["mine_misplaced"].iloc[0])
+    True
+    """
+    pictures = read_pictures(adata, options.embeddings)
+    key = claim_names(adata, pictures.coordinates, options.key_added)
+    labels = None if options.labels is None else read_classes(adata, options.labels)
+    truth = _ground_truth(adata, find_reference(adata, pictures.coordinates, options), options.prepare)
+    found = audit_pictures(truth.samples, pictures.coordinates, labels, options)
+    result = AuditResult(
+        summary=found.summary,
+        clusters=found.clusters,
+        pictures=found.pictures,
+        neighbors=found.neighbors,
+        names=adata.obs_names,
+        labels=None if labels is None else pd.Series(labels.as_categorical(), name=labels.name),
+        about={
+            **truth.description,
+            "notes": truth.notes + notes.axes_taken(pictures),
+            "compared_with": truth.title,
+            "ranks_are_exact": found.ranks_are_exact,
+            "n_measured": found.n_measured,
+        },
+    )
+    write_audit(adata, key, options.key_added, result, truth.given)
+    return AuditReport.of(result, adata)
+
+
+def stored_audit(adata: AnnData, key: str = KIND) -> AuditReport:
+    """The result that `audit` stored in ``uns[key]``. It begins by saying so if the data have changed since.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> adata = pymdr.datasets.simulate(40, 50, 20, shift=3)
+    >>> adata.obsm["X_mine"] = adata.X[:, :2]
+    >>> audit(adata, "X_mine").verdict() == stored_audit(adata).verdict()
+    True
+    """
+    entry = audit_entry(adata.uns, key)
+    result = audit_from_uns(entry)
+    return AuditReport.of(result, adata, changes_since_audit(adata, entry, result))
+
+
+@dataclass(frozen=True)
+class _GroundTruth:
+    given: Input  # the user's own values
+    samples: Samples  # those, prepared and reduced as needed
+    description: InputDescription
+    title: str
+    notes: list[str]
+
+
+def _ground_truth(adata: AnnData, reference: Reference, prepare: bool) -> _GroundTruth:
+    use_rep, n_pcs = reference.use_rep, reference.n_pcs
+    given = read_input(adata, reference.layer, use_rep, reference.mask_var)
+    values = Prepared(adata, reference.mask_var, np.arange(adata.n_vars), None)
+    if prepare:
+        values = prepared(adata, layer=reference.layer, use_rep=use_rep, mask_var=reference.mask_var)
+    data = read_input(values.adata, reference.layer, use_rep, values.mask_var, reference.metric)
+    samples, description = data.samples, describe_input(values.adata, data)
+    if n_pcs is not None:
+        whole_number("n_pcs", n_pcs, 1, samples.n_genes)
+    if "use_rep" in data.record:
+        samples = samples.part(genes=None if n_pcs is None else np.arange(n_pcs))
+        title = notes.embedding_title(data.source, samples.n_genes, data.samples.n_genes)
+    elif n_pcs is not None or min(samples.n_samples, samples.n_genes) > _REDUCED_BEYOND:
+        samples = principal_components(samples, n_pcs or _N_PCS)
+        title = notes.genes_title(description, samples.n_genes)
+    else:
+        title = notes.genes_title(description, None)
+    said = describe_preparation(values.preparation) + notes.comparison(title, reference, description)
+    return _GroundTruth(given, samples, description, title, said)

@@ -272,6 +272,38 @@ def test_without_webgl_the_pictures_are_still_drawn_and_no_class_hides_another(t
     assert np.mean(rows[-500:]) == pytest.approx(10_500 / 2, rel=0.1)
 
 
+def test_awkward_columns_and_coordinates_are_drawn(tmp_path, open_page):
+    columns = pd.DataFrame(
+        {
+            "mixed": [1, "a", None, 1, "a", " "],
+            "nullable": pd.array([1, 1, 2, 2, None, 2], "Int64"),
+            "flag": pd.array([True, False, None, True, True, False], "boolean"),
+            "day": pd.to_datetime(["2020-01-01", "2020-01-02", None] * 2),
+            "infinite": [0.5, 1.5, np.inf, np.nan, -2.5, 7],
+            "empty": np.nan,
+        }
+    )
+    Y = np.random.default_rng(0).normal(size=(6, 3))
+    pictures = [Picture("Line", Y[:, :1]), Picture("Dot", np.zeros((6, 3))), Picture("Tiny", Y * 1e-9)]
+    block = Pictures(["a", "a", "", "b\nc", "试样", "x" * 300], pictures, columns, pd.DataFrame({"off": np.zeros(6)}))
+    page = open_page(write(tmp_path, block, Table("None", columns[:0])))
+    legends = {
+        "mixed": ["1 (2)", "a (2)", "no label (2)"],
+        "nullable": ["1 (2)", "2 (3)", "no label (1)"],
+        "flag": ["False (2)", "True (3)", "no label (1)"],
+        "day": ["2020-01-01 (2)", "2020-01-02 (2)", "no label (2)"],
+        "infinite": ["no label (2)"],
+        "off": [],
+    }
+    for name, entries in legends.items():
+        page.get_by_label("Colour").select_option(name)
+        assert page.locator(".entry").all_inner_texts() == entries
+    assert_to_scale(drawn(page, 2), Y[:, :2])
+    page.get_by_label("View").select_option("3-D")
+    assert [len(drawn(page, picture)) for picture in range(3)] == [6, 6, 6]
+    assert "试样" in texts_in(saved(page, "Tiny", "SVG"))
+
+
 def test_a_notebook_gets_the_answer_and_a_small_image():
     html = Result()._repr_html_()
     assert len(html) < 100_000 and not re.search(r"<script|<style| id=|<b>a", html)

@@ -9,14 +9,15 @@ from base64 import b64encode
 
 import numpy as np
 import pandas as pd
+from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
 from pymdr.errors import PymdrWarning
 from pymdr.report.scatter import LegendEntries, add_key, draw_points
-from pymdr.report.style import literal
+from pymdr.report.style import ALL_MARKERS, literal
 from pymdr.report.viewer.blocks import Chart, image_of
 from pymdr.report.viewer.page import Page, template
-from pymdr.report.viewer.picture_data import is_measurement
+from pymdr.report.viewer.picture_data import colourings, is_measurement
 from pymdr.report.viewer.pictures import Picture, Pictures
 
 _MOST_PICTURES = 3
@@ -39,33 +40,34 @@ def _first_figure(page: Page) -> Figure | None:
 
 def _draw(block: Pictures) -> Figure:
     pictures = [picture for picture in block.pictures if picture.only_in != 3][:_MOST_PICTURES]
-    colourings = [_colours(block, picture) for picture in pictures]
     figure = Figure(figsize=(3.2 * len(pictures) + 2, 3.4), layout="constrained")
+    color = block.color or next((colouring.name for colouring in colourings(block)), "")
+    shapes = _values(block, pictures[0], block.shape)
+    if shapes is not None and shapes.nunique() > len(ALL_MARKERS):
+        shapes = None
     entries: LegendEntries = {}
-    scales = []
-    for ax, picture, values in zip(
-        figure.subplots(1, len(pictures), squeeze=False)[0], pictures, colourings, strict=True
-    ):
-        points = np.asarray(picture.coordinates)[:, :2]
+    scales: list[Normalize] = []
+    for ax, picture in zip(figure.subplots(1, len(pictures), squeeze=False)[0], pictures, strict=True):
+        points, values = np.asarray(picture.coordinates)[:, :2], _values(block, picture, color)
         is_scale = values is not None and is_measurement(values)
-        drawn = draw_points(ax, points, values, is_scale, dict(block.palettes.get(str(block.color), {})))
+        drawn = draw_points(ax, points, values, is_scale, block.palettes.get(color), shapes)
         entries.update(drawn)
-        if "" in drawn:
-            scales.append(drawn[""])
+        if "" in drawn and drawn[""].norm.scaled():
+            scales.append(drawn[""].norm)
         titles = [*picture.all_axis_titles, "Sample"]
         ax.set(title=literal(picture.title), xlabel=literal(titles[0]), ylabel=literal(titles[1]))
         ax.locator_params(nbins=4)
         if points.shape[1] == 2:
             ax.set_aspect("equal", adjustable="datalim")
-    limits = [limit for scale in scales for limit in scale.get_clim()]
+    limits = [limit for scale in scales for limit in (scale.vmin, scale.vmax)]
     for scale in scales:  # one colour bar stands for all
-        scale.set_clim(min(limits), max(limits))
-    add_key(figure, entries, next((values.name for values in colourings if values is not None), ""))
+        scale.autoscale(np.array(limits))
+    add_key(figure, entries, color)
     return figure
 
 
-def _colours(block: Pictures, picture: Picture) -> pd.Series | None:
+def _values(block: Pictures, picture: Picture, name: str | None) -> pd.Series | None:
     for table in (block.columns, pd.DataFrame(dict(picture.values)), block.genes):
-        if table is not None and block.color in table:
-            return table[block.color]
+        if table is not None and name in table:
+            return table[name]
     return None

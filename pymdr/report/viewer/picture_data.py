@@ -47,7 +47,7 @@ def picture_data(block: Pictures) -> dict[str, object]:
     return {
         "names": names,
         "pictures": [_picture(picture) for picture in block.pictures],
-        "colourings": [asdict(colouring) for colouring in _colourings(block)],
+        "colourings": [asdict(colouring) for colouring in colourings(block)],
         "color": block.color,
         "shape": block.shape,
         "marked": [[int(row), reason] for row, reason in block.marked.items()],
@@ -73,18 +73,19 @@ def _picture(picture: Picture) -> dict[str, object]:
     }
 
 
-def _colourings(block: Pictures) -> list[Colouring]:
-    colourings = []
+def colourings(block: Pictures) -> list[Colouring]:
+    """All that the reader can colour by. The page opens with the first, unless the block names one."""
+    found = []
     if block.columns is not None:
         for name, values in block.columns.items():
             if str(name) in (block.color, block.shape) or _tells_samples_apart(values):
-                colourings.append(_of_column(str(name), values, block))
+                found.append(_of_column(str(name), values, block))
     for name in dict.fromkeys(name for picture in block.pictures for name in picture.values):
-        colourings.append(_of_pictures(name, [picture.values.get(name) for picture in block.pictures]))
+        found.append(_of_pictures(name, [picture.values.get(name) for picture in block.pictures]))
     if block.genes is not None:
         for name, values in block.genes.items():
-            colourings.append(replace(_scale(str(name), "Genes", [values.to_numpy(float)]), high_on_top=True))
-    return colourings
+            found.append(replace(_scale(str(name), "Genes", [values.to_numpy(float)]), high_on_top=True))
+    return found
 
 
 def _tells_samples_apart(values: pd.Series) -> bool:
@@ -104,8 +105,8 @@ def is_measurement(values: pd.Series) -> bool:
 def _of_column(name: str, values: pd.Series, block: Pictures) -> Colouring:
     if is_measurement(values):
         return _scale(name, "Sample columns", [values.to_numpy(float, na_value=np.nan)])
-    if values.dtype == object:
-        values = values.map(str, na_action="ignore")
+    if values.dtype == object or values.dtype.kind == "M":
+        values = values.astype(str).where(values.notna())
     coded = pd.Categorical(values).remove_unused_categories()
     coded = coded.remove_categories([level for level in coded.categories if not str(level).strip()])
     classes = [_class_name(level) for level in coded.categories]

@@ -95,7 +95,8 @@ function chosenShapes({ view, look, picture, names, chosen, neighbors }, size) {
   return [veil, ...neighbors.map(spoke), ...ring, ...dots];
 }
 
-// Each name takes the free place beside its sample that covers the fewest others. With none free, it is left out.
+// Each name takes the place by its sample where it covers no other, nor seems to belong to one. With no such place it is
+// left out, unless the sample is chosen or flagged.
 function nameLabels(scene, ranges, pixels, size, fontSize) {
   const spot = (row) => [scene.view.x[row], scene.view.y[row]].map(
     (value, axis) => (pixels[axis] * (value - ranges[axis][0])) / (ranges[axis][1] - ranges[axis][0]),
@@ -104,8 +105,10 @@ function nameLabels(scene, ranges, pixels, size, fontSize) {
   const isInside = (box) => [[box.x, box.width], [box.y, box.height]].every(
     ([middle, length], axis) => middle >= length / 2 && middle + length / 2 <= pixels[axis],
   );
-  const nearby = scene.rows.slice(0, MOST_DOTS_AVOIDED);
-  const dots = nearby.map(spot).map(([x, y]) => ({ x, y, width: size, height: size }));
+  const dots = scene.rows.slice(0, MOST_DOTS_AVOIDED).map((row) => {
+    const [x, y] = spot(row);
+    return { row, x, y, width: size, height: size };
+  });
   const taken = [];
   return scene.labelled.flatMap((row) => {
     const [x, y] = spot(row);
@@ -114,6 +117,10 @@ function nameLabels(scene, ranges, pixels, size, fontSize) {
     const text = shortened(scene.names[row]);
     const [width, height] = [textWidth(text, fontSize) + 3, fontSize + 2];
     const radius = size / 2 + (isChosen || isMarked ? 8 : 1);
+    const dotsNear = (box, margin) => {
+      const around = { ...box, width: width + 2 * margin, height: height + margin };
+      return dots.filter((dot) => overlap(around, dot) && dot.row !== row).length;
+    };
     const places = LABEL_DISTANCES.flatMap((distance) => {
       const [aside, above] = [radius + distance + width / 2, radius + distance + height / 2];
       const shifts = [[aside, 0], [-aside, 0], ...[0, 1, -1].flatMap((side) => [[(side * width) / 2, above], [(side * width) / 2, -above]])];
@@ -121,8 +128,8 @@ function nameLabels(scene, ranges, pixels, size, fontSize) {
     });
     const [place] = places
       .filter((box) => isInside(box) && !taken.some((other) => overlap(box, other)))
-      .map((box) => ({ ...box, covered: dots.filter((dot) => overlap(box, dot)).length }))
-      .sort((a, b) => a.covered - b.covered);
+      .map((box) => ({ ...box, covered: dotsNear(box, 0), mistakable: box.isFar ? 0 : dotsNear(box, size) }))
+      .sort((a, b) => a.covered - b.covered || a.mistakable - b.mistakable);
     if (!place || (place.covered && !isChosen && !isMarked)) return [];
     taken.push(place);
     const color = isMarked ? MARK : "#566070";

@@ -253,8 +253,9 @@ class Gallery {
   showStatus() {
     if (this.chosen === null) {
       const click = this.neighbors ? "see its true neighbours" : "mark it in every picture";
-      const drag = this.dimension === 3 ? "turn the picture" : "zoom";
-      const hint = `Click a sample to ${click}, or a class in the legend to bring it forward. Drag to ${drag}.`;
+      const zoom = IS_TOUCH_SCREEN ? "" : "Drag to zoom.";
+      const drag = this.dimension === 3 ? "Drag to turn." : zoom;
+      const hint = `Click a sample to ${click}, or a class in the legend to bring it forward. ${drag}`;
       this.status.replaceChildren(element("span", { class: "hint" }, hint));
       return;
     }

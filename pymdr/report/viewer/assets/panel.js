@@ -5,6 +5,7 @@ const PLOT_CONFIG = { displayModeBar: false, doubleClick: false, showTips: false
 const RADIANS_PER_PIXEL = 0.01;
 const MOVING_SVG_POINTS = 600; // while a picture is being turned
 const MOVING_WEBGL_POINTS = 5000;
+const IS_TOUCH_SCREEN = matchMedia("(pointer: coarse)").matches; // where dragging must scroll the page, not zoom
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 const ZOOM_KEYS = { "+": 0.7, "=": 0.7, "-": 1 / 0.7 };
 
@@ -102,8 +103,7 @@ class Panel {
     const isNew = !this.plot.layout;
     const figure = this.figure(options);
     const { layout, samples, rings } = figure;
-    // On a touch screen, dragging must scroll the page.
-    layout.dragmode = this.isTurned || matchMedia("(pointer: coarse)").matches ? false : "zoom";
+    layout.dragmode = this.isTurned || IS_TOUCH_SCREEN ? false : "zoom";
     layout.hoverlabel = { bgcolor: "#fff", bordercolor: "#9aa4b1", align: "left", font: { color: INK, family: FONT } };
     Plotly.react(this.plot, [this.withHover(samples()), rings()], layout, PLOT_CONFIG);
     if (isNew) this.listen();

@@ -149,15 +149,16 @@ install_pymdr <- function(source = NULL, python = NULL, envdir = file.path(tools
                           vignette = TRUE) {
   source <- .pip_source(source)
   needs_git <- startsWith(source, "git+")
-  python <- .choose_python(python, needs_git)
-  .require_tools(python, needs_git, needs_venv = TRUE)
+  is_new <- .may_replace(normalizePath(envdir, "/", mustWork = FALSE))
+  python <- .choose_python(if (is_new) python else .python_in(envdir), needs_git)
+  .require_tools(python, needs_git, needs_venv = is_new)
   for (folder in dirname(c(envdir, .python_record()))) {
     dir.create(folder, showWarnings = FALSE, recursive = TRUE)
     if (file.access(folder, 2) != 0) stop("The folder ", folder, " cannot be written to.", call. = FALSE)
   }
   envdir <- normalizePath(file.path(normalizePath(dirname(envdir), "/"), basename(envdir)), "/", mustWork = FALSE)
   message("Installing pymdr from ", source, " into ", envdir, ".")
-  if (.may_replace(envdir)) {
+  if (is_new) {
     # It is built beside the earlier one, which goes only when this one has answered a call.
     draft <- tempfile(paste0(basename(envdir), "-draft-"), dirname(envdir))
     on.exit(unlink(draft, recursive = TRUE))

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Build the R package and run R CMD check, with testthat, on the tarball. A warning fails. Usage: check-r.sh PYTHON
+# Build the R package and run R CMD check, with testthat, on the tarball. A warning or note fails. Usage: check-r.sh PYTHON
 set -eu
 if ! command -v Rscript >/dev/null; then
     echo "R is not installed, so the R package is not checked."
@@ -16,6 +16,8 @@ mkdir -p repository/src/contrib && touch repository/src/contrib/PACKAGES
 echo 'options(repos = c(CRAN = paste0("file://", Sys.getenv("PYMDR_REPOSITORY"))))' > profile.R
 export PYMDR_REPOSITORY="$PWD/repository" R_PROFILE_USER="$PWD/profile.R"
 R CMD build "$root/r_wrapper"
-R CMD check --no-manual pymdr_*.tar.gz || { cat pymdr.Rcheck/tests/testthat.Rout*; exit 1; }
+# The build has just run the vignette.
+R CMD check --no-manual --no-vignettes pymdr_*.tar.gz || { cat pymdr.Rcheck/tests/testthat.Rout*; exit 1; }
 grep '^\[ FAIL' pymdr.Rcheck/tests/testthat.Rout | tail -n 1
-! grep -E '^Status:.*(WARNING|ERROR)' pymdr.Rcheck/00check.log
+# A suggested package that this machine lacks is no fault of the package.
+! grep -E '^\* .* (NOTE|WARNING|ERROR)$' pymdr.Rcheck/00check.log | grep -v 'package dependencies ... NOTE'

@@ -11,6 +11,14 @@ from pymdr.files import shipped_folder
 from pymdr.io.r.session import find_rscript
 
 FIRST_CALL = "pymdr::PCA(matrix(sin((1:600)^2), 20))"
+_ENSURE_RETICULATE = """
+.libPaths(c(commandArgs(TRUE), .libPaths()))
+if (!nzchar(system.file(package = "reticulate"))) {
+  if (identical(unname(getOption("repos")["CRAN"]), "@CRAN@")) chooseCRANmirror(ind = 1)
+  install.packages("reticulate")
+  if (!nzchar(system.file(package = "reticulate"))) stop("the R package reticulate could not be installed")
+}
+"""
 
 
 def run_r(code: str, *arguments: str) -> str:
@@ -81,9 +89,11 @@ def ensure_rpy2(say: Callable[[str], None] = print) -> None:
 
 def install_r_package(library: Path | str | None = None) -> str:
     """Install the R package, tell it where this Python is, and return the R library that it went to."""
-    libraries = [] if library is None else [str(library)]
-    folder = str(shipped_folder("r_wrapper"))
-    return _call_installer("do.call(.install_package, as.list(given))", folder, sys.executable, *libraries)
+    folder = str(Path(library or _call_installer(".writable_library()")).expanduser())
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    run_r(_ENSURE_RETICULATE, folder)
+    source = str(shipped_folder("r_wrapper"))
+    return _call_installer(".install_package(given[1], given[2], given[3])", source, sys.executable, folder)
 
 
 def _with_package(library: str, call: str, *arguments: str) -> str:

@@ -27,8 +27,7 @@
     python <- .recorded_python()
     # Left to itself, reticulate may download a Python.
     if (!length(python)) .fail("pymdr's Python is not installed yet. Run pymdr::install_pymdr() once.", call)
-    Sys.setenv(RETICULATE_PYTHON = python)
-    on.exit(Sys.unsetenv("RETICULATE_PYTHON"))
+    withr::local_envvar(RETICULATE_PYTHON = python)
   }
   run <- function(code) {
     tryCatch(reticulate::py_run_string(code, local = TRUE, convert = FALSE), error = function(problem) {

@@ -12,7 +12,7 @@ eset_parts <- function(x) {
   parts <- list(layout = list(class = "ExpressionSet"))
   parts <- with_annotation(parts, "obs", Biobase::pData(x), "pData")
   parts <- with_annotation(parts, "var", Biobase::fData(x), "fData")
-  experiment <- sapply(MIAME_SLOTS, methods::slot, object = Biobase::experimentData(x), simplify = FALSE)
+  experiment <- Map(function(name) methods::slot(Biobase::experimentData(x), name), MIAME_SLOTS)
   protocol <- Biobase::protocolData(x)
   parts$uns <- c(Biobase::notes(x), drop_empty(list(
     experimentData = Filter(function(value) length(value) && !identical(value, ""), experiment),

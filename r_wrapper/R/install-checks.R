@@ -1,14 +1,12 @@
 # What an installation needs from the machine. `pymdr install-r` and `pymdr doctor` run this file on its own.
 
-# R puts the system's libraries first, where another Python would find the wrong libpython.
-.with_own_libraries <- function(code) {
-  before <- Sys.getenv("LD_LIBRARY_PATH")
-  if (nzchar(before)) {
-    on.exit(Sys.setenv(LD_LIBRARY_PATH = before))
-    folders <- grep("^/usr/lib(64|/[^/]+-linux-gnu)?$", strsplit(before, ":")[[1]], value = TRUE, invert = TRUE)
-    Sys.setenv(LD_LIBRARY_PATH = paste(folders, collapse = ":"))
-  }
-  code
+# R puts the system's libraries first, where another Python would find the wrong libpython. This is the shell's
+# assignment that takes them out for one command.
+.own_libraries <- function() {
+  if (.Platform$OS.type == "windows") return(character())
+  folders <- strsplit(Sys.getenv("LD_LIBRARY_PATH"), ":")[[1]]
+  own <- grep("^/usr/lib(64|/[^/]+-linux-gnu)?$", folders, value = TRUE, invert = TRUE)
+  paste0("LD_LIBRARY_PATH=", shQuote(paste(own, collapse = ":")))
 }
 
 .PYTHON_PROBE <- "
@@ -26,7 +24,7 @@ print(os.name == 'nt' or bool(setting('PYTHONFRAMEWORK')) or any(map(os.path.exi
 # NULL if `python` is no Python 3.
 .describe_python <- function(python) {
   answer <- tryCatch(
-    suppressWarnings(.with_own_libraries(system2(python, "-", input = .PYTHON_PROBE, stdout = TRUE, stderr = FALSE))),
+    suppressWarnings(system2(python, "-", input = .PYTHON_PROBE, stdout = TRUE, stderr = FALSE, env = .own_libraries())),
     error = function(problem) NULL
   )
   if (length(answer) != 3 || !grepl("^3\\.[0-9]+$", answer[1])) return(NULL)

@@ -6,14 +6,8 @@
 }
 
 # Installs the package in `folder`, records its Python, and returns the library used.
-.install_package <- function(folder, python, lib = .writable_library()) {
-  dir.create(lib, showWarnings = FALSE, recursive = TRUE)
+.install_package <- function(folder, python, lib) {
   .libPaths(c(lib, .libPaths()))
-  if (!nzchar(system.file(package = "reticulate"))) {
-    if (identical(unname(getOption("repos")["CRAN"]), "@CRAN@")) utils::chooseCRANmirror(ind = 1)
-    utils::install.packages("reticulate", lib)
-    if (!nzchar(system.file(package = "reticulate"))) stop("the R package reticulate could not be installed")
-  }
   command <- c("CMD", "INSTALL", "-l", shQuote(lib), shQuote(folder))
   log <- suppressWarnings(system2(file.path(R.home("bin"), "R"), command, stdout = TRUE, stderr = TRUE))
   if (!is.null(attr(log, "status"))) stop(paste(log, collapse = " "))

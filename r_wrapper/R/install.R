@@ -61,13 +61,9 @@
 
 # Runs a program and returns its lines, of which the last are shown if it fails. Those that match `dotted` show a dot.
 .run <- function(step, program, arguments, dotted = NULL, variables = character()) {
-  before <- Sys.getenv(names(variables), unset = NA, names = TRUE)[names(variables)]
-  on.exit(for (name in names(before)) {
-    if (is.na(before[[name]])) Sys.unsetenv(name) else do.call(Sys.setenv, as.list(before[name]))
-  })
-  if (length(variables)) do.call(Sys.setenv, as.list(variables))
-  command <- paste(c(shQuote(c(program, arguments)), "2>&1"), collapse = " ")
-  output <- .with_own_libraries(pipe(if (.Platform$OS.type == "windows") paste0('"', command, '"') else command, "r"))
+  if (length(variables)) withr::local_envvar(variables)
+  command <- paste(c(.own_libraries(), shQuote(c(program, arguments)), "2>&1"), collapse = " ")
+  output <- pipe(if (.Platform$OS.type == "windows") paste0('"', command, '"') else command, "r")
   lines <- character()
   while (length(line <- readLines(output, 1, warn = FALSE))) {
     lines <- c(lines, line)

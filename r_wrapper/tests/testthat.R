@@ -1,4 +1,4 @@
 library(testthat)
 library(pymdr)
 
-test_check("pymdr")
+test_check("pymdr", stop_on_warning = TRUE)

@@ -7,12 +7,7 @@ stand_in <- function(folder, name, ...) {
   file.path(folder, name)
 }
 
-with_variables <- function(code, ...) {
-  before <- Sys.getenv(names(list(...)), names = TRUE)
-  on.exit(do.call(Sys.setenv, as.list(before)))
-  Sys.setenv(...)
-  code
-}
+with_variables <- function(code, ...) withr::with_envvar(c(...), code)
 
 test_that("all that is missing is named at once, before anything is made", {
   skip_on_os(c("windows", "mac"))

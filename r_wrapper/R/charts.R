@@ -99,7 +99,9 @@
   paste0(strrep(" ", stats::ave(seq_along(names), names, FUN = seq_along) - 1), names)
 }
 
-.MEASURES <- c(balanced_accuracy = "Balanced accuracy", accuracy = "Accuracy")
+.MEASURES <- c(balanced_accuracy = "Balanced accuracy", accuracy = "Accuracy", r2 = "R\u00b2",
+               mean_absolute_error = "Mean absolute error")
+.GUESSING <- c("majority", "training_mean")
 
 .benchmark_chart <- function(x, measure = NULL, type = NULL) {
   if (.choose(type, c("scores", "pictures"), "type") == "pictures") return(.pictures_chart(x))
@@ -109,10 +111,10 @@
     return(.chart("bars", scores, c(x = "score", y = "method", panel = "dim"), "Neighbourhoods kept (area under R_NX)"))
   }
   measure <- .choose(measure, intersect(names(.MEASURES), names(scores)), "measure")
-  chance <- mean(scores[scores$method == "majority", measure])
+  chance <- mean(scores[scores$method %in% .GUESSING, measure])
   # The unreduced data stand beside the methods of each dimension.
   panels <- lapply(setdiff(unique(scores$dim), c("all", "none")), function(dim) {
-    shown <- scores[scores$method != "majority" & scores$dim %in% c(dim, "all"), ]
+    shown <- scores[!scores$method %in% .GUESSING & scores$dim %in% c(dim, "all"), ]
     data.frame(method = .title_of(shown$method), dim = dim, score = shown[[measure]])
   })
   table <- do.call(rbind, panels)
@@ -125,13 +127,14 @@
 .pictures_chart <- function(x) {
   flat <- Filter(function(picture) ncol(picture) == 2, x$pictures)
   if (!length(flat)) .fail("The benchmark has no 2-D picture. Include 2 in dims.", NULL)
+  labels <- intersect(c("class", "value"), names(x$samples))
   table <- do.call(rbind, Map(function(picture, name) {
     points <- data.frame(.x = picture[, 1], .y = picture[, 2], method = .title_of(sub("_2d$", "", name)))
-    points$class <- x$samples[["class"]]
+    points[labels] <- x$samples[labels]
     points
   }, flat, names(flat)))
   table$method <- .in_order(table$method)
-  mapping <- c(x = ".x", y = ".y", panel = "method", colour = if (!is.null(table$class)) "class")
+  mapping <- c(x = ".x", y = ".y", panel = "method", colour = labels)
   .chart("points", table, mapping, "Axis 1", "Axis 2")
 }
 
@@ -157,7 +160,7 @@
 .sweep_chart <- function(x, swept, xlab, measure) {
   x <- as.data.frame(x)
   measure <- .choose(measure, intersect(names(.MEASURES), names(x)), "measure")
-  dim <- x$dim[!x$method %in% c("majority", "no_reduction")][1]
+  dim <- x$dim[!x$method %in% c(.GUESSING, "no_reduction")][1]
   shown <- x[x$dim == dim, ]
   means <- stats::aggregate(list(score = shown[[measure]]), shown[c(swept, "method")], mean, na.rm = TRUE)
   means$method <- factor(.title_of(means$method), .title_of(unique(shown$method)))
@@ -176,7 +179,7 @@
   type <- .choose(type, intersect(c("benchmarks", "noise", "simulation"), names(x)), "type")
   if (type == "noise") return(.noise_chart(x$noise, measure))
   if (type == "simulation") return(.simulation_chart(x$simulation, measure))
-  scores <- x$benchmarks[!x$benchmarks$method %in% c("majority", "no_reduction"), ]
+  scores <- x$benchmarks[!x$benchmarks$method %in% c(.GUESSING, "no_reduction"), ]
   measure <- .choose(measure, intersect(names(.MEASURES), names(scores)), "measure")
   table <- data.frame(method = .top_down(.title_of(scores$method)), dim = .dim_titles(scores$dim), score = scores[[measure]])
   .chart("boxes", table, c(x = "score", y = "method", panel = "dim"), .MEASURES[[measure]],

@@ -48,7 +48,9 @@ embeddingDR <- function(x, name = NULL) {
   ifelse(names %in% names(titles), titles[names], names)
 }
 
-.title_of <- function(methods) .titled(methods, c(.METHOD_TITLES, no_reduction = "No reduction", majority = "Majority class"))
+.BASELINE_TITLES <- c(no_reduction = "No reduction", majority = "Majority class", training_mean = "The mean")
+
+.title_of <- function(methods) .titled(methods, c(.METHOD_TITLES, .BASELINE_TITLES))
 
 .axis_titles <- function(x) {
   axes <- seq_len(ncol(x))

@@ -20,7 +20,7 @@ Every function takes these. A \emph{container} has genes in rows, knows its samp
   \strong{Object} \tab \strong{Values used} \cr
   Matrix, sparse Matrix, data frame \tab All, with \strong{samples in rows} \cr
   List of a matrix and \code{labels} \tab The matrix; the labels' length tells where the samples are \cr
-  \code{dist} \tab The distances, in functions that need no genes \cr
+  \code{dist} \tab The distances, in \code{PCA} and the other reducers \cr
   ExpressionSet \tab \code{exprs} \cr
   SummarizedExperiment, SingleCellExperiment \tab \code{logcounts}, else the first assay \cr
   DESeqDataSet; DESeqTransform \tab The raw counts; the transformed values \cr

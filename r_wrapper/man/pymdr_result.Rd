@@ -24,7 +24,8 @@ table. \code{plot} draws with base graphics; ggplot2's \code{autoplot} takes the
   \code{qualityDR} \tab The neighbours kept, by their number \tab \cr
   \code{axisGenes}, \code{selectGenes} \tab The leading genes \tab \code{n}, for the latter
 }
-\code{measure} is \code{"balanced_accuracy"}, which weighs all classes alike, or \code{"accuracy"}.
+\code{measure} is \code{"balanced_accuracy"}, which weighs all classes alike, or \code{"accuracy"}; for a measured label,
+\code{"r2"} or \code{"mean_absolute_error"}.
 }
 \usage{
 \method{print}{pymdr_result}(x, ...)

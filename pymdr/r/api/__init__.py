@@ -1,5 +1,6 @@
 """The functions of the R package. Each is declared once, beside the Python that answers it."""
 
+from dataclasses import replace
 from functools import cache
 
 from pymdr.r.api.declaration import RFunction
@@ -24,5 +25,5 @@ def all_functions() -> dict[str, RFunction]:
     modules = (rdrtoolbox, reducers, exploration, audits, benchmarks, genes, studies, data, preprocessing, projection)
     declared = [value for module in modules for value in vars(module).values() if isinstance(value, RFunction)]
     functions = {function.name: function for function in declared}
-    # Isomap and LLE keep RDRToolbox's signatures.
-    return {**{function.name: function for function in reducers.matrix_functions()}, **functions}
+    on_matrices = {function.name: replace(function, takes_distances=True) for function in reducers.matrix_functions()}
+    return {**on_matrices, **functions}  # Isomap and LLE keep RDRToolbox's signatures

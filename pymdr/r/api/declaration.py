@@ -36,7 +36,7 @@ class RFunction:
     invisible: bool = False
     # The formals that come from this specification reach the answer as one checked instance of it, named `options`.
     specification: type[Options] | None = None
-    takes_distances: bool = False  # as does every function with the argument `metric`
+    takes_distances: bool = False  # a `dist` as its data; its `metric`, if it has one, is then "precomputed"
 
     def call(self, given: dict[str, RValue]) -> RValue:
         given = matched_by_name(implied_by_data(self.name, given, self.takes_distances))

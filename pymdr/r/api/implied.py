@@ -13,10 +13,12 @@ def implied_by_data(function: str, given: dict[str, RValue], takes_distances: bo
     data = given[argument]
     if data.type == "list" and "labels" in given and given["labels"].type == "NULL":
         return {**given, "labels": ask_r("default_labels", data, argument)}
-    if "dist" not in data.attr("class") or takes_distances:
+    if "dist" not in data.attr("class"):
         return given
-    if "metric" not in given:
+    if not takes_distances:
         raise ValueError(f"{argument} holds distances, but {function}() needs the values of the genes.")
+    if "metric" not in given:
+        return given
     if given["metric"].simple() not in ("euclidean", "precomputed", None):
         raise OptionError("metric", f"does not apply, since {argument} holds distances already.")
     return {**given, "metric": text("precomputed")}

@@ -99,4 +99,5 @@ test_that("a dist is distances", {
   expect_equal(Isomap(stats::dist(x), verbose = FALSE), Isomap(x, verbose = FALSE))
   expect_error(PCA(d, metric = "cosine"), "^metric does not apply")
   expect_error(selectGenes(d, rep(1:2, 15)), "holds distances, but selectGenes")
+  expect_error(exploreDR(d), "holds distances, but exploreDR")
 })

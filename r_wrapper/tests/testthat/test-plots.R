@@ -89,6 +89,7 @@ test_that("every result prints, knits, becomes a table and draws both ways", {
   results <- suppressMessages(list(
     benchmark, compareDR(list(a = benchmark, b = benchmark)),
     do.call(benchmarkDR, c(list(d$data, dims = 2), quick)),
+    do.call(benchmarkDR, c(list(d$data, rowMeans(d$data), dims = 2), quick)),
     do.call(noiseDR, c(list(d, variances = c(0, 0.1)), quick)),
     do.call(simulationDR, c(list(c(10, 90), n_sets = 1, dims = 2, n_samples = 18, n_genes = 200), quick)),
     evaluateSelection(d, dims = 3, n_splits = 2, n_jobs = 1, progress = FALSE),

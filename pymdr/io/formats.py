@@ -182,7 +182,8 @@ def _read_folder(folder: Path, options: ReadOptions) -> AnnData:
 
 
 def _read_hdf5(path: Path, options: ReadOptions) -> AnnData:
-    with reading("h5ad or 10x file"), h5py.File(path) as file:
+    kind = "h5ad file" if path.suffix.lower() == ".h5ad" else "h5ad or 10x file"
+    with reading(kind), h5py.File(path) as file:
         if tenx_groups(file):
             require_only(options)
             return read_tenx_h5(file)

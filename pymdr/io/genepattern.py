@@ -82,7 +82,8 @@ def read_res(grid: Grid, options: ReadOptions) -> AnnData:
     if start is None or start + 1 == len(grid.head):
         raise ValueError("It is no complete RES file: the number of genes should be on line 3, and the genes below.")
     (n_genes,), genes = _counts(grid.head[start][1], 1), grid.head[start + 1 :]
-    names = [*trimmed(grid.head[0][1]), ""]
+    names = trimmed(grid.head[0][1])
+    names += [""] * (len(names) % 2)  # the last column of calls has no name
     values = list(range(2, len(names), 2))
     require_shape(n_genes, len(values))
     text = [0, 1, *(column + 1 for column in values)]

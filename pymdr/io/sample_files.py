@@ -155,7 +155,7 @@ def _strand_of(genes: list[str], counts: Array) -> str | None:
     """None if the sample has too few reads to tell."""
     is_gene = [not gene.startswith("N_") for gene in genes]
     _, forward, reverse = np.nansum(counts[is_gene], axis=0)
-    if forward + reverse < _READS_TO_JUDGE:
+    if not _READS_TO_JUDGE <= forward + reverse < np.inf:
         return None
     share = forward / (forward + reverse)
     if share >= _STRANDED:

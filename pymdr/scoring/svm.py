@@ -1,15 +1,20 @@
-"""A compiled support vector machine on a given kernel, with leave-one-out by warm restarts.
+"""A compiled support vector machine on a Gaussian kernel, with leave-one-out by warm restarts.
 
-Coefficients are signed, β = y·α, and lie in a box [low, high]. A sample whose box is [0, 0] takes no part in
-the fit, yet its residual y − Kβ is kept up to date, so its decision value comes free. That one device serves
-left-out samples and the other classes of a one-against-one pair. Ties and the bias follow libsvm.
+Coefficients are signed, β = y·α, and lie between 0 and a signed bound. A sample whose bound is 0 takes no part in the
+fit, yet its residual y − Kβ is kept up to date, so its decision value comes free. That one device serves left-out
+samples, the other classes of a one-against-one pair, and the padding of every array to whole SIMD vectors.
+
+A benchmark fits millions of these, so every loop over the samples is written for the compiler to vectorise: kernel and
+residuals have single precision, as libsvm's kernel has, and maxima are taken of integers. Arrays are allocated by the
+callers in Python, because allocation takes numba seconds to compile. The compiled functions share this file, because
+numba's cache does not notice a change in another.
 """
 
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from pymdr._support.compiled import compiled
 from pymdr.core import Array
 
 TOLERANCE = 1e-3
@@ -17,158 +22,289 @@ _COARSE_TOLERANCE = 0.1
 _SIGN_SAFETY = 5.0
 _AT_BOUND = 1e-12  # a coefficient left a rounding error from its bound would pass for free, and set the bias
 _MAX_STEPS_PER_SAMPLE = 2000
+_TIE = 1e-6  # weighted errors that agree this far are equal
+_LANES = 8
+_LOG2_E = float(np.log2(np.e))
+_LN_2 = np.float32(np.log(2))
+
+# The rows of a fit's state. RISE is 0 where β may rise and FALL is 0 where it may fall; elsewhere they are _BLOCKED.
+RESIDUAL, RISE, FALL = range(3)
+_BLOCKED = np.float32(-1e30)
+_ZERO = np.float32(0)
+
+_inner = compiled(error_model="numpy", fastmath={"contract"}, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+_outer = compiled(error_model="numpy", fastmath={"contract"}, no_cfunc_wrapper=True)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
-def smo(K: Array, low: Array, high: Array, beta: Array, residual: Array, tolerance: float) -> float:
-    """Optimise `beta` and `residual` in place from any feasible start (Fan et al. 2005); return the bias.
+@_inner
+def _key(value: float) -> np.int32:
+    """An integer with the order of the numbers."""
+    bits = np.float32(value).view(np.int32)
+    return np.int32(bits ^ ((bits >> 31) & 0x7FFFFFFF))
 
-    K must have a constant diagonal.
-    """
-    n = len(beta)
-    top = bottom = 0.0
-    for _ in range(_MAX_STEPS_PER_SAMPLE * n):
-        i, top, bottom = -1, -np.inf, np.inf
-        for t in range(n):
-            if residual[t] > top and beta[t] < high[t]:
-                i, top = t, residual[t]
-            if residual[t] < bottom and beta[t] > low[t]:
-                bottom = residual[t]
-        if top - bottom < tolerance:
-            break
-        row = K[i]
-        j, best_square, best_curvature = -1, 0.0, 1.0
-        for t in range(n):
-            slope = top - residual[t] if beta[t] > low[t] else 0.0
-            curvature = max(2 * (row[i] - row[t]), 1e-12)
-            if slope * abs(slope) * best_curvature > best_square * curvature:
-                j, best_square, best_curvature = t, slope * slope, curvature
-        room_i, room_j = high[i] - beta[i], beta[j] - low[j]
-        step = min((top - residual[j]) / best_curvature, room_i, room_j)
-        beta[i] = high[i] if room_i - step < _AT_BOUND else beta[i] + step
-        beta[j] = low[j] if room_j - step < _AT_BOUND else beta[j] - step
-        other_row = K[j]
-        for t in range(n):
-            residual[t] -= step * (row[t] - other_row[t])
-    total, n_free = 0.0, 0
+
+@_inner
+def _largest(values: Array, row: int, state: Array, allowed: int) -> int:
+    """Where a row of `values` is largest, among the samples that the row `allowed` of `state` does not block."""
+    n, top = state.shape[1], _key(-np.inf)
     for t in range(n):
-        if low[t] < beta[t] < high[t]:
-            total += residual[t]
-            n_free += 1
-    return total / n_free if n_free else 0.5 * (top + bottom)
+        top = max(top, _key(values[row, t] + state[allowed, t]))
+    first = np.int32(n)
+    for t in range(n):
+        first = min(first, np.int32(t if _key(values[row, t] + state[allowed, t]) == top else n))
+    return first
 
 
-@njit(cache=True, nogil=True)
-def _shift(K: Array, beta: Array, residual: Array, i: int, value: float) -> None:
-    change, row = value - beta[i], K[i]
-    beta[i] = value
-    for t in range(len(beta)):
-        residual[t] -= change * row[t]
+@_inner
+def _set(bounds: Array, beta: Array, state: Array, i: int, value: float) -> None:
+    low, high = min(bounds[i], 0.0), max(bounds[i], 0.0)
+    may_rise, may_fall = value < high - _AT_BOUND, value > low + _AT_BOUND
+    if may_rise and may_fall:
+        beta[i] = value
+    else:
+        beta[i] = low if may_rise else high
+    state[RISE, i] = _ZERO if may_rise else _BLOCKED
+    state[FALL, i] = _ZERO if may_fall else _BLOCKED
 
 
-@njit(cache=True, nogil=True)
-def _withdraw(K: Array, low: Array, high: Array, beta: Array, residual: Array, i: int) -> None:
+@_outer
+def start(K: Array, bounds: Array, beta: Array, state: Array) -> None:
+    """Fill `state` for any feasible `beta`, such as the solution for a similar kernel."""
+    n = len(beta)
+    for t in range(n):
+        state[RESIDUAL, t] = (bounds[t] > 0) - (bounds[t] < 0)
+        state[RISE, t] = _ZERO if beta[t] < max(bounds[t], 0.0) else _BLOCKED
+        state[FALL, t] = _ZERO if beta[t] > min(bounds[t], 0.0) else _BLOCKED
+    for i in range(n):
+        if beta[i] != 0:
+            weight = np.float32(beta[i])
+            for t in range(n):
+                state[RESIDUAL, t] -= weight * K[i, t]
+
+
+@_outer
+def smo(K: Array, bounds: Array, beta: Array, state: Array, tolerance: float) -> float:
+    """Optimise `beta` and `state` in place, two coefficients at a time (Fan et al. 2005); return the bias."""
+    n = len(beta)
+    index_bits = 1
+    while index_bits < n:
+        index_bits = 2 * index_bits + 1
+    top = gap = _ZERO
+    for _ in range(_MAX_STEPS_PER_SAMPLE * n):
+        i = _largest(state, np.intp(RESIDUAL), state, np.intp(RISE))
+        top, own = state[RESIDUAL, i], K[i, i]
+        # The partner with the largest gain. Its index rides in the gain's last bits, which may as well be wrong.
+        widest = best = _key(-np.inf)
+        for t in range(n):
+            slope = top - state[RESIDUAL, t] + state[FALL, t]
+            widest = max(widest, _key(slope))
+            slope = max(slope, _ZERO)
+            gain = slope * slope / max(own - K[i, t], np.float32(1e-12))
+            best = max(best, np.int32(np.float32(gain).view(np.int32) & ~index_bits | t))
+        gap = np.int32(widest ^ ((widest >> 31) & 0x7FFFFFFF)).view(np.float32)
+        if gap < tolerance or state[RISE, i] != 0:
+            break
+        j = best & index_bits
+        curvature = max(own + K[j, j] - 2.0 * K[i, j], 1e-12)
+        room = min(max(bounds[i], 0.0) - beta[i], beta[j] - min(bounds[j], 0.0))
+        step = min((top - state[RESIDUAL, j]) / curvature, room)
+        _set(bounds, beta, state, i, beta[i] + step)
+        _set(bounds, beta, state, j, beta[j] - step)
+        change = np.float32(step)
+        for t in range(n):
+            state[RESIDUAL, t] -= change * (K[i, t] - K[j, t])
+    return top - 0.5 * gap
+
+
+@_inner
+def _withdraw(K: Array, bounds: Array, beta: Array, state: Array, i: int) -> None:
     """Zero beta[i] and hand its weight to the most similar samples with room, which keeps Σβ = 0."""
-    surplus = beta[i]
-    _shift(K, beta, residual, i, 0.0)
-    while abs(surplus) > _AT_BOUND:
-        limit = high if surplus > 0 else low
-        heir, similarity = -1, -np.inf
+    while abs(beta[i]) > _AT_BOUND:
+        direction = RISE if beta[i] > 0 else FALL
+        heir = _largest(K, i, state, direction)
+        if state[direction, heir] != 0:
+            break
+        value = min(max(beta[heir] + beta[i], min(bounds[heir], 0.0)), max(bounds[heir], 0.0))
+        change = np.float32(value - beta[heir])
+        beta[i] -= value - beta[heir]
+        _set(bounds, beta, state, heir, value)
         for t in range(len(beta)):
-            if K[i, t] > similarity and (limit[t] - beta[t]) * surplus > 0:
-                heir, similarity = t, K[i, t]
-        if heir < 0:
-            return
-        room = limit[heir] - beta[heir]
-        fills = abs(surplus) > abs(room) - _AT_BOUND
-        _shift(K, beta, residual, heir, limit[heir] if fills else beta[heir] + surplus)
-        surplus = surplus - room if fills else 0.0
+            state[RESIDUAL, t] -= change * (K[heir, t] - K[i, t])
+    rest = np.float32(beta[i])  # where nobody has room
+    if rest != 0:
+        for t in range(len(beta)):
+            state[RESIDUAL, t] += rest * K[i, t]
 
 
-@njit(cache=True, nogil=True)
-def _copy(source: Array, target: Array) -> None:
-    for t in range(len(source)):  # slice assignment takes seconds to compile
-        target[t] = source[t]
+class Folds(NamedTuple):
+    """The groups that are left out in turn, and the SVMs that they are left out of.
+
+    There is one SVM for each pair of classes and each way in which a group's leaving changes the classes' weights.
+    """
+
+    codes: Array
+    weights: Array  # of an error on each sample; they add up to the number of samples
+    members: Array  # the samples, group after group
+    starts: Array  # where each group begins in `members`, and the end
+    pairs: Array  # of classes
+    first_svm: Array  # for each group; the SVMs of the other pairs follow it
+    bounds: Array  # SVMs x padded samples
 
 
-@njit(cache=True, nogil=True)
-def _leave_out(
-    K: Array,
-    codes: Array,
-    groups: Array,
-    costs: Array,
-    costs_of_group: Array,
-    weights: Array,
-    max_errors: float,
-    tolerance: float,
-) -> Array:
-    """Fit all samples once for each row of `costs`, then withdraw each group from the fit that has its costs."""
-    n, n_classes = len(codes), codes.max() + 1
-    pairs = [(first, second) for first in range(n_classes) for second in range(first + 1, n_classes)]
-    shape = (len(costs) * len(pairs), n)
-    y, low, high = np.zeros(shape), np.zeros(shape), np.zeros(shape)
-    beta, residual, decision = np.zeros(shape), np.zeros(shape), np.zeros(shape)
-    has_free = np.zeros(len(y))
-    worst_margin = np.zeros(groups.max() + 1) + np.inf
-    for p in range(len(y)):
-        row, pair = divmod(p, len(pairs))
-        first, second = pairs[pair]
-        for t in range(n):
-            y[p, t] = residual[p, t] = 1.0 if codes[t] == first else -1.0 if codes[t] == second else 0.0
-            bound = costs[row, codes[t]] * y[p, t]
-            low[p, t], high[p, t] = min(bound, 0.0), max(bound, 0.0)
-        if row > 0:  # no box is smaller than in the first row, so its solution is a feasible start
-            _copy(beta[pair], beta[p])
-            _copy(residual[pair], residual[p])
-        bias = smo(K, low[p], high[p], beta[p], residual[p], tolerance)
-        for t in range(n):
-            decision[p, t] = y[p, t] - residual[p, t] + bias
-            if y[p, t] != 0 and costs_of_group[groups[t]] == row:
-                worst_margin[groups[t]] = min(worst_margin[groups[t]], y[p, t] * decision[p, t])
-            if low[p, t] < beta[p, t] < high[p, t]:
-                has_free[p] = 1.0
+class _Workspace(NamedTuple):
+    beta: Array  # SVMs x padded samples, and one more row for the SVM that a group is being left out of
+    state: Array  # likewise
+    biases: Array
+    queue: Array  # of the groups: how likely an error is, and whether the group is still to do
+    votes: Array  # samples x classes
+    predictions: Array
 
-    predictions, n_errors = codes * 0 - 1, 0.0
-    votes = np.zeros((n, n_classes))
-    new_low, new_high, new_beta, new_residual = np.zeros(n), np.zeros(n), np.zeros(n), np.zeros(n)
-    for _ in range(len(worst_margin)):
-        group = worst_margin.argmin()  # the likeliest errors first, so that a hopeless count ends early
-        worst_margin[group] = np.inf
-        members = [t for t in range(n) if groups[t] == group]
-        for pair, (first, second) in enumerate(pairs):
-            p = costs_of_group[group] * len(pairs) + pair
-            # Without a free vector the bias is the middle of an interval, which any removal may move.
-            settled = has_free[p] > 0
-            for t in members:
-                # Samples that are no support vectors change nothing, and a lone wrong one stays wrong.
-                stays_wrong = len(members) == 1 and y[p, t] * decision[p, t] < 0
-                settled = settled and (beta[p, t] == 0 or stays_wrong)
-            bias = 0.0
-            if not settled:
-                _copy(low[p], new_low)
-                _copy(high[p], new_high)
-                _copy(beta[p], new_beta)
-                _copy(residual[p], new_residual)
-                for t in members:
-                    new_low[t] = new_high[t] = 0.0
-                for t in members:
-                    _withdraw(K, new_low, new_high, new_beta, new_residual, t)
+
+@_inner
+def _leave_out(K: Array, folds: Folds, work: _Workspace, max_errors: float) -> float:
+    """Fit each SVM from the coefficients that it has, then withdraw each group in turn. Return the weighted errors."""
+    codes, weights, members, starts, pairs, first_svm, bounds = folds
+    betas, states, biases, queue, votes, predictions = work
+    beta, state, n_groups = betas[len(bounds)], states[len(bounds)], len(first_svm)
+    for svm in range(len(bounds)):
+        start(K, bounds[svm], betas[svm], states[svm])
+        biases[svm] = smo(K, bounds[svm], betas[svm], states[svm], np.float64(TOLERANCE))
+    # The likeliest errors go first, so that a hopeless count ends early.
+    for group in range(n_groups):
+        risk = -np.inf
+        for svm in range(first_svm[group], first_svm[group] + len(pairs)):
+            for place in range(starts[group], starts[group + 1]):
+                t = members[place]
+                y = (bounds[svm, t] > 0) - (bounds[svm, t] < 0)
+                risk = max(risk, y * (states[svm, RESIDUAL, t] - biases[svm]) + 0.2 * abs(betas[svm, t]))
+        queue[0, group], queue[1, group] = risk, 0
+
+    n_errors = 0.0
+    for _ in range(n_groups):
+        group = _largest(queue, np.intp(0), queue, np.intp(1))
+        queue[1, group] = _BLOCKED
+        first, end = starts[group], starts[group + 1]
+        for place in range(first, end):
+            for code in range(votes.shape[1]):
+                votes[members[place], code] = 0
+        for pair in range(len(pairs)):
+            svm = first_svm[group] + pair
+            # Samples that are no support vectors change nothing, and a lone wrong one stays wrong. But without a
+            # free vector the bias is the middle of an interval, which any removal may move.
+            is_settled = True
+            for place in range(first, end):
+                t = members[place]
+                y = (bounds[svm, t] > 0) - (bounds[svm, t] < 0)
+                excess = y * (states[svm, RESIDUAL, t] - biases[svm])  # 1 less the margin
+                stays_wrong = end - first == 1 and excess > 1
+                is_settled = is_settled and (betas[svm, t] == 0 or stays_wrong)
+            has_free = False
+            for t in range(len(codes) if is_settled else 0):
+                if states[svm, RISE, t] + states[svm, FALL, t] == 0:
+                    has_free = True
+                    break
+            source, bias = svm, biases[svm]
+            if not has_free:
+                source = len(bounds)
+                for t in range(len(beta)):
+                    beta[t] = betas[svm, t]
+                for row in range(3):
+                    for t in range(len(beta)):
+                        state[row, t] = states[svm, row, t]
+                for place in range(first, end):
+                    state[RISE, members[place]] = state[FALL, members[place]] = _BLOCKED
+                for place in range(first, end):
+                    _withdraw(K, bounds[svm], beta, state, members[place])
                 # Only signs are wanted: refine until the optimality error is small beside each decision value.
                 needed, reached = _COARSE_TOLERANCE, np.inf
                 while needed < reached:
-                    reached = max(0.5 * needed, tolerance)
-                    bias = smo(K, new_low, new_high, new_beta, new_residual, reached)
-                    for t in members:
-                        needed = min(needed, max(abs(y[p, t] - new_residual[t] + bias) / _SIGN_SAFETY, tolerance))
-            for t in members:
-                value = decision[p, t] if settled else y[p, t] - new_residual[t] + bias
-                votes[t, first if value > 0 else second] += 1
-        for t in members:
-            predictions[t] = votes[t].argmax()
-            n_errors += weights[t] * (predictions[t] != codes[t])
+                    reached = max(0.5 * needed, TOLERANCE)
+                    bias = smo(K, bounds[svm], beta, state, reached)
+                    for place in range(first, end):
+                        t = members[place]
+                        decision = (bounds[svm, t] > 0) - (bounds[svm, t] < 0) - state[RESIDUAL, t] + bias
+                        needed = min(needed, max(abs(decision) / _SIGN_SAFETY, TOLERANCE))
+            for place in range(first, end):
+                t = members[place]
+                decision = (bounds[svm, t] > 0) - (bounds[svm, t] < 0) - states[source, RESIDUAL, t] + bias
+                votes[t, pairs[pair, 0 if decision > 0 else 1]] += 1
+        for place in range(first, end):
+            t, winner = members[place], 0
+            for code in range(votes.shape[1]):
+                if votes[t, code] > votes[t, winner]:
+                    winner = code
+            predictions[t] = winner
+            if winner != codes[t]:
+                n_errors += weights[t]
         if n_errors > max_errors:
             break
-    return predictions
+    return n_errors
+
+
+@_inner
+def _fill_kernel(sq_distances: Array, gamma: float, K: Array) -> None:
+    """exp(−γ·d²) to single precision, as 2 to a whole power times a Taylor series: numba's exp is not vectorised."""
+    factor, one = np.float32(-gamma * _LOG2_E), np.float32(1)
+    for t in range(len(K)):
+        power = max(factor * sq_distances[t], np.float32(-60))
+        whole = np.int32(power - np.float32(0.5))
+        x = (power - np.float32(whole)) * _LN_2
+        series = np.float32(1 / 24) + x * (np.float32(1 / 120) + x * np.float32(1 / 720))
+        series = one + x * (one + x * (np.float32(1 / 2) + x * (np.float32(1 / 6) + x * series)))
+        K[t] = series * np.int32((whole + 127) << 23).view(np.float32)
+
+
+class Contests(NamedTuple):
+    """Each contest is for the embedding, and the number of its leading axes, with the fewest leave-out errors."""
+
+    admits: Array  # contests x dimensions from 1: Boolean
+    n_errors: Array  # of each contest's winner
+    n_components: Array
+    candidate: Array
+
+
+class _Kernel(NamedTuple):
+    sq_distances: Array
+    K: Array
+    flat_sq_distances: Array  # views of the two
+    flat_K: Array
+
+
+@_outer
+def _search(
+    axes: Array, gammas: Array, folds: Folds, contests: Contests, kernel: _Kernel, work: _Workspace
+) -> None:
+    """Each axis is added to the distances once, and each dimension starts from the SVMs of the one before."""
+    admits, n_errors, n_components, winner = contests
+    sq_distances, K, flat_sq_distances, flat_K = kernel
+    for candidate in range(len(axes)):
+        n_added = 0
+        for dim in range(1, axes.shape[1] + 1):
+            # Ties go to the lowest dimension, then to the earliest candidate.
+            limit = -1.0
+            for contest in range(len(admits)):
+                if admits[contest, dim - 1] and gammas[candidate, dim - 1] > 0:
+                    limit = max(limit, n_errors[contest] + (_TIE if dim < n_components[contest] else -_TIE))
+            if limit < 0:
+                continue
+            for axis in range(n_added, dim):
+                kept = np.float32(axis > 0)
+                for i in range(len(K)):
+                    here = axes[candidate, axis, i]
+                    for t in range(K.shape[1]):
+                        difference = axes[candidate, axis, t] - here
+                        sq_distances[i, t] = kept * sq_distances[i, t] + difference * difference
+            n_added = dim
+            _fill_kernel(flat_sq_distances, gammas[candidate, dim - 1], flat_K)
+            found = _leave_out(K, folds, work, limit)
+            for contest in range(len(admits)):
+                allowance = _TIE if dim < n_components[contest] else -_TIE
+                if admits[contest, dim - 1] and found <= n_errors[contest] + allowance:
+                    n_errors[contest], n_components[contest], winner[contest] = found, dim, candidate
+
+
+def padded(n_samples: int) -> int:
+    return -(-n_samples // _LANES) * _LANES
 
 
 def class_weights(codes: Array) -> Array:
@@ -177,66 +313,69 @@ def class_weights(codes: Array) -> Array:
     return len(codes) / (len(counts) * counts)
 
 
-class Folds(NamedTuple):
-    """The groups that are left out in turn, and what an error costs meanwhile."""
-
-    codes: Array
-    groups: Array
-    costs: Array  # rows of one factor of C for each class; the first is for all samples
-    costs_of_group: Array  # the row that holds while the group is left out
-    weights: Array  # of an error on each sample; they add up to the number of samples
+def class_pairs(n_classes: int) -> Array:
+    return np.array([(first, second) for first in range(n_classes) for second in range(first + 1, n_classes)])
 
 
-def make_folds(codes: Array, groups: Array, balanced: bool) -> Folds:
+def make_folds(codes: Array, groups: Array, balanced: bool, C: float = 1.0) -> Folds:
     """`codes` count from 0 without gaps. With `balanced`, unequal classes are weighted to count alike."""
-    groups, counts = np.unique(groups, return_inverse=True)[1], np.bincount(codes)
-    n_groups = groups.max() + 1
-    if not balanced or np.ptp(counts) == 0:
-        return Folds(codes, groups, np.ones((1, len(counts))), np.zeros(n_groups, dtype=np.intp), np.ones(len(codes)))
-    # A sample of a small class takes much of its class's weight with it, which would tilt the SVM against the
-    # very sample that is predicted. So those who stay inherit the weight of those who leave.
-    leaving = np.zeros((1 + n_groups, len(counts)), dtype=np.intp)
-    np.add.at(leaving, (1 + groups, codes), 1)
-    kinds, kind_of_group = np.unique(leaving, axis=0, return_inverse=True)  # sorted, so "none" comes first
-    weights = class_weights(codes)
-    costs = weights * counts / np.maximum(counts - kinds, 1)
-    return Folds(codes, groups, costs, kind_of_group.ravel()[1:], weights[codes])
+    codes, counts = codes.astype(np.intp), np.bincount(codes)
+    groups, sizes = np.unique(groups, return_inverse=True, return_counts=True)[1:]
+    weights, costs, costs_of_group = np.ones(len(counts)), np.ones((1, len(counts))), np.zeros_like(sizes)
+    if balanced and np.ptp(counts) > 0:
+        # A sample of a small class takes much of its class's weight with it, which would tilt the SVM against the
+        # very sample that is predicted. So those who stay inherit the weight of those who leave.
+        leaving = np.zeros((len(sizes), len(counts)), dtype=np.intp)
+        np.add.at(leaving, (groups, codes), 1)
+        kinds, costs_of_group = np.unique(leaving, axis=0, return_inverse=True)
+        weights = class_weights(codes)
+        costs = weights * counts / np.maximum(counts - kinds, 1)
+    pairs = class_pairs(len(counts))
+    signs = (codes == pairs[:, :1]).astype(float) - (codes == pairs[:, 1:])
+    bounds = np.zeros((len(costs) * len(pairs), padded(len(codes))))
+    bounds[:, : len(codes)] = (C * costs[:, None, codes] * signs).reshape(len(bounds), -1)
+    members, starts = np.argsort(groups, kind="stable"), np.append(0, sizes.cumsum())
+    return Folds(codes, weights[codes], members, starts, pairs, costs_of_group.ravel() * len(pairs), bounds)
 
 
-def leave_out_predictions(K: Array, folds: Folds, C: float = 1.0, max_errors: float = np.inf) -> Array:
-    """Predict each sample's class by an SVM fitted without the sample's group. K is a Gaussian kernel.
+def search(axes: Array, usable: Array, folds: Folds, admits: Array) -> tuple[Contests, Array]:
+    """Decide contests among embeddings by the leave-out errors of SVMs whose γ is one over the total variance.
 
-    Once the wrong predictions weigh more than `max_errors` the rest stay −1, which a search that wants only the
-    best candidate can count as wrong.
+    `axes` is candidates x axes x samples, and `usable` says for each candidate with how many of its axes (from 1) it
+    may compete. A contest without entrants has the candidate −1. Also returns the classes that the last count predicted.
     """
-    codes, groups, costs, costs_of_group, weights = folds
-    return _leave_out(K, codes, groups, C * costs, costs_of_group, weights, float(max_errors), TOLERANCE)
+    n, size = axes.shape[2], folds.bounds.shape[1]
+    centred = axes - axes.mean(axis=2, keepdims=True)
+    spread = np.abs(centred).max(axis=(1, 2), keepdims=True)
+    centred /= np.where(spread > 0, spread, 1)  # single precision has little range
+    variances = np.square(centred).mean(axis=2).cumsum(axis=1)
+    gammas = usable / np.where(variances > 0, variances, 1)
+    single = np.zeros((*axes.shape[:2], size), dtype=np.float32)
+    single[:, :, :n] = centred
+
+    sq_distances, K = np.zeros((n, size), dtype=np.float32), np.zeros((n, size), dtype=np.float32)
+    n_svms = len(folds.bounds)
+    work = _Workspace(
+        beta=np.zeros((n_svms + 1, size)),
+        state=np.zeros((n_svms + 1, 3, size), dtype=np.float32),
+        biases=np.zeros(n_svms),
+        queue=np.full((2, padded(len(folds.first_svm))), _BLOCKED),
+        votes=np.zeros((n, folds.pairs.max() + 1), dtype=np.intp),
+        predictions=np.full(n, -1),
+    )
+    nobody = np.full(len(admits), -1)
+    contests = Contests(admits, np.full(len(admits), np.inf), nobody, nobody.copy())
+    _search(single, gammas, folds, contests, _Kernel(sq_distances, K, sq_distances.ravel(), K.ravel()), work)
+    return contests, work.predictions
+
+
+def leave_out_predictions(Y: Array, folds: Folds) -> Array:
+    """Predict each sample's class from its coordinates, by an SVM fitted without the sample's group."""
+    all_axes = np.arange(Y.shape[1])[None] == Y.shape[1] - 1
+    return search(Y.T[None], all_axes, folds, all_axes)[1]
 
 
 def scale_gamma(sq_distances: Array) -> float:
     """γ of exp(−γ·d²) as one over the total variance: scikit-learn's "scale" for centred data."""
     mean = float(sq_distances.mean())
     return 2 / mean if mean > 0 else 1.0
-
-
-@njit(cache=True, nogil=True)
-def _scaled_exponents(axes: Array, out: Array) -> None:
-    n = axes.shape[1]
-    total_variance = 0.0
-    for axis in axes:
-        total_variance += axis.var()
-    gamma = 1 / total_variance if total_variance > 0 else 1.0
-    for i in range(n):
-        row = out[i]
-        for j in range(n):
-            row[j] = 0.0
-        for a in range(len(axes)):
-            axis, here = axes[a], axes[a, i]
-            for j in range(n):
-                row[j] -= gamma * (axis[j] - here) ** 2
-
-
-def gaussian_kernel(axes: Array, out: Array) -> Array:
-    """Fill `out` with the kernel, at the width of `scale_gamma`, of coordinates given as axes x samples."""
-    _scaled_exponents(axes, out)
-    return np.exp(out, out=out)  # NumPy's exp is vectorised; numba's is not

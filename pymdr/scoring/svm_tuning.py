@@ -6,19 +6,22 @@ its decision values by about (R_GG)⁻¹·β_G − η·y_G; for one sample that 
 The estimate is the sum of a sigmoid of the margins that remain. A sample's weight multiplies both its C and its error.
 """
 
+import math
 from dataclasses import dataclass
-from itertools import combinations
 
 import numpy as np
+from scipy.linalg import lapack
 from scipy.special import expit
 
 from pymdr.core import Array
-from pymdr.scoring.svm import scale_gamma, smo
+from pymdr.scoring.svm import class_pairs, padded, scale_gamma, smo, start
 
 _STEEPNESS = 5.0
 _SMOOTHING = 0.1  # η
-_TOLERANCE = 1e-5
-_LOG_RANGE = np.log([1e3, 1e3])  # how far C and γ may move from their start, as factors
+_AT_MARGIN = float(expit(-_STEEPNESS))
+_LEAST_EXPONENT = -40  # lower ones end in subnormal numbers, which are slow
+_TOLERANCE = 1e-5  # of the search for the support vectors, whose coefficients are then solved for exactly
+_LOG_RANGE = math.log(1e3)  # how far C and γ may move from their start, as factors
 _MAX_EVALUATIONS = 25
 _SHORTEST_STEP = 0.2
 _FLAT = 1e-3  # a slope below this many errors per sample and unit of log C or log γ is not worth a step
@@ -37,70 +40,136 @@ class TunedSVM:
     def predict(self, sq_to_training: Array) -> Array:
         decisions = np.exp(-self.gamma * sq_to_training) @ self.coefficients.T + self.biases
         votes = np.zeros((len(decisions), self.n_classes))
-        for (first, second), decision in zip(combinations(range(self.n_classes), 2), decisions.T, strict=True):
+        for (first, second), decision in zip(class_pairs(self.n_classes), decisions.T, strict=True):
             votes[:, first] += decision > 0
             votes[:, second] += decision <= 0
         return votes.argmax(axis=1)
 
 
+@dataclass(frozen=True)
+class Estimate:
+    errors: float
+    gradient: Array  # by log C and log γ
+    svm: TunedSVM
+
+
 def tune_svm(sq_distances: Array, codes: Array, groups: Array, weights: Array) -> TunedSVM:
     """Descend from C = 1 and the "scale" width, with a step that grows on success and shrinks on failure."""
-    start = np.log([1.0, scale_gamma(sq_distances)])
-    position, step = start, 1.0
-    errors, gradient, svm = span_estimate(sq_distances, codes, groups, weights, position)
+    estimator = SpanEstimator(sq_distances, codes, groups, weights)
+    position, step = np.array([0.0, math.log(scale_gamma(sq_distances))]), 1.0
+    lowest, highest = position - _LOG_RANGE, position + _LOG_RANGE
+    best = estimator.at(position)
     for _ in range(_MAX_EVALUATIONS):
-        slope = np.hypot(*gradient)
+        slope = math.hypot(*best.gradient)
         if step < _SHORTEST_STEP or slope < _FLAT * len(codes):
             break
-        trial = np.clip(position - step * gradient / slope, start - _LOG_RANGE, start + _LOG_RANGE)
-        trial_errors, trial_gradient, trial_svm = span_estimate(sq_distances, codes, groups, weights, trial, svm)
-        if trial_errors < errors - 1e-6:
-            step *= 1.25 if trial_gradient @ gradient > 0 else 0.5
-            position, errors, gradient, svm = trial, trial_errors, trial_gradient, trial_svm
+        moved = np.minimum(np.maximum(position - step / slope * best.gradient, lowest), highest)
+        trial = estimator.at(moved)
+        if trial.errors < best.errors - 1e-6:
+            step *= 1.25 if trial.gradient @ best.gradient > 0 else 0.5
+            position, best = moved, trial
         else:
             step *= 0.4
-    return svm
+    return best.svm
 
 
-def span_estimate(
-    sq_distances: Array, codes: Array, groups: Array, weights: Array, position: Array, warm: TunedSVM | None = None
-) -> tuple[float, Array, TunedSVM]:
-    """The estimated leave-out errors at position = (log C, log γ), their gradient, and the SVM there."""
-    C, gamma = np.exp(position)
-    n, n_classes = len(codes), int(codes.max()) + 1
-    K = np.exp(-gamma * sq_distances)
-    ridge = 1 / (C * weights)
-    K.flat[:: n + 1] += ridge
-    pairs = list(combinations(range(n_classes), 2))
-    coefficients = np.zeros((len(pairs), n)) if warm is None else warm.coefficients.copy()
-    biases, errors, gradient = np.zeros(len(pairs)), 0.0, np.zeros(2)
-    for p, (first, second) in enumerate(pairs):
-        y, beta = (codes == first) - (codes == second).astype(float), coefficients[p]
-        low, high = np.where(y < 0, -np.inf, 0.0), np.where(y > 0, np.inf, 0.0)
-        biases[p] = smo(K, low, high, beta, y - K @ beta, _TOLERANCE)
-        support = np.flatnonzero(np.abs(beta) > 1e-12)
-        among = support[:, None], support
-        pair_errors, by_kernel = _pair_estimate(K[among], beta[support], groups[support], weights[support])
-        errors += pair_errors + expit(-_STEEPNESS) * (weights[y != 0].sum() - weights[support].sum())
-        gradient -= by_kernel.diagonal() @ ridge[support], gamma * np.vdot(by_kernel, K[among] * sq_distances[among])
-    return errors, gradient, TunedSVM(float(C), float(gamma), n_classes, coefficients, biases)
+class SpanEstimator:
+    """The estimated leave-out errors on one training set. Each SVM starts from the one before."""
+
+    def __init__(self, sq_distances: Array, codes: Array, groups: Array, weights: Array) -> None:
+        self.sq_distances, self.weights, self.n_classes = sq_distances, weights, int(codes.max()) + 1
+        self.groups = groups if len(set(groups.tolist())) < len(groups) else None
+        n, pairs = len(codes), class_pairs(self.n_classes)
+        self._bounds = np.zeros((len(pairs), padded(n)))
+        self._bounds[:, :n][codes == pairs[:, :1]] = np.inf
+        self._bounds[:, :n][codes == pairs[:, 1:]] = -np.inf
+        self._betas = np.zeros_like(self._bounds)
+        self._state = np.zeros((3, padded(n)), dtype=np.float32)
+        self._single_sq = np.zeros((n, padded(n)), dtype=np.float32)
+        self._single_sq[:, :n] = sq_distances * scale_gamma(sq_distances)  # single precision has little range
+        self._unit = 1 / scale_gamma(sq_distances)
+
+    def at(self, position: Array) -> Estimate:
+        """`position` is (log C, log γ)."""
+        C, gamma = math.exp(position[0]), math.exp(position[1])
+        ridge = 1 / (C * self.weights)
+        K = np.exp(np.maximum(self._single_sq * np.float32(-gamma * self._unit), _LEAST_EXPONENT))
+        _diagonal(K)[:] += ridge
+        coefficients, biases = np.zeros((len(self._bounds), len(ridge))), np.zeros(len(self._bounds))
+        # Every sample is in a pair with each other class. Those that are no support vectors have a margin of 1.
+        errors, gradient = _AT_MARGIN * self.weights.sum() * (self.n_classes - 1), np.zeros(2)
+        for pair, (bounds, beta) in enumerate(zip(self._bounds, self._betas, strict=True)):
+            start(K, bounds, beta, self._state)
+            smo(K, bounds, beta, self._state, _TOLERANCE)
+            support = beta.nonzero()[0]
+            part = self._of_pair(support, np.sign(beta[support]), gamma, ridge[support])
+            errors, gradient = errors + part.errors, gradient + part.gradient
+            coefficients[pair, support], biases[pair] = part.beta, part.bias
+        return Estimate(errors, gradient, TunedSVM(C, gamma, self.n_classes, coefficients, biases))
+
+    def _of_pair(self, support: Array, y: Array, gamma: float, ridge: Array) -> "_PairEstimate":
+        """The estimate for one pair of classes, and its derivative in reverse mode."""
+        exponents = self.sq_distances.take(support, 0).take(support, 1)
+        exponents *= -gamma
+        K, weights = np.exp(np.maximum(exponents, _LEAST_EXPONENT)), self.weights[support]
+        by_log_gamma = K * exponents  # the derivative of K
+        _diagonal(K)[:] += ridge
+        H = _Bordered(K)
+        beta, bias = H.solve(y)
+        alpha = np.maximum(y * beta, 1e-12)
+        same_group = None if self.groups is None else self.groups[support, None] == self.groups[support]
+        if same_group is not None and same_group.all():  # nothing is left to predict the group from
+            return _PairEstimate((1 - _AT_MARGIN) * weights.sum(), np.zeros(2), beta, bias)
+        _diagonal(K)[:] += _SMOOTHING / alpha
+        R = _Bordered(K).inverse()
+
+        block_inverse = None if same_group is None else np.linalg.inv(R * same_group)
+        drop = beta / R.diagonal() if block_inverse is None else block_inverse @ beta
+        wrong = expit(_STEEPNESS * (y * drop - (_SMOOTHING + 1)))
+        by_drop = _STEEPNESS * weights * y * wrong * (1 - wrong)
+        if block_inverse is None:
+            by_drop /= R.diagonal()
+            by_H = (R * (by_drop * drop)) @ R
+        else:
+            by_drop = block_inverse @ by_drop
+            by_H = R @ (np.outer(by_drop, drop) * same_group) @ R
+        through_beta = H.solve(by_drop - _SMOOTHING * y * by_H.diagonal() / alpha**2)[0]
+        gradient = (
+            (through_beta * beta - by_H.diagonal()) @ ridge,
+            np.vdot(by_H, by_log_gamma) - through_beta @ by_log_gamma @ beta,
+        )
+        return _PairEstimate(weights @ (wrong - _AT_MARGIN), np.array(gradient), beta, bias)
 
 
-def _pair_estimate(K: Array, beta: Array, groups: Array, weights: Array) -> tuple[float, Array]:
-    """The estimate for one pair of classes, and its derivative by each entry of K (in reverse mode)."""
-    n, y, alpha = len(beta), np.sign(beta), np.abs(beta)
-    same_group = groups[:, None] == groups
-    if same_group.all():
-        return float(weights.sum()), np.zeros_like(K)  # nothing is left to predict the group from
-    H = np.ones((n + 1, n + 1))
-    H[:n, :n], H[n, n] = K, 0.0
-    R = np.linalg.inv(H + np.diag(np.append(_SMOOTHING / alpha, 0.0)))[:n, :n]
-    singletons = np.count_nonzero(same_group) == n
-    block_inverse = np.diag(1 / R.diagonal()) if singletons else np.linalg.inv(R * same_group)
-    drop = block_inverse @ beta
-    wrong = expit(_STEEPNESS * (y * drop - _SMOOTHING - 1))
+@dataclass(frozen=True)
+class _PairEstimate:
+    errors: float  # beyond those of samples on the margin
+    gradient: Array
+    beta: Array
+    bias: float
 
-    by_drop = block_inverse @ (_STEEPNESS * weights * y * wrong * (1 - wrong))
-    by_H = (R * (by_drop * drop) if singletons else R @ (np.outer(by_drop, drop) * same_group)) @ R
-    by_beta = by_drop - _SMOOTHING * y * by_H.diagonal() / alpha**2
-    return float(weights @ wrong), by_H - np.outer(np.linalg.solve(H, np.append(by_beta, 0.0))[:n], beta)
+
+class _Bordered:
+    """The system [[K, 1], [1ᵀ, 0]], through the Cholesky factor of K."""
+
+    def __init__(self, K: Array) -> None:
+        self._factor = lapack.dpotrf(K.T, lower=True)[0]
+        self._of_ones = lapack.dpotrs(self._factor, np.ones(len(K)), lower=True)[0]
+        self._shares = self._of_ones / self._of_ones.sum()
+
+    def solve(self, values: Array) -> tuple[Array, float]:
+        """The coefficients, which add up to 0, and the bias."""
+        bias = self._shares @ values
+        return lapack.dpotrs(self._factor, values - bias, lower=True)[0], bias
+
+    def inverse(self) -> Array:
+        """The block of the inverse that stands in the place of K."""
+        inverse_factor = lapack.dtrtri(self._factor, lower=True)[0]
+        inverse = inverse_factor.T @ inverse_factor
+        inverse -= self._of_ones[:, None] * self._shares
+        return inverse
+
+
+def _diagonal(matrix: Array) -> Array:
+    """A view that can be written to."""
+    return matrix.ravel()[:: matrix.shape[1] + 1]

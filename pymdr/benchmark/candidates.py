@@ -1,12 +1,13 @@
 """Step 1: embeddings for every parameter value of a method, made without labels."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
 
 from pymdr._support.runner import do_not_save
-from pymdr.benchmark.settings import Settings
+from pymdr.benchmark.settings import AUTO_DIMS, Settings
+from pymdr.benchmark.options import Dim
 from pymdr.core import Array
 from pymdr.core.geometry import Geometry
 from pymdr.errors import TooLargeError
@@ -24,6 +25,10 @@ class Candidate:
     problem: str = ""  # why there are fewer axes than were asked for
     n_parts: int = 1  # of the neighbour graph, before joining
     lacked_memory: bool = False
+    only_dim: int | None = None  # where a method's first axes are not its embedding in fewer dimensions
+
+    def serves(self, dim: int) -> bool:
+        return dim <= self.embedding.shape[1] and self.only_dim in (None, dim)
 
 
 def parameter_grid(name: str, geometry: Geometry, settings: Settings) -> list[Parameters]:
@@ -41,11 +46,11 @@ def parameter_grid(name: str, geometry: Geometry, settings: Settings) -> list[Pa
 
 def embed_grid(name: str, geometry: Geometry, settings: Settings, train: Array | None = None) -> list[Candidate]:
     """Embed all samples for each combination; given `train`, fit on those and place the others."""
-    method, n_axes = get_method(name), max(settings.searched_dims)
+    method, sizes = get_method(name), settings.searched_dims
     fitted = geometry if train is None else geometry.subset(train)
     query = None if train is None else geometry.query(np.arange(geometry.n_samples), train)
 
-    def embed(params: Parameters) -> Candidate:
+    def embed(params: Parameters, n_axes: int) -> Candidate:
         try:
             fit = method.fit_available(fitted, {**params, "n_components": n_axes})
             embedding = fit.embedding if query is None else method.place(fitted, query, fit)
@@ -54,7 +59,13 @@ def embed_grid(name: str, geometry: Geometry, settings: Settings, train: Array |
         n_usable, problem = usable_axes(fit.embedding, n_axes)
         return Candidate(params, embedding[:, :n_usable], problem, len(fit.diagnostics.get("component_sizes", [0])))
 
-    candidates = [embed(params) for params in parameter_grid(name, fitted, settings)]
+    grid = parameter_grid(name, fitted, settings)
+    if method.is_nested:
+        candidates = [embed(params, max(sizes)) for params in grid]
+    else:
+        most = method.most_axes or max(sizes)
+        sizes = [size for size in sizes if size <= most] or [most]
+        candidates = [replace(embed(params, size), only_dim=size) for size in sizes for params in grid]
     note_lack_of_memory(candidates)
     return candidates
 
@@ -70,6 +81,15 @@ def failed_candidate(params: Parameters, n_samples: int, error: Exception) -> Ca
     return Candidate(
         params, np.empty((n_samples, 0)), reason, lacked_memory=isinstance(error, MemoryError | TooLargeError)
     )
+
+
+def why_none(candidates: list[Candidate], dim: Dim) -> str:
+    closest = max(candidates, key=lambda candidate: candidate.embedding.shape[1])
+    needed = dim if isinstance(dim, int) else AUTO_DIMS[0]
+    problem = closest.problem
+    if not problem and closest.only_dim:
+        problem = f"This method draws at most {closest.only_dim}."
+    return f"No embedding with {needed} usable axes. {problem}".strip()
 
 
 def usable_axes(embedding: Array, n_wanted: int) -> tuple[int, str]:

@@ -1,22 +1,27 @@
 """The competitors of a benchmark, and what each works from in each split."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+import joblib
 import numpy as np
 
 from pymdr._support.runner import Runner
+from pymdr._support.threads import one_thread
 from pymdr.benchmark.candidates import Candidate, embed_grid
 from pymdr.benchmark.options import Transformer
 from pymdr.benchmark.outside_embeddings import transformed
+from pymdr.benchmark.scoring import Source
+from pymdr.benchmark.targets import Classes, Target
 from pymdr.benchmark.settings import Settings
 from pymdr.core import Array
 from pymdr.core.geometry import Geometry
 from pymdr.core.samples import Samples
 from pymdr.scoring.splits import Split
-from pymdr.selection.components import Rule, select
+from pymdr.selection.rule import Rule
 
-Source = list[Candidate] | Geometry  # ready embeddings, or the geometry in which a unit makes them
+_MOST_FOR_THREADS = 120  # samples
 
 
 @dataclass
@@ -29,7 +34,6 @@ class Competitors:
     rule: Rule | None = None  # gene selection, repeated in each split
     stored: dict[str, Candidate] = field(default_factory=dict)
     transformers: dict[str, Transformer] = field(default_factory=dict)
-    groups: Array | None = None  # gene selection counts each group once
 
     @property
     def names(self) -> list[str]:
@@ -41,16 +45,29 @@ class Competitors:
         data = self.samples.dense() if needs_genes else None
         return self.geometry.sq_distances, data, repr(self.settings), repr(self.rule), self.stored, self.transformers
 
+    @contextmanager
+    def in_parallel(self) -> Iterator[None]:
+        """A small benchmark ends before worker processes have started, so its units run in threads.
+
+        They spend most of their time in compiled code, which does not hold the interpreter's lock.
+        """
+        embeds_once = self.rule is None and self.settings.protocol != "inductive"
+        if embeds_once and self.geometry.n_samples <= _MOST_FOR_THREADS:
+            with joblib.parallel_config(prefer="threads"), one_thread():
+                yield
+        else:
+            yield
+
     def embed_all(
-        self, runner: Runner, split: Split | None = None, codes: Array | None = None
+        self, runner: Runner, split: Split | None = None, target: Target | None = None
     ) -> dict[str, list[Candidate]]:
         """Every competitor's embeddings of all samples; with gene selection, in the genes of `split`."""
-        samples, geometry = self._in_selected_genes(split, codes)
+        samples, geometry = self._in_selected_genes(split, target)
         grids = runner.map(embed_grid, [(name, geometry, self.settings) for name in self.settings.methods], "Embedding")
         return {**dict(zip(self.settings.methods, grids, strict=True)), **self._outsiders(samples, None)}
 
     def sources(
-        self, splits: list[Split], codes: Array, ready: dict[str, list[Candidate]]
+        self, splits: list[Split], target: Target, ready: dict[str, list[Candidate]]
     ) -> Iterator[tuple[str, list[Source]]]:
         """For each competitor, its source in each of the splits. Workers get distances, never genes."""
         is_inductive = self.settings.protocol == "inductive"
@@ -59,17 +76,18 @@ class Competitors:
             if self.rule is None and not is_inductive:
                 by_split.append(ready)
                 continue
-            samples, geometry = self._in_selected_genes(split, codes)
+            samples, geometry = self._in_selected_genes(split, target)
             outsiders = self._outsiders(samples, split.train if is_inductive else None)
             by_split.append({**dict.fromkeys(self.settings.methods, geometry), **outsiders})
         return ((name, [sources[name] for sources in by_split]) for name in self.names)
 
-    def _in_selected_genes(self, split: Split | None, codes: Array | None) -> tuple[Samples, Geometry]:
-        if self.rule is None or split is None or codes is None:
+    def _in_selected_genes(self, split: Split | None, target: Target | None) -> tuple[Samples, Geometry]:
+        if self.rule is None or split is None or not isinstance(target, Classes):
             return self.samples, self.geometry
+        from pymdr.selection.components import select  # here for the start-up time
+
         training = self.samples.part(split.train, metric="euclidean")
-        groups = None if self.groups is None else self.groups[split.train]
-        support = select(training, codes[split.train], self.rule, groups=groups).support
+        support = select(training, target.codes[split.train], self.rule, groups=target.groups[split.train]).support
         samples = self.samples.part(genes=np.flatnonzero(support))
         return samples, detached_geometry(samples)
 

@@ -49,13 +49,14 @@ class _PositionalOptions(Options):
     labels: SampleValues | None = option(
         None,
         PerSample(),
-        "The sample column with the classes, or one value for each sample. Samples without a label are embedded and "
+        "The sample column with the classes or with a measurement such as age; or one value for each sample. Samples "
+        "without a label are embedded and "
         "drawn but never scored. With no labels at all, methods are ranked by how well they keep neighbourhoods.",
-        r_help="Each sample's class or, with a container, the name of a sample column. A named vector is matched by "
-        "name. Without any, pictures are ranked by truthfulness.",
+        r_help="Each sample's class or measurement or, with a container, the name of a sample column. A named vector "
+        "is matched by name. Without any, pictures are ranked by truthfulness.",
     )
     methods: str | Iterable[str] | None = option(
-        None, Several(Name()), f"Some of {METHOD_NAMES}; all by default.", flags=("--methods", "--method", "-m")
+        None, Several(Name()), f"Some of {METHOD_NAMES}; by default all that need no extra, and under the protocol `\"paper\"` the paper's eight.", flags=("--methods", "--method", "-m")
     )
     dims: Dim | Iterable[Dim] = option(
         (2, 3, AUTO),

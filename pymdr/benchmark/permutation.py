@@ -8,58 +8,41 @@ import pandas as pd
 
 from pymdr._support.runner import Runner
 from pymdr.benchmark.candidates import Candidate
-from pymdr.benchmark.competitors import Competitors, Source
+from pymdr.benchmark.competitors import Competitors
+from pymdr.benchmark.design import Design, draw_splits
 from pymdr.benchmark.options import Dim
-from pymdr.benchmark.scoring import score_method
+from pymdr.benchmark.scoring import Source, score_method
 from pymdr.benchmark.settings import Settings
-from pymdr.core import Array
-from pymdr.scoring.labels import Labels
-from pymdr.scoring.permanova import shuffled
-from pymdr.scoring.splits import Split, make_splits
-
-SPLITS_PER_PERMUTATION = 10
-
-
-def permuted(labels: Labels, groups: Array, rng: np.random.Generator) -> Labels:
-    """Shuffle what is exchangeable: labels among the groups of one class, and inside the groups of several."""
-    codes, rows = labels.codes.copy(), labels.labelled
-    codes[rows] = shuffled(codes[rows], groups[rows], rng)
-    return replace(labels, codes=codes)
+from pymdr.benchmark.targets import Target
+from pymdr.scoring.splits import Split
 
 
 def null_scores(
-    competitors: Competitors,
-    ready: dict[str, list[Candidate]],
-    labels: Labels,
-    groups: Array,
-    n_splits: int,
-    count: int,
-    seed: int,
-    runner: Runner,
+    competitors: Competitors, ready: dict[str, list[Candidate]], design: Design, measure: str, runner: Runner
 ) -> pd.DataFrame:
-    """For each permutation, method and dimension, the mean balanced accuracy over `n_splits` new splits."""
+    """For each permutation, method and dimension, the mean of the `measure` over new splits."""
+    settings = replace(competitors.settings, index_dims=())
 
     def units() -> Iterator[tuple[object, ...]]:
-        for number in range(count):
-            rng = np.random.default_rng([seed, number])
-            relabelled = permuted(labels, groups, rng)
-            splits = make_splits(relabelled, groups, n_splits, rng)
-            sources = dict(competitors.sources(splits, relabelled.codes, ready))
-            yield number, sources, splits, relabelled.codes, groups, replace(competitors.settings, index_dims=())
+        for number in range(design.n_permutations):
+            rng = np.random.default_rng([design.seed, number])
+            target = design.target.permuted(rng)
+            splits = draw_splits(target, design.labels, design.n_null_splits, rng)
+            yield number, dict(competitors.sources(splits, target, ready)), splits, target, settings, measure
 
-    rows = [row for part in runner.map(_score_permutation, units(), "Permuting", count) for row in part]
-    table = pd.DataFrame(rows, columns=["permutation", "method", "dim", "balanced_accuracy"])
-    return table.astype({"permutation": int, "method": str, "dim": object, "balanced_accuracy": float})
+    parts = runner.map(_score_permutation, units(), "Permuting", design.n_permutations)
+    table = pd.DataFrame([row for part in parts for row in part], columns=["permutation", "method", "dim", measure])
+    return table.astype({"permutation": int, "method": str, "dim": object, measure: float})
 
 
 def _score_permutation(
-    number: int, sources: dict[str, list[Source]], splits: list[Split], codes: Array, groups: Array, settings: Settings
+    number: int, sources: dict[str, list[Source]], splits: list[Split], target: Target, settings: Settings, measure: str
 ) -> list[tuple[int, str, Dim, float]]:
     rows = []
     for name, source in sources.items():
-        scores = score_method(name, source, splits, codes, groups, settings).scores
+        scores = score_method(name, source, splits, target, settings).scores
         for dim in settings.dims:
-            values = [score.balanced_accuracy for score in scores if score.dim == dim and not score.error]
+            values = [getattr(score, measure) for score in scores if score.dim == dim and not score.error]
             if values:
                 rows.append((number, name, dim, float(np.mean(values))))
     return rows

@@ -2,10 +2,15 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from pymdr.benchmark.candidates import Candidate, Parameters
 from pymdr.core import Array
 from pymdr.core.geometry import Geometry
 from pymdr.scoring.coranking import Comparison
+
+
+_MISPLACED_BELOW = 0.25  # of the quality of the picture's median sample
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +26,10 @@ class Picture:
     @property
     def dim(self) -> int:
         return self.embedding.shape[1]
+
+    @property
+    def is_misplaced(self) -> Array:
+        return self.sample_quality < _MISPLACED_BELOW * max(np.median(self.sample_quality), 0)
 
 
 def make_picture(method: str, candidate: Candidate, dim: int, geometry: Geometry) -> Picture:

@@ -2,8 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass
-from typing import cast
+from dataclasses import asdict
+from typing import TypedDict, cast
 
 import numpy as np
 import pandas as pd
@@ -13,86 +13,98 @@ from pymdr._support.threads import one_thread
 from pymdr.benchmark.about import About, DifferenceRecord
 from pymdr.benchmark.candidates import Candidate
 from pymdr.benchmark.competitors import Competitors
-from pymdr.benchmark.permutation import SPLITS_PER_PERMUTATION, null_scores
+from pymdr.benchmark.design import Design
+from pymdr.benchmark.permutation import null_scores
 from pymdr.benchmark.pictures import Picture, make_picture
-from pymdr.benchmark.result import BenchmarkResult
+from pymdr.benchmark.result import BenchmarkResult, LabelledResult, RegressionResult
 from pymdr.benchmark.scoring import Records, score_baselines, score_method
 from pymdr.benchmark.settings import PICTURE_DIMS
-from pymdr.benchmark.tables import failures_table, scores_table
+from pymdr.benchmark.tables import class_predictions, failures_table, mean_predictions, scores_table
+from pymdr.benchmark.targets import Classes
 from pymdr.core import Array
-from pymdr.scoring.difference import class_difference
-from pymdr.scoring.labels import Labels
-from pymdr.scoring.splits import Split
+from pymdr.scoring.difference import class_difference, value_trend
 
-_SPLITS_PER_UNIT = {"nested": 5, "inductive": 2, "paper": 25}
+_SPLITS_PER_UNIT = {"nested": 10, "inductive": 2, "paper": 25}
 
 
-@dataclass(frozen=True)
-class Design:
-    """Who is in which class and group, and on which side of each split."""
+class _Common(TypedDict):
+    """What the results for classes and for a measurement share."""
 
-    labels: Labels  # those that are scored
-    all_labels: Labels  # with the classes that are too small for that
-    groups: Array
-    units: Array  # what the test of a difference permutes: the groups, or repeats that the splits must divide
-    splits: list[Split]
-    n_permutations: int
-    seed: int  # of the permutations
+    scores: pd.DataFrame
+    failures: pd.DataFrame
+    pictures: list[Picture]
+    about: About
+    permutations: pd.DataFrame
+    is_test: Array
 
 
 def run_benchmark(
     competitors: Competitors, design: Design, runner: Runner, samples: pd.DataFrame, about: About
-) -> BenchmarkResult:
-    settings, splits, codes = competitors.settings, design.splits, design.labels.codes
-    is_test = np.zeros((len(splits), len(codes)), dtype=bool)
+) -> LabelledResult:
+    target, splits = design.target, design.splits
+    is_test = np.zeros((len(splits), len(samples)), dtype=bool)
     for split in splits:
         is_test[split.number, split.test] = True
     if runner.checkpoint:
-        runner = runner.for_inputs(competitors.identity, codes, design.groups, is_test, design.seed)
-    ready = competitors.embed_all(runner, splits[0], codes)
+        runner = runner.for_inputs(competitors.identity, target, is_test, design.seed)
+    measure = BenchmarkResult.MEASURE if isinstance(target, Classes) else RegressionResult.MEASURE
+    with competitors.in_parallel():
+        ready = competitors.embed_all(runner, splits[0], target)
+        records = _score_all(competitors, ready, design, runner)
+        null = null_scores(competitors, ready, design, measure, runner)
 
-    size = _SPLITS_PER_UNIT["inductive" if competitors.rule else settings.protocol]
-    chunks = [splits[start : start + size] for start in range(0, len(splits), size)]
-
-    def units() -> Iterator[tuple[object, ...]]:
-        for chunk in chunks:
-            for name, sources in competitors.sources(chunk, codes, ready):
-                yield score_method, name, sources, chunk, codes, design.groups, settings
-            yield score_baselines, competitors.geometry, chunk, codes, design.groups, settings
-
-    records: list[Records] = runner.map(_call, units(), "Scoring", len(chunks) * (len(competitors.names) + 1))
-    n_null_splits = min(len(splits), SPLITS_PER_PERMUTATION)
-    null = null_scores(
-        competitors, ready, design.labels, design.groups, n_null_splits, design.n_permutations, design.seed, runner
-    )
+    measured = competitors.samples, competitors.geometry.sq_distances
     with one_thread():
-        difference = class_difference(
-            competitors.samples, competitors.geometry.sq_distances, codes, design.units, design.seed
-        )
-    indices = pd.DataFrame(
-        [row for part in records for row in part.indices], columns=["method", "dim", "split", "davies_bouldin"]
-    )
-    samples = samples.assign(**{"class": design.labels.as_categorical(), "group": design.groups})
-    if design.labels.set_aside:
-        samples["label"] = design.all_labels.as_categorical()
-    n_groups, n_units = (len(np.unique(ids[design.labels.labelled])) for ids in (design.groups, design.units))
-    about = {
-        **about,
-        "permutation_splits": n_null_splits,
-        "difference": cast(DifferenceRecord, asdict(difference)),
-        "n_units": n_units,
-        "splits_divide_repeats": n_units < n_groups,
-    }
-    return BenchmarkResult(
-        scores=scores_table([row for part in records for row in part.scores], competitors.names, settings.dims),
-        failures=failures_table([row for part in records for row in part.failures], len(splits)),
-        pictures=_pictures(competitors, ready, Counter(pick for part in records for pick in part.picks)),
-        samples=samples,
-        about=about,
-        davies_bouldin=indices.astype({"method": str, "dim": int, "split": int, "davies_bouldin": float}),
+        if isinstance(target, Classes):
+            difference = class_difference(*measured, target.codes, design.units, design.seed)
+        else:
+            difference = value_trend(*measured, target.values, design.units, design.seed)
+    n_groups, n_units = (len(np.unique(ids[target.labelled])) for ids in (target.groups, design.units))
+    common = _Common(
+        scores=scores_table(records.scores, competitors.names, competitors.settings.dims),
+        failures=failures_table(records.failures, len(splits)),
+        pictures=_pictures(competitors, ready, Counter(records.picks)),
+        about={
+            **about,
+            "permutation_splits": design.n_null_splits,
+            "difference": cast(DifferenceRecord, asdict(difference)),
+            "n_units": n_units,
+            "splits_divide_repeats": n_units < n_groups,
+        },
         permutations=null,
         is_test=is_test,
     )
+    if not isinstance(target, Classes):
+        samples = samples.assign(value=target.values, group=target.groups)
+        return RegressionResult(samples=samples, predictions=mean_predictions(records.predictions), **common)
+    samples = samples.assign(**{"class": design.labels.as_categorical(), "group": target.groups})
+    if design.labels.set_aside:
+        samples["label"] = design.all_labels.as_categorical()
+    indices = pd.DataFrame(records.indices, columns=["method", "dim", "split", "davies_bouldin"])
+    return BenchmarkResult(
+        samples=samples,
+        predictions=class_predictions(records.predictions, design.labels.classes),
+        davies_bouldin=indices.astype({"method": str, "dim": int, "split": int, "davies_bouldin": float}),
+        **common,
+    )
+
+
+def _score_all(competitors: Competitors, ready: dict[str, list[Candidate]], design: Design, runner: Runner) -> Records:
+    settings = competitors.settings
+    size = _SPLITS_PER_UNIT["inductive" if competitors.rule else settings.protocol]
+    chunks = [design.splits[start : start + size] for start in range(0, len(design.splits), size)]
+
+    def units() -> Iterator[tuple[object, ...]]:
+        for chunk in chunks:
+            for name, sources in competitors.sources(chunk, design.target, ready):
+                yield score_method, name, sources, chunk, design.target, settings
+            yield score_baselines, competitors.geometry, chunk, design.target
+
+    whole = Records()
+    for part in runner.map(_call, units(), "Scoring", len(chunks) * (len(competitors.names) + 1)):
+        for name, rows in vars(part).items():
+            getattr(whole, name).extend(rows)
+    return whole
 
 
 def _call(function: Callable[..., Records], *arguments: object) -> Records:
@@ -106,7 +118,8 @@ def _pictures(
     pictures = []
     for name, grid in ready.items():
         for dim in PICTURE_DIMS:
-            if usable := [index for index, candidate in enumerate(grid) if candidate.embedding.shape[1] >= dim]:
+            usable = [index for index, candidate in enumerate(grid) if candidate.serves(dim)]
+            if usable:
                 chosen = grid[max(usable, key=lambda index: picks[name, dim, index])]
                 pictures.append(make_picture(name, chosen, dim, competitors.geometry))
     return pictures

@@ -1,22 +1,31 @@
 """A benchmark's numbers, with labels or without. `report.benchmark.results` adds the words and the page."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
 
 from pymdr.benchmark.about import About
 from pymdr.benchmark.pictures import Picture
-from pymdr.benchmark.summary import summarise
+from pymdr.benchmark.options import Dim
+from pymdr.benchmark.settings import PICTURE_DIMS
+from pymdr.benchmark.summary import Cell, best_first, by_split, plainest_of_the_best, summarise
+from pymdr.benchmark.tables import BASELINES, NO_REDUCTION
+from pymdr.exploration.checks import SampleChecks
 from pymdr.core import Array
 from pymdr.scoring.difference import Difference
-from pymdr.scoring.uncertainty import LEVEL, Evidence
+from pymdr.scoring.uncertainty import LEVEL, Evidence, RegressionEvidence, holm
+
+MISSED_FROM = 0.9  # of the splits that tested the sample
+_FEWEST_TESTS = 3
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class Result(ABC):
-    """What both kinds of benchmark find.
+    """What every benchmark finds.
 
     Attributes
     ----------
@@ -26,9 +35,13 @@ class Result(ABC):
         Each method's 2-D and 3-D embedding.
     axis_genes
         The genes most correlated with each axis of each picture.
+    gene_values
+        The values of those genes, as samples by genes, as far as a page can hold them.
     samples
-        The samples that took part: `name`, `row` in the data, `remoteness` and, with labels, `class` and `group`.
-        If a class was too small to score, `label` holds all classes.
+        The samples that took part: `name`, `row` in the data, `remoteness` and, with labels, `group` and `class` or
+        `value`. If a class was too small to score, `label` holds all classes.
+    checks
+        The checks of `pymdr.tl.explore`, on all samples. A result stored by pymdr 0.1 has none.
     about
         The input, the settings and the versions.
     changes
@@ -41,11 +54,21 @@ class Result(ABC):
     samples: pd.DataFrame
     about: About
     axis_genes: pd.DataFrame = field(default_factory=pd.DataFrame)
+    gene_values: pd.DataFrame = field(default_factory=pd.DataFrame)
+    checks: SampleChecks | None = None
     changes: list[str] = field(default_factory=list)
+
+    def parts(self) -> dict[str, object]:
+        return {part.name: getattr(self, part.name) for part in fields(self)}
 
     @abstractmethod
     def summary(self) -> pd.DataFrame:
         """One row for each method and `dim`, best first."""
+
+    @property
+    @abstractmethod
+    def recommended(self) -> Cell | None:
+        """The method and dimension that the report opens with, if any could be scored."""
 
     def picture(self, method: str, dim: int = 2) -> Picture:
         """A method's embedding in 2 or 3 dimensions, with its parameters."""
@@ -54,6 +77,23 @@ class Result(ABC):
                 return picture
         raise ValueError(f"This benchmark has no {dim}-D picture of {method!r}.")
 
+    def misplaced(self, method: str | None = None, dim: int = 2) -> pd.DataFrame:
+        """The samples that a picture draws among the wrong neighbours, worst first; by default the recommended one.
+
+        Their `quality` is under a quarter of that of the picture's median sample.
+        """
+        method, size = self._cell(method, dim)
+        picture = self.picture(method, size if isinstance(size, int) else dim)
+        table = self.samples[["name"]].assign(quality=picture.sample_quality)
+        return table[picture.is_misplaced].sort_values("quality", kind="stable")
+
+    def _cell(self, method: str | None, dim: Dim) -> Cell:
+        if method is not None:
+            return method, "all" if method == NO_REDUCTION else dim
+        if self.recommended is None:
+            raise ValueError("No method of this benchmark could be scored.")
+        return self.recommended
+
     def embedding_table(self) -> pd.DataFrame:
         """The samples, with a column for each axis of each picture."""
         axes = {f"{p.method}_{p.dim}d_{axis + 1}": p.embedding[:, axis] for p in self.pictures for axis in range(p.dim)}
@@ -61,32 +101,32 @@ class Result(ABC):
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class BenchmarkResult(Result):
-    """What `pymdr.tl.benchmark` found with labels.
+class LabelledResult(Result, ABC):
+    """What a benchmark with labels finds, be they classes or a measurement.
 
     Attributes
     ----------
-    scores
-        One row for each method, `dim` and split: test accuracy, balanced accuracy, the chosen parameters,
-        and `error` where the method failed. The baselines are the methods "no_reduction" and "majority".
-    davies_bouldin
-        The index for each method, split and dimension 2, 3, 5 and 10.
+    predictions
+        What each method and `dim` predicted for each `sample` (a row of `samples`) when it was tested, and in how many
+        splits. Of a measurement it is the mean. A result stored by pymdr 0.1 has none.
     permutations
-        The mean balanced accuracy of each method and `dim` under each permutation of the labels.
+        The mean score of each method and `dim` under each permutation of the labels.
     is_test
         Splits by samples: whether the sample was tested. Other labelled samples were trained on.
     """
 
-    davies_bouldin: pd.DataFrame
+    MEASURE: ClassVar[str]  # the column of `scores` that decides the ranking
+
     permutations: pd.DataFrame
     is_test: Array
+    predictions: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     @property
-    def evidence(self) -> Evidence:
-        labelled = self.samples.dropna(subset="class")
-        sizes = labelled.groupby("class", observed=True)["group"].nunique().to_numpy()
-        n_test = self.is_test.sum(axis=1).mean()
-        return Evidence(sizes, n_test / (len(labelled) - n_test))
+    @abstractmethod
+    def evidence(self) -> Evidence: ...
+
+    @abstractmethod
+    def _rank(self) -> pd.DataFrame: ...
 
     @property
     def difference(self) -> Difference | None:
@@ -95,8 +135,13 @@ class BenchmarkResult(Result):
 
     @property
     def p_value(self) -> float:
-        """Do the classes differ at all? The headline follows this number."""
-        return self._overall_p(self._ranking())
+        """Do the classes differ at all, or the genes follow the measurement? The headline follows this number."""
+        p_of_scores = float(self._ranking[self.deciding_column].fillna(1.0).min())
+        if self.difference is None:
+            return p_of_scores
+        if self.about["protocol"] == "paper":  # its scores have seen the test labels, so they are no evidence
+            return self.difference.p_value
+        return self.difference.with_accuracies(p_of_scores)
 
     @property
     def deciding_column(self) -> str:
@@ -105,35 +150,158 @@ class BenchmarkResult(Result):
         return "p_permutation" if has_enough_shuffles else "p_vs_chance"
 
     def summary(self) -> pd.DataFrame:
-        """One row for each method and `dim`, by falling mean balanced accuracy.
+        """One row for each method and `dim`, by falling mean balanced accuracy, or R².
 
         `ci_low` and `ci_high` are its corrected 95% interval. `p_vs_chance`, `p_vs_pca` and, after a permutation
         test, `p_permutation` are one-sided and adjusted for the number of rows. A picture can only separate classes
         that differ, so neither p-value against chance is ever below `p_value`. `davies_bouldin` and `n_components`
         are medians, and the parameters are the commonest choice, which in 2-D and 3-D is the picture's.
         """
-        table = self._ranking()
+        table = self._ranking.copy()
         against_chance = table.columns.intersection(["p_vs_chance", "p_permutation"])
-        table[against_chance] = table[against_chance].clip(lower=self._overall_p(table))
+        table[against_chance] = table[against_chance].clip(lower=self.p_value)
         return table
 
+    @cached_property
+    def recommended(self) -> Cell | None:
+        """The picture to use: the plainest of those within 5 points of the best, 2-D before 3-D and PCA first."""
+        summary = self.summary()
+        scored = summary[~summary["method"].isin(BASELINES)].dropna(subset=self.MEASURE)
+        if scored.empty:
+            return None
+        is_picture = scored["dim"].isin(PICTURE_DIMS)
+        row = plainest_of_the_best(scored[is_picture] if is_picture.any() else scored, self.MEASURE)
+        return row["method"], row["dim"]
+
+    def p_vs_rivals(self, method: str, dim: Dim) -> pd.Series:
+        """For each other method in this dimension, the adjusted p-value of `method` scoring higher."""
+        cells, evidence = by_split(self.scores, self.MEASURE), self.evidence
+        gains = {
+            rival: (cells[method, dim] - values).dropna().to_numpy()
+            for (rival, size), values in cells.items()
+            if size == dim and rival != method and len(values)
+        }
+        p_values = np.array([evidence.p_gain(gain) if len(gain) else 1.0 for gain in gains.values()])
+        return pd.Series(1.0 if self.about.get("splits_divide_repeats") else holm(p_values), list(gains), float)
+
+    @cached_property
     def _ranking(self) -> pd.DataFrame:
-        n_null_splits = self.about["permutation_splits"]
-        table = summarise(
-            self.scores, self.davies_bouldin, self.evidence, self.permutations, n_null_splits, self.pictures
-        )
-        if self.about.get("splits_divide_repeats"):  # a classifier that recognises a repeat proves nothing
+        table = self._rank()
+        if self.about.get("splits_divide_repeats"):  # a learner that recognises a repeat proves nothing
             columns = table.columns.intersection(["p_vs_chance", "p_permutation", "p_vs_pca"])
             table[columns] = table[columns].clip(lower=1.0)
         return table
 
-    def _overall_p(self, ranking: pd.DataFrame) -> float:
-        p_accuracy = float(ranking[self.deciding_column].fillna(1.0).min())
-        if self.difference is None:
-            return p_accuracy
-        if self.about["protocol"] == "paper":  # its accuracies have seen the test labels, so they are no evidence
-            return self.difference.p_value
-        return self.difference.with_accuracies(p_accuracy)
+    def _summarised(self, second_measure: str) -> pd.DataFrame:
+        measures, n_null_splits = (self.MEASURE, second_measure), self.about["permutation_splits"]
+        return summarise(self.scores, measures, self.evidence, self.permutations, n_null_splits, self.pictures)
+
+    def _test_to_train(self, n_labelled: int) -> float:
+        n_test = self.is_test.sum(axis=1).mean()
+        return n_test / (n_labelled - n_test)
+
+    def _predicted_by(self, method: str | None, dim: Dim) -> pd.DataFrame:
+        if self.predictions.empty:
+            raise ValueError("A result stored by pymdr 0.1 holds no predictions. Run the benchmark again.")
+        method, dim = self._cell(method, dim)
+        rows = self.predictions[(self.predictions["method"] == method) & (self.predictions["dim"] == dim)]
+        if rows.empty:
+            raise ValueError(f"This benchmark has no scores of {method!r} in the dimension {dim!r}.")
+        return rows
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class BenchmarkResult(LabelledResult):
+    """What `pymdr.tl.benchmark` found with classes.
+
+    Attributes
+    ----------
+    scores
+        One row for each method, `dim` and split: test accuracy, balanced accuracy, the chosen parameters,
+        and `error` where the method failed. The baselines are the methods "no_reduction" and "majority".
+    davies_bouldin
+        The index for each method, split and dimension 2, 3, 5 and 10.
+    """
+
+    MEASURE = "balanced_accuracy"
+
+    davies_bouldin: pd.DataFrame
+
+    @property
+    def evidence(self) -> Evidence:
+        labelled = self.samples.dropna(subset="class")
+        sizes = labelled.groupby("class", observed=True)["group"].nunique().to_numpy()
+        return Evidence(sizes, self._test_to_train(len(labelled)))
+
+    def confusion(self, method: str | None = None, dim: Dim = 2) -> pd.DataFrame:
+        """For each true class (a row), the share of its tests that went to each class; by default in the recommended
+        picture.
+        """
+        rows, classes = self._predicted_by(method, dim), self.samples["class"].cat
+        counts = np.zeros((len(classes.categories),) * 2)
+        predicted = classes.categories.get_indexer(rows["predicted"])
+        np.add.at(counts, (classes.codes.to_numpy()[rows["sample"]], predicted), rows["n_splits"])
+        names = pd.Index(classes.categories, name="class")
+        return pd.DataFrame(counts / counts.sum(axis=1, keepdims=True), names, names.rename("predicted"))
+
+    def missed(self, method: str | None = None, dim: Dim = 2) -> pd.DataFrame:
+        """The samples that were put in a wrong class in at least 90% of three or more tests; by default in the
+        recommended picture.
+
+        `missed` is that share, and `missed_without_reduction` the same for the classifier on all genes.
+        """
+        table = self._misses(self._predicted_by(method, dim))
+        table["missed_without_reduction"] = self._misses(self._predicted_by(NO_REDUCTION, "all"))["missed"]
+        return table[(table["missed"] >= MISSED_FROM) & (table["n_tests"] >= _FEWEST_TESTS)]
+
+    def _misses(self, rows: pd.DataFrame) -> pd.DataFrame:
+        true = self.samples["class"].astype(object).to_numpy()[rows["sample"]]
+        wrong = rows[rows["predicted"].astype(object).to_numpy() != true].sort_values("n_splits", kind="stable")
+        table = self.samples[["name", "class"]].assign(
+            taken_for=wrong.groupby("sample")["predicted"].last(),
+            n_tests=rows.groupby("sample")["n_splits"].sum().reindex(self.samples.index, fill_value=0),
+        )
+        n_wrong = wrong.groupby("sample")["n_splits"].sum().reindex(table.index, fill_value=0)
+        return table.assign(missed=n_wrong / table["n_tests"])
+
+    def _rank(self) -> pd.DataFrame:
+        table = self._summarised("accuracy")
+        cells = list(zip(table["method"], table["dim"], strict=True))
+        accuracies = self.scores.groupby(["method", "dim"], sort=False)["accuracy"].median().to_dict()
+        indices = self.davies_bouldin.groupby(["method", "dim"])["davies_bouldin"]
+        median_index = indices.quantile(0.5, interpolation="lower").to_dict()
+        table.insert(list(table).index("accuracy") + 1, "median_accuracy", [accuracies[cell] for cell in cells])
+        medians = [median_index.get(cell, np.nan) for cell in cells]
+        table.insert(list(table).index("n_components"), "davies_bouldin", medians)
+        # Of equal scores, the fewest dimensions come first: they are the easiest to look at.
+        return best_first(table, [self.MEASURE, "accuracy"], ["n_components", "davies_bouldin"])
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class RegressionResult(LabelledResult):
+    """What `pymdr.tl.benchmark` found with a continuous label.
+
+    Attributes
+    ----------
+    scores
+        One row for each method, `dim` and split: `r2` and `mean_absolute_error` on the test samples, the chosen
+        parameters, and `error` where the method failed. The baselines are "no_reduction" and "training_mean".
+    """
+
+    MEASURE = "r2"
+
+    @property
+    def evidence(self) -> Evidence:
+        labelled = self.samples.dropna(subset="value")
+        return RegressionEvidence(np.array([labelled["group"].nunique()]), self._test_to_train(len(labelled)))
+
+    def predicted(self, method: str | None = None, dim: Dim = 2) -> pd.DataFrame:
+        """Each tested sample's `value`, and the mean of its predictions; by default from the recommended picture."""
+        rows = self._predicted_by(method, dim).set_index("sample").rename_axis(None)
+        return self.samples[["name", "value"]].join(rows["predicted"], how="inner")
+
+    def _rank(self) -> pd.DataFrame:
+        return best_first(self._summarised("mean_absolute_error"), [self.MEASURE], ["n_components"])
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -150,3 +318,9 @@ class QualityResult(Result):
         """`scores` by dimension and, within one, by falling area under the R_NX curve."""
         place = self.scores["dim"].map(self.about["dims"].index)
         return self.scores.iloc[np.lexsort((-self.scores["rnx_auc"], place))].reset_index(drop=True)
+
+    @cached_property
+    def recommended(self) -> Cell | None:
+        """The most faithful picture in the first of the dimensions that were asked for."""
+        scored = self.summary().dropna(subset="rnx_auc")
+        return None if scored.empty else (scored["method"].iloc[0], scored["dim"].iloc[0])

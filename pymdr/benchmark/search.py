@@ -1,4 +1,4 @@
-"""Step 2: choosing parameters and dimension by the leave-one-out balanced accuracy of a fixed Gaussian SVM."""
+"""Step 2: choosing a method's parameters and dimension, on samples whose labels may be seen."""
 
 from typing import NamedTuple
 
@@ -8,41 +8,51 @@ from pymdr.benchmark.candidates import Candidate
 from pymdr.benchmark.options import AUTO, Dim
 from pymdr.benchmark.settings import AUTO_DIMS, Settings
 from pymdr.core import Array
-from pymdr.scoring.svm import gaussian_kernel, leave_out_predictions, make_folds
+from pymdr.scoring import svm
+from pymdr.scoring.kernel_regression import unexplained_by_smoother
 
-_DECIMALS = 6  # weighted errors that agree this far are a tie
+_DECIMALS = 6  # errors that agree this far are a tie
 
 
 class Choice(NamedTuple):
-    """Ordered as the protocol prefers: fewest errors, then the lowest dimension, then the lowest parameter."""
+    """Ordered as the protocol prefers: the least error, then the lowest dimension, then the lowest parameter."""
 
-    n_errors: float  # weighted, where the classes are
+    error: float  # a share of the samples, weighted where the classes are; or of the variance
     n_components: int
     candidate: int
 
 
-def choose(
-    candidates: list[Candidate], rows: Array, codes: Array, groups: Array, settings: Settings
-) -> dict[Dim, Choice]:
-    """The best candidate for each fixed dimension and for "auto", judged on the samples `rows` alone."""
-    folds = make_folds(codes[rows], groups[rows], settings.is_balanced)
-    axes = [np.ascontiguousarray(candidate.embedding[rows].T) for candidate in candidates]
-    kernel = np.empty((len(rows),) * 2)
-    best: dict[Dim, Choice] = {}
-    fixed_dims = settings.fixed_dims
-    for dim in settings.searched_dims:
-        contests: list[Dim] = [dim] if dim in fixed_dims else []
-        contests += [AUTO] if AUTO in settings.dims and dim in AUTO_DIMS else []
-        for index, coordinates in enumerate(axes):
-            # In this order only strictly fewer errors win, so a count can stop as soon as it cannot.
-            to_beat = max(best[contest].n_errors if contest in best else len(rows) + 1 for contest in contests)
-            if to_beat == 0:
-                break
-            if len(coordinates) < dim:
-                continue
-            gaussian_kernel(coordinates[:dim], kernel)
-            predictions = leave_out_predictions(kernel, folds, max_errors=to_beat - 10**-_DECIMALS)
-            choice = Choice(round(float(folds.weights @ (predictions != folds.codes)), _DECIMALS), dim, index)
-            for contest in contests:
-                best[contest] = min(best.get(contest, choice), choice)
-    return best
+class Search:
+    """A method's candidates, and the contests among them: one for each fixed dimension, and one for "auto"."""
+
+    def __init__(self, candidates: list[Candidate], settings: Settings) -> None:
+        sizes = np.arange(1, max(settings.searched_dims) + 1)
+        admitted: dict[Dim, Array] = {dim: sizes == dim for dim in settings.fixed_dims}
+        if AUTO in settings.dims:
+            admitted[AUTO] = np.isin(sizes, AUTO_DIMS)
+        self.candidates, self._dims, self._admits = candidates, list(admitted), np.array(list(admitted.values()))
+        self._usable = np.array([[candidate.serves(size) for size in sizes.tolist()] for candidate in candidates])
+        self._axes = np.zeros((len(candidates), len(sizes), len(candidates[0].embedding)))
+        for axes, candidate in zip(self._axes, candidates, strict=True):
+            leading = candidate.embedding[:, : len(sizes)]
+            axes[: leading.shape[1]] = leading.T
+
+    def for_classes(self, rows: Array, folds: svm.Folds) -> dict[Dim, Choice]:
+        """By the leave-one-out errors of a Gaussian SVM with fixed settings. `folds` are those of the `rows`."""
+        _, n_errors, sizes, winners = svm.search(self._axes[:, :, rows], self._usable, folds, self._admits)[0]
+        return {
+            dim: Choice(round(float(count), _DECIMALS) / len(rows), int(size), int(winner))
+            for dim, count, size, winner in zip(self._dims, n_errors, sizes, winners, strict=True)
+            if winner >= 0
+        }
+
+    def for_values(self, rows: Array, values: Array, groups: Array) -> dict[Dim, Choice]:
+        """By how well each sample's neighbours foretell its value. `values` and `groups` are those of the `rows`."""
+        errors = np.array([unexplained_by_smoother(axes[:, rows], values, groups) for axes in self._axes])
+        choices = {}
+        for dim, admits in zip(self._dims, self._admits, strict=True):
+            by_size = np.where(self._usable & admits, errors.round(_DECIMALS), np.inf).T
+            axis, winner = np.unravel_index(by_size.argmin(), by_size.shape)
+            if np.isfinite(by_size[axis, winner]):
+                choices[dim] = Choice(float(by_size[axis, winner]), int(axis) + 1, int(winner))
+        return choices

@@ -7,7 +7,7 @@ from typing import cast
 from pymdr._support.checks import as_list, whole_number
 from pymdr.benchmark.options import AUTO, Dim
 from pymdr.errors import OptionError
-from pymdr.reducers import get_methods
+from pymdr.reducers import get_methods, paper_methods
 from pymdr.reducers.method import Method, require_enough_samples
 
 AUTO_DIMS = range(2, 16)
@@ -23,11 +23,6 @@ class Settings:
     grid: dict[str, list[float]]  # the caller's values, in place of a parameter's own grid
     n_fitted: int  # the fewest samples that any embedding is fitted on
     index_dims: tuple[int, ...] = INDEX_DIMS  # searched as well, for the Davies-Bouldin index and the pictures
-
-    @property
-    def is_balanced(self) -> bool:
-        """Whether classifiers weight unequal classes to count alike. The published procedure does not."""
-        return self.protocol != "paper"
 
     @property
     def fixed_dims(self) -> list[int]:
@@ -49,7 +44,7 @@ def check_settings(
     n_fitted: int,
 ) -> Settings:
     require_enough_samples(n_fitted)
-    chosen = get_methods(methods)
+    chosen = paper_methods() if methods is None and protocol == "paper" else get_methods(methods)
     checked_dims = [
         dim if dim == AUTO else whole_number("dims", dim, 1, n_fitted - 1, f', or "{AUTO}"') for dim in as_list(dims)
     ]

@@ -9,12 +9,14 @@ import pandas as pd
 from pymdr._support.checks import as_list, whole_number
 from pymdr._support.runner import Runner
 from pymdr.benchmark.candidates import embed_grid
-from pymdr.benchmark.competitors import Source, detached_geometry
+from pymdr.benchmark.competitors import detached_geometry
 from pymdr.benchmark.options import Dim
-from pymdr.benchmark.scoring import score_method
-from pymdr.benchmark.search import choose
+from pymdr.benchmark.scoring import Source, score_method
+from pymdr.benchmark.search import Search
+from pymdr.benchmark.targets import Classes
 from pymdr.benchmark.settings import Settings, check_settings
 from pymdr.benchmark.study_options import SimulationOptions
+from pymdr.benchmark.tables import ClassScore
 from pymdr.core import Array
 from pymdr.core.geometry import Geometry
 from pymdr.core.samples import Samples
@@ -89,9 +91,10 @@ def _best_leave_one_out(
     name: str, geometry: Geometry, codes: Array, settings: Settings
 ) -> dict[Dim, tuple[float, float]]:
     candidates, everyone = embed_grid(name, geometry, settings), np.arange(len(codes))
+    choices = Classes(codes, everyone, is_balanced=False).choose(Search(candidates, settings), everyone)
     return {
-        dim: (1 - n_errors / len(codes), davies_bouldin_of_codes(candidates[index].embedding[:, :size], codes))
-        for dim, (n_errors, size, index) in choose(candidates, everyone, codes, everyone, settings).items()
+        dim: (1 - error, davies_bouldin_of_codes(candidates[index].embedding[:, :size], codes))
+        for dim, (error, size, index) in choices.items()
     }
 
 
@@ -99,10 +102,11 @@ def _mean_over_splits(
     name: str, geometry: Geometry, codes: Array, splits: list[Split], settings: Settings
 ) -> dict[Dim, tuple[float, float]]:
     source: Source = geometry if settings.protocol == "inductive" else embed_grid(name, geometry, settings)
-    records = score_method(name, [source] * len(splits), splits, codes, np.arange(len(codes)), settings)
+    records = score_method(name, [source] * len(splits), splits, Classes(codes, np.arange(len(codes)), True), settings)
+    scores = [row for row in records.scores if isinstance(row, ClassScore) and not row.error]
     return {
         dim: (
-            float(np.mean([row.accuracy for row in records.scores if row.dim == dim and not row.error])),
+            float(np.mean([row.accuracy for row in scores if row.dim == dim])),
             float(np.median([index for _, size, _, index in records.indices if size == dim])),
         )
         for dim in {size for _, size, _, _ in records.indices}

@@ -1,7 +1,7 @@
 """Is there anything to draw? Many genes that vary independently have no faithful picture."""
 
 import numpy as np
-from scipy import stats
+from scipy.special import ndtri
 
 from pymdr.core import Array
 from pymdr.core.eigen import double_centre
@@ -29,4 +29,4 @@ def looks_like_noise(samples: Samples, sq_distances: Array) -> bool:
     variance_of_r2 = 2 * (n - 2) / ((n - 1) ** 2 * (n + 1))
     variance = 2 * (concentration**2 - np.sum(shares**4)) * variance_of_r2
     # Less than chance is no noise either: principal components are uncorrelated by construction.
-    return bool(abs(covariation - expected) <= stats.norm.isf(_LEVEL) * np.sqrt(variance))
+    return bool(abs(covariation - expected) <= ndtri(1 - _LEVEL) * np.sqrt(variance))

@@ -1,23 +1,22 @@
 """The benchmark without labels: parameters and methods are judged by how well they keep neighbourhoods."""
 
 from dataclasses import dataclass, field
-from math import nan
+from math import inf, nan
 
 import pandas as pd
 
 from pymdr._support.runner import Runner
 from pymdr.benchmark.about import About
-from pymdr.benchmark.candidates import Candidate, Parameters, note_lack_of_memory
+from pymdr.benchmark.candidates import Candidate, Parameters, note_lack_of_memory, why_none
 from pymdr.benchmark.competitors import Competitors
 from pymdr.benchmark.options import AUTO, Dim
 from pymdr.benchmark.pictures import make_picture
 from pymdr.benchmark.result import QualityResult
-from pymdr.benchmark.scoring import why_none
 from pymdr.benchmark.settings import AUTO_DIMS, PICTURE_DIMS, Settings
 from pymdr.benchmark.structure import looks_like_noise
 from pymdr.benchmark.tables import failures_of, failures_table, table_of
 from pymdr.core.geometry import Geometry
-from pymdr.scoring.coranking import Comparison
+from pymdr.scoring.coranking import Comparison, nested_areas
 
 _NEARLY_BEST = 0.95  # more dimensions nearly always keep more, so "auto" takes the lowest that comes this close
 
@@ -41,9 +40,10 @@ class _Faithfulness:
 def run_unlabelled(competitors: Competitors, runner: Runner, samples: pd.DataFrame, about: About) -> QualityResult:
     if runner.checkpoint:
         runner = runner.for_inputs(competitors.identity, "unlabelled")
-    ready = competitors.embed_all(runner)
-    units = [(name, grid, competitors.geometry, competitors.settings) for name, grid in ready.items()]
-    judged = runner.map(_judge, units, "Measuring")
+    with competitors.in_parallel():
+        ready = competitors.embed_all(runner)
+        units = [(name, grid, competitors.geometry, competitors.settings) for name, grid in ready.items()]
+        judged = runner.map(_judge, units, "Measuring")
     scores = table_of(row for rows, _ in judged for row in rows)
     has_genes = bool(about["scale"])  # an embedding has no scale, and its axes need not vary together
     is_noise = has_genes and looks_like_noise(competitors.samples, competitors.geometry.sq_distances)
@@ -66,16 +66,13 @@ def _judge(
 ) -> tuple[list[_Faithfulness], dict[int, int]]:
     """The rows of the scores, and the best candidate in each dimension."""
     note_lack_of_memory(grid)
-    best, best_area = {}, {}
-    for dim in settings.searched_dims:
-        areas = {
-            i: Comparison(geometry, c.embedding[:, :dim]).rnx_auc()
-            for i, c in enumerate(grid)
-            if c.embedding.shape[1] >= dim
-        }
-        if areas:
-            best[dim] = max(areas, key=areas.__getitem__)
-            best_area[dim] = areas[best[dim]]
+    best: dict[int, int] = {}
+    best_area: dict[int, float] = {}
+    for index, candidate in enumerate(grid):
+        dims = [dim for dim in settings.searched_dims if candidate.serves(dim)]
+        for dim, area in zip(dims, nested_areas(geometry, candidate.embedding, dims), strict=True):
+            if area > best_area.get(dim, -inf):
+                best[dim], best_area[dim] = index, area
     automatic = {dim: area for dim, area in best_area.items() if dim in AUTO_DIMS}
     top = max(automatic.values(), default=0)
     enough = min(_NEARLY_BEST * top, top)  # an area may be negative

@@ -1,6 +1,7 @@
 """Comparing the distances among samples with those in an embedding, by rank and by size."""
 
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -26,6 +27,37 @@ def neighbor_ranks(sq_distances: Array) -> Array:
     return ranks
 
 
+def _true_ranks(geometry: Geometry) -> Array:
+    return geometry.derived(("ranks",), lambda: neighbor_ranks(geometry.sq_distances))
+
+
+def _credits(n: int) -> tuple[Array, float]:
+    """What a pair adds to a sample's area under R_NX, by the larger of its two ranks; and what chance would add."""
+    sizes = np.arange(1, n - 1)
+    weights = 1 / sizes / np.sum(1 / sizes) / (n - 1 - sizes)
+    # A pair whose larger rank is r is kept for every K from r on.
+    return np.concatenate([[0], np.cumsum((weights * (n - 1) / sizes)[::-1])[::-1], [0]]), float(weights @ sizes)
+
+
+def nested_areas(geometry: Geometry, embedding: Array, dims: list[int]) -> list[float]:
+    """`Comparison.rnx_auc` of the leading axes, for each of the rising `dims`."""
+    n, areas = geometry.n_samples, []
+    credit, by_chance = _credits(n)
+    true_credit = geometry.derived(("credit",), lambda: credit[_true_ranks(geometry)]).ravel()
+    index_bits, columns, sq = 2 ** n.bit_length() - 1, np.arange(n), np.zeros((n, n))
+    for first, last in pairwise([0, *dims]):
+        sq += cdist(embedding[:, first:last], embedding[:, first:last], "sqeuclidean")
+        # Sorting values is several times faster than argsort. The bits of a positive number have its order, and the
+        # last ones, which are rounding errors, make room for the column; so ties go to the lower index.
+        keys = sq.view(np.int64) & ~index_bits | columns
+        np.fill_diagonal(keys, columns - (index_bits + 1))
+        keys.sort(axis=1)
+        keys &= index_bits
+        keys += n * columns[:, None]
+        areas.append(float(np.minimum(true_credit[keys], credit).sum() / n - by_chance))  # the credit falls with rank
+    return areas
+
+
 def default_neighborhood(n_samples: int) -> int:
     return min(10, (n_samples - 1) // 2)
 
@@ -39,8 +71,7 @@ class Comparison:
 
     @cached_property
     def ranks(self) -> tuple[Array, Array]:
-        true = self.geometry.derived(("ranks",), lambda: neighbor_ranks(self.geometry.sq_distances))
-        return true, neighbor_ranks(self.sq_embedded)
+        return _true_ranks(self.geometry), neighbor_ranks(self.sq_embedded)
 
     def _intrusion_score(self, judge: Array, judged: Array, k: int) -> float:
         """1 less the normalised sum of how far the k nearest by `judged` rank beyond k by `judge` (Venna and Kaski)."""
@@ -63,11 +94,8 @@ class Comparison:
 
     def sample_scores(self) -> Array:
         """Each sample's area under its own R_NX curve, with K weighted by 1/K. Their mean is the whole area."""
-        n, sizes = self.n, np.arange(1, self.n - 1)
-        weights = 1 / sizes / np.sum(1 / sizes) / (n - 1 - sizes)
-        # A pair whose larger rank is r is kept for every K from r on.
-        credit = np.concatenate([[0], np.cumsum((weights * (n - 1) / sizes)[::-1])[::-1], [0]])
-        return credit[np.maximum(*self.ranks)].sum(axis=1) - weights @ sizes
+        credit, by_chance = _credits(self.n)
+        return credit[np.maximum(*self.ranks)].sum(axis=1) - by_chance
 
     def rnx_auc(self) -> float:
         return float(self.sample_scores().mean())

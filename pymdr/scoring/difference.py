@@ -1,4 +1,4 @@
-"""Do the classes differ at all? One permutation test, which needs no picture and no classifier.
+"""Do the classes differ at all, or the genes follow a measurement? One permutation test, without a picture.
 
 PERMANOVA sees a difference that is spread over many genes. Three more statistics see what it misses, and all four
 are judged on the same assignments of the labels, so the whole is exact (Westfall and Young's least p-value).
@@ -57,9 +57,22 @@ class Difference:
 def class_difference(samples: Samples, sq_distances: Array, codes: Array, groups: Array, seed: int) -> Difference:
     """Test the samples that have a class, which is a code of 0 or more."""
     rows = np.flatnonzero(codes >= 0)
-    codes, groups = codes[rows], groups[rows]
+    return _test(samples, sq_distances, rows, codes[rows], None, groups[rows], seed)
+
+
+def value_trend(samples: Samples, sq_distances: Array, values: Array, groups: Array, seed: int) -> Difference:
+    """Test the samples whose value is not NaN. The share is that of a straight line; neighbours follow any curve."""
+    rows = np.flatnonzero(~np.isnan(values))
+    levels = np.unique(values[rows], return_inverse=True)[1]
+    return _test(samples, sq_distances, rows, levels, values[rows], groups[rows], seed)
+
+
+def _test(
+    samples: Samples, sq_distances: Array, rows: Array, codes: Array, values: Array | None, groups: Array, seed: int
+) -> Difference:
     gram = -0.5 * double_centre(sq_distances[np.ix_(rows, rows)])
-    assignments = assign(indicators(codes), groups, np.random.default_rng(seed))
+    design = indicators(codes) if values is None else values[:, None]
+    assignments = assign(design, groups, np.random.default_rng(seed))
     if gram.trace() <= 0:
         return Difference(0.0, 0.0, 1.0, assignments.least_p, "variance", False)
     whole = permanova(gram, assignments)
@@ -70,7 +83,7 @@ def class_difference(samples: Samples, sq_distances: Array, codes: Array, groups
     sq_within = within.diagonal()[:, None] + within.diagonal() - 2 * within
     traces = assignments.traces(gram)
     is_clear = traces[0] - traces.mean() > _CLEAR_SHARE * within.trace()
-    is_apart = bool(is_clear) and _nearer_to_own_class(sq_within, codes)
+    is_apart = values is None and bool(is_clear) and _nearer_to_own_class(sq_within, codes)
 
     p_value, seen_in = whole.p_value, "variance"
     if whole.least_p <= _FEW:

@@ -8,11 +8,12 @@ than testing each sample (or group) once would give.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
+from scipy.special import ndtr, ndtri, stdtr, stdtrit  # scipy.stats would take half a second to import
 
 from pymdr.core import Array
 
 LEVEL = 0.05
+_Z = ndtri(1 - LEVEL / 2)
 
 
 @dataclass(frozen=True)
@@ -34,11 +35,14 @@ class Evidence:
     def standard_error(self, values: Array) -> float:
         return float(np.sqrt((1 / len(values) + self.test_to_train) * values.var(ddof=1)))
 
+    def _half_width(self, scores: Array) -> float:
+        return float(stdtrit(len(scores) - 1, 1 - LEVEL / 2) * self.standard_error(scores))
+
     def interval(self, scores: Array) -> tuple[float, float]:
         if len(scores) < 2:
             return 0.0, 1.0
-        mean, n, z = scores.mean(), self.effective_size, stats.norm.isf(LEVEL / 2)
-        corrected = stats.t.isf(LEVEL / 2, len(scores) - 1) * self.standard_error(scores)
+        mean, n, z = scores.mean(), self.effective_size, _Z
+        corrected = self._half_width(scores)
         wilson_centre = (mean + z**2 / (2 * n)) / (1 + z**2 / n)
         wilson = z * np.sqrt(mean * (1 - mean) / n + z**2 / (4 * n**2)) / (1 + z**2 / n)
         low, high = (
@@ -58,8 +62,30 @@ class Evidence:
         """One-sided; `variance_of_one` is that of a single sample's gain if there is no real gain."""
         if len(gains) < 2 or gains.mean() <= 0:
             return 1.0
-        corrected = stats.t.sf(gains.mean() / max(self.standard_error(gains), 1e-12), len(gains) - 1)
-        return float(max(corrected, stats.norm.sf(gains.mean() / np.sqrt(variance_of_one / self.effective_size))))
+        corrected = stdtr(len(gains) - 1, -gains.mean() / max(self.standard_error(gains), 1e-12))
+        return float(max(corrected, ndtr(-gains.mean() / np.sqrt(variance_of_one / self.effective_size))))
+
+
+class RegressionEvidence(Evidence):
+    """For scores that are R². All samples are one class, and Fisher's z of the correlation takes Wilson's place."""
+
+    @property
+    def chance(self) -> float:
+        return 0.0
+
+    def interval(self, scores: Array) -> tuple[float, float]:
+        mean = float(scores.mean())
+        if len(scores) < 2:
+            return min(mean, 0.0), 1.0
+        reach = _Z / np.sqrt(max(self.effective_size - 3, 1))
+        limits = np.tanh(np.arctanh(np.sqrt(np.clip(mean, 0, 1 - 1e-9))) + np.array([-reach, reach]))
+        low, high = np.maximum(limits, 0) ** 2
+        corrected = self._half_width(scores)
+        return float(min(mean - corrected, low)), float(min(max(mean + corrected, high), 1.0))
+
+    def p_above_chance(self, scores: Array) -> float:
+        """If nothing is explained, a correlation has the variance 1/n; R² is its square."""
+        return self._p_above_zero(scores, abs(scores.mean()))
 
 
 def holm(p_values: Array) -> Array:

@@ -27,7 +27,7 @@ def tabulate(results: Mapping[str, BenchmarkResult]) -> pd.DataFrame:
     {'simulated'}
     """
     if not results or not all(isinstance(result, BenchmarkResult) for result in results.values()):
-        raise ValueError("Give one or more results of benchmarks with labels, by name.")
+        raise ValueError("Give one or more results of benchmarks with classes, by name.")
     tables = {name: annotated_summary(result) for name, result in results.items()}
     return pd.concat(tables, names=["data", None]).reset_index("data").reset_index(drop=True)
 

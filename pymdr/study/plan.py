@@ -70,8 +70,7 @@ def _check(study: Study) -> None:
             try:
                 for settings in benchmarks:
                     options = make(BenchmarkOptions, {"protocol": protocol, **data.settings, **settings})
-                    if check_benchmark(data.adata, options).design is None:
-                        raise ValueError("A study compares classes, and these labels are continuous.")
+                    sweeps.require_classes(check_benchmark(data.adata, options))
             except ValueError as error:
                 raise ValueError(f"{name}: {error}") from error
         for settings in study.simulations.values():

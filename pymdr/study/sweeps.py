@@ -18,12 +18,18 @@ from pymdr.benchmark.options import BenchmarkOptions
 from pymdr.benchmark.result import BenchmarkResult
 from pymdr.benchmark.simulation import check_simulation, run_simulation, with_noise
 from pymdr.benchmark.study_options import NOISE_DIMS, NOISE_VARIANCES, NoiseOptions, SimulationOptions
+from pymdr.benchmark.targets import Classes
 from pymdr.core.samples import Samples
 from pymdr.errors import OptionError
 from pymdr.report.benchmark.caveats import PAPER
 from pymdr.study.comparison import annotated_summary
-from pymdr.tl.benchmark_plan import check_benchmark
+from pymdr.tl.benchmark_plan import Plan, check_benchmark
 from pymdr.tl.benchmarking import run_plan
+
+
+def require_classes(plan: Plan) -> None:
+    if plan.design is None or not isinstance(plan.design.target, Classes):
+        raise OptionError("labels", "must give classes: a study compares accuracies.")
 
 
 def noise(
@@ -47,8 +53,7 @@ def noise(
     asked = make(BenchmarkOptions, {"labels": labels, "dims": NOISE_DIMS, **options})
     runner = Runner(asked.n_jobs, asked.progress, asked.scheduler, asked.checkpoint)
     seed, plan = whole_number("rng", asked.rng, 0), check_benchmark(adata, asked)
-    if plan.design is None:
-        raise OptionError("labels", "must give classes: the benchmark under noise needs labels.")
+    require_classes(plan)
     clean = plan.competitors.samples
     require_memory(4 * clean.n_samples * clean.n_genes, "Adding noise", "Use fewer genes or samples.")
     X, tables = clean.part(metric="euclidean").dense(), []

@@ -15,6 +15,7 @@ from pymdr.store.lineage import source_layer
 from pymdr.tl.benchmark_plan import Plan
 
 _GENES_PER_AXIS = 8
+_VALUES_TO_COLOUR_BY = 50_000
 
 
 def genes_of_pictures(adata: AnnData, plan: Plan, pictures: list[Picture]) -> pd.DataFrame:
@@ -36,6 +37,20 @@ def genes_of_pictures(adata: AnnData, plan: Plan, pictures: list[Picture]) -> pd
     if not tables:
         return pd.DataFrame({"dim": pd.Series(dtype=int), "axis": pd.Series(dtype=int)})
     return pd.concat(tables, ignore_index=True)
+
+
+def values_of_genes(plan: Plan, axis_genes: pd.DataFrame) -> pd.DataFrame:
+    """The benchmarked values of the listed genes, each axis's best first, as far as a page can hold them."""
+    if axis_genes.empty or "use_rep" in plan.data.record:
+        return pd.DataFrame()
+    names = plan.data.gene_names
+    positions = pd.Series(np.arange(len(names)), names)[~names.duplicated(keep=False)]
+    best = axis_genes.sort_values("rank", kind="stable").drop_duplicates("gene")
+    best = best[best["gene"].isin(positions.index)].head(_VALUES_TO_COLOUR_BY // len(plan.rows)).sort_values("label")
+    if best.empty:
+        return pd.DataFrame()
+    values = plan.competitors.samples.part(genes=positions[best["gene"]].to_numpy(), metric="euclidean").dense()
+    return pd.DataFrame(values.astype(np.float32), columns=best["label"].tolist())
 
 
 def _correlated_genes(adata: AnnData, data: Input, rows: Array, pictures: list[Picture]) -> pd.DataFrame:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 from anndata import AnnData
 
 from pymdr._support.checks import as_list, generator
@@ -11,7 +12,8 @@ from pymdr.benchmark.about import About
 from pymdr.benchmark.competitors import Competitors, detached_geometry
 from pymdr.benchmark.options import BenchmarkOptions, Transformer
 from pymdr.benchmark.outside_embeddings import as_candidate
-from pymdr.benchmark.protocol import Design
+from pymdr.benchmark.design import Design, draw_splits
+from pymdr.benchmark.targets import Classes, Measurement, Target
 from pymdr.benchmark.settings import PICTURE_DIMS, check_settings
 from pymdr.benchmark.tables import BASELINES
 from pymdr.core import Array
@@ -22,11 +24,11 @@ from pymdr.reducers.method import require_enough_samples
 from pymdr.report.benchmark.caveats import REPEATS_UNDER_PAPER
 from pymdr.report.preparation import describe_preparation
 from pymdr.report.sample_notes import label_notes, repeat_notes
-from pymdr.scoring.labels import UNLABELLED, Labels
+from pymdr.scoring.labels import UNLABELLED, Labels, is_continuous
 from pymdr.scoring.repeats import find_repeats
-from pymdr.scoring.splits import group_codes, make_splits, stratified_subsample
-from pymdr.selection.selector import as_rule
-from pymdr.store.columns import find_name, read_classes, read_groups
+from pymdr.scoring.splits import group_codes, stratified_subsample
+from pymdr.selection.rule import Rule
+from pymdr.store.columns import find_name, read_classes, read_groups, sample_values
 from pymdr.store.inputs import Input, describe_input, read_input
 from pymdr.store.leak_guard import refuse_leaked_labels
 
@@ -50,14 +52,19 @@ def check_benchmark(adata: AnnData, options: BenchmarkOptions) -> Plan:
     outside = [find_name(name, adata.obsm, "obsm entry") for name in as_list(options.embeddings)]
     transformers = dict(options.transformers or {})
     _check_outsiders(outside, transformers, protocol)
-    rule = None if options.select in (None, False) else as_rule(options.select)
+    rule = _rule_of(options.select)
     n_permutations = options.n_permutations
     if labels is None and (rule or n_permutations or groups is not None):
         named = spelling().option
         raise ValueError(f"{named('select')}, {named('groups')} and {named('n_permutations')} need {named('labels')}.")
-    all_classes, grouping = None if labels is None else read_classes(adata, labels), read_groups(adata, groups)
-    classes = None
-    if all_classes is not None:
+    column = None if labels is None else sample_values(adata, labels, "labels")
+    grouping, classes, all_classes, measured = read_groups(adata, groups), None, None, None
+    if column is not None and is_continuous(column):
+        measured = _measurements(column, rule)
+        refuse_leaked_labels(adata, pd.Series(measured, name=column.name), given, outside)
+        classes = all_classes = Labels(str(column.name), ["measured"], np.where(np.isnan(measured), UNLABELLED, 0))
+    elif labels is not None:
+        all_classes = read_classes(adata, labels)
         refuse_leaked_labels(adata, all_classes, given, outside)
         classes = all_classes.without_small_classes(group_codes(all_classes, grouping))
 
@@ -73,7 +80,7 @@ def check_benchmark(adata: AnnData, options: BenchmarkOptions) -> Plan:
     geometry = detached_geometry(samples)
 
     design, n_fitted = None, len(rows)
-    notes = [note for column in (classes, grouping) if column for note in label_notes(column)]
+    notes = [note for coded in (classes, grouping) if coded for note in label_notes(coded)]
     if classes is not None and all_classes is not None:
         group_of = units = group_codes(classes, grouping)[rows]
         classes, all_classes = (replace(column, codes=column.codes[rows]) for column in (classes, all_classes))
@@ -85,8 +92,11 @@ def check_benchmark(adata: AnnData, options: BenchmarkOptions) -> Plan:
                 notes += repeat_notes(repeats, adata.obs_names[rows].tolist())
             elif repeats.sets:
                 notes.append(REPEATS_UNDER_PAPER)
-        splits = make_splits(classes, group_of, options.n_splits, random)
-        design = Design(classes, all_classes, group_of, units, splits, n_permutations, int(random.integers(2**31)))
+        target: Target = Classes(classes.codes, group_of, is_balanced=protocol != "paper")
+        if measured is not None:
+            target = Measurement(measured[rows], group_of)
+        splits = draw_splits(target, classes, options.n_splits, random)
+        design = Design(target, classes, all_classes, units, splits, n_permutations, int(random.integers(2**31)))
         n_train = min(len(split.train) for split in splits)
         n_fitted = n_train if protocol == "inductive" else n_fitted
         rule = rule and rule.checked(n_train, data.samples.n_genes)
@@ -96,7 +106,7 @@ def check_benchmark(adata: AnnData, options: BenchmarkOptions) -> Plan:
 
     stored = {name: as_candidate(np.asarray(adata.obsm[name])[rows]) for name in outside}
     competitors = Competitors(
-        samples, geometry, settings, rule, stored, transformers, design.groups if design else None
+        samples, geometry, settings, rule, stored, transformers
     )
     about: About = {
         **describe_input(working, data),
@@ -114,6 +124,23 @@ def check_benchmark(adata: AnnData, options: BenchmarkOptions) -> Plan:
         "select": rule.given if rule else None,
     }
     return Plan(given, working, data, rows, competitors, design, about)
+
+
+def _rule_of(select: object) -> Rule | None:
+    if select in (None, False):
+        return None
+    from pymdr.selection.selector import as_rule  # here for the start-up time: it loads scikit-learn
+
+    return as_rule(select)
+
+
+def _measurements(column: pd.Series, rule: Rule | None) -> Array:
+    values = column.infer_objects().to_numpy(dtype=float, na_value=np.nan)
+    if np.isinf(values).any():
+        raise ValueError(f"{column.name!r} has infinite values. Make them missing, or give them a number.")
+    if rule is not None:
+        raise OptionError("select", f"needs classes, and {column.name!r} is continuous.")
+    return values
 
 
 def _rows_taking_part(n_samples: int, classes: Labels | None, max_samples: int, random: np.random.Generator) -> Array:

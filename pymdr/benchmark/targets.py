@@ -1,0 +1,113 @@
+"""What a picture is asked to predict: classes, by an SVM, or a measurement, by kernel ridge regression."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from pymdr.benchmark.options import Dim
+from pymdr.benchmark.search import Choice, Search
+from pymdr.benchmark.tables import MAJORITY, TRAINING_MEAN, ClassScore, RegressionScore
+from pymdr.core import Array
+from pymdr.scoring.davies_bouldin import davies_bouldin_of_codes
+from pymdr.scoring.kernel_regression import tune_ridge
+from pymdr.scoring.labels import UNLABELLED
+from pymdr.scoring.permanova import shuffled
+from pymdr.scoring.splits import Split, accuracies
+from pymdr.scoring.svm import class_weights, make_folds
+from pymdr.scoring.svm_tuning import tune_svm
+
+
+@dataclass(frozen=True, eq=False)
+class Classes:
+    codes: Array  # from 0, or UNLABELLED
+    groups: Array
+    is_balanced: bool  # unequal classes are weighted to count alike; the published procedure does not do that
+
+    @property
+    def labelled(self) -> Array:
+        return np.flatnonzero(self.codes != UNLABELLED)
+
+    def choose(self, search: Search, rows: Array) -> dict[Dim, Choice]:
+        return search.for_classes(rows, make_folds(self.codes[rows], self.groups[rows], self.is_balanced))
+
+    def unscored(self, method: str, dim: Dim, split: Split) -> ClassScore:
+        return ClassScore(method, dim, split.number)
+
+    def test(
+        self, method: str, sq_to_training: Array, split: Split, choice: Choice | None = None
+    ) -> tuple[ClassScore, Array]:
+        """Tune on the training part; return the score on the test part, and the predictions."""
+        known = self.codes[split.train]
+        weights = class_weights(known)[known] if self.is_balanced else np.ones(len(known))
+        svm = tune_svm(sq_to_training[split.train], known, self.groups[split.train], weights)
+        predicted = svm.predict(sq_to_training[split.test])
+        searched = np.nan if choice is None else 1 - choice.error
+        score = self._scored(method, predicted, split)
+        return replace(score, loo_accuracy=searched, svm_C=svm.C, svm_gamma=svm.gamma), predicted
+
+    def guess(self, split: Split) -> ClassScore:
+        """Always the training part's largest class."""
+        return self._scored(MAJORITY, np.full(len(split.test), np.bincount(self.codes[split.train]).argmax()), split)
+
+    def _scored(self, method: str, predicted: Array, split: Split) -> ClassScore:
+        found = accuracies(predicted, self.codes[split.test])
+        return ClassScore(method, "none", split.number, found["accuracy"], found["balanced_accuracy"])
+
+    def davies_bouldin(self, Y: Array, rows: Array) -> float:
+        has_spread = np.bincount(self.codes[rows]).min() > 1  # a class of one would make any picture perfect
+        return davies_bouldin_of_codes(Y[rows], self.codes[rows]) if has_spread else np.nan
+
+    def permuted(self, rng: np.random.Generator) -> Self:
+        """Shuffle what is exchangeable: labels among the groups of one class, and inside the groups of several."""
+        codes, rows = self.codes.copy(), self.labelled
+        codes[rows] = shuffled(codes[rows], self.groups[rows], rng)
+        return replace(self, codes=codes)
+
+
+@dataclass(frozen=True, eq=False)
+class Measurement:
+    values: Array  # NaN where there is none
+    groups: Array
+
+    @property
+    def labelled(self) -> Array:
+        return np.flatnonzero(~np.isnan(self.values))
+
+    def choose(self, search: Search, rows: Array) -> dict[Dim, Choice]:
+        return search.for_values(rows, self.values[rows], self.groups[rows])
+
+    def unscored(self, method: str, dim: Dim, split: Split) -> RegressionScore:
+        return RegressionScore(method, dim, split.number)
+
+    def test(
+        self, method: str, sq_to_training: Array, split: Split, choice: Choice | None = None
+    ) -> tuple[RegressionScore, Array]:
+        """Tune on the training part; return the score on the test part, and the predictions."""
+        fit = tune_ridge(sq_to_training[split.train], self.values[split.train], self.groups[split.train])
+        predicted = fit.predict(sq_to_training[split.test])
+        searched = np.nan if choice is None else 1 - choice.error
+        score = self._scored(method, predicted, split)
+        return replace(score, loo_r2=searched, ridge=fit.ridge, gamma=fit.gamma), predicted
+
+    def guess(self, split: Split) -> RegressionScore:
+        return self._scored(TRAINING_MEAN, np.full(len(split.test), self.values[split.train].mean()), split)
+
+    def _scored(self, method: str, predicted: Array, split: Split) -> RegressionScore:
+        """R² is the gain over guessing the training mean, as a share of the variance of all samples.
+
+        A test part's own variance can be near 0, and would let one split decide the mean over all.
+        """
+        actual, spread = self.values[split.test], np.nanvar(self.values)
+        guessed = np.square(actual - self.values[split.train].mean()).mean()
+        r2 = (guessed - np.square(actual - predicted).mean()) / spread
+        return RegressionScore(method, "none", split.number, float(r2), float(np.abs(actual - predicted).mean()))
+
+    def permuted(self, rng: np.random.Generator) -> Self:
+        values, rows = self.values.copy(), self.labelled
+        distinct, levels = np.unique(values[rows], return_inverse=True)
+        values[rows] = distinct[shuffled(levels, self.groups[rows], rng)]
+        return replace(self, values=values)
+
+
+Target = Classes | Measurement

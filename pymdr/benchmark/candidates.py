@@ -6,8 +6,8 @@ from itertools import product
 import numpy as np
 
 from pymdr._support.runner import do_not_save
-from pymdr.benchmark.settings import AUTO_DIMS, Settings
 from pymdr.benchmark.options import Dim
+from pymdr.benchmark.settings import AUTO_DIMS, Settings
 from pymdr.core import Array
 from pymdr.core.geometry import Geometry
 from pymdr.errors import TooLargeError

@@ -13,8 +13,8 @@ from pymdr.benchmark.candidates import Candidate, embed_grid
 from pymdr.benchmark.options import Transformer
 from pymdr.benchmark.outside_embeddings import transformed
 from pymdr.benchmark.scoring import Source
-from pymdr.benchmark.targets import Classes, Target
 from pymdr.benchmark.settings import Settings
+from pymdr.benchmark.targets import Classes, Target
 from pymdr.core import Array
 from pymdr.core.geometry import Geometry
 from pymdr.core.samples import Samples

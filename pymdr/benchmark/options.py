@@ -56,7 +56,10 @@ class _PositionalOptions(Options):
         "is matched by name. Without any, pictures are ranked by truthfulness.",
     )
     methods: str | Iterable[str] | None = option(
-        None, Several(Name()), f"Some of {METHOD_NAMES}; by default all that need no extra, and under the protocol `\"paper\"` the paper's eight.", flags=("--methods", "--method", "-m")
+        None,
+        Several(Name()),
+        f'Some of {METHOD_NAMES}; by default all that need no extra, and under the protocol `"paper"` the paper\'s eight.',
+        flags=("--methods", "--method", "-m"),
     )
     dims: Dim | Iterable[Dim] = option(
         (2, 3, AUTO),

@@ -9,7 +9,6 @@ from pymdr.core import Array
 from pymdr.core.geometry import Geometry
 from pymdr.scoring.coranking import Comparison
 
-
 _MISPLACED_BELOW = 0.25  # of the quality of the picture's median sample
 
 

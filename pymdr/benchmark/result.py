@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from pymdr.benchmark.about import About
-from pymdr.benchmark.pictures import Picture
 from pymdr.benchmark.options import Dim
+from pymdr.benchmark.pictures import Picture
 from pymdr.benchmark.settings import PICTURE_DIMS
 from pymdr.benchmark.summary import Cell, best_first, by_split, plainest_of_the_best, summarise
 from pymdr.benchmark.tables import BASELINES, NO_REDUCTION
-from pymdr.exploration.checks import SampleChecks
 from pymdr.core import Array
+from pymdr.exploration.checks import SampleChecks
 from pymdr.scoring.difference import Difference
 from pymdr.scoring.uncertainty import LEVEL, Evidence, RegressionEvidence, holm
 
@@ -82,12 +82,13 @@ class Result(ABC):
 
         Their `quality` is under a quarter of that of the picture's median sample.
         """
-        method, size = self._cell(method, dim)
+        method, size = self.cell(method, dim)
         picture = self.picture(method, size if isinstance(size, int) else dim)
         table = self.samples[["name"]].assign(quality=picture.sample_quality)
         return table[picture.is_misplaced].sort_values("quality", kind="stable")
 
-    def _cell(self, method: str | None, dim: Dim) -> Cell:
+    def cell(self, method: str | None, dim: Dim) -> Cell:
+        """The method and dimension that are meant: without a method, the recommended ones."""
         if method is not None:
             return method, "all" if method == NO_REDUCTION else dim
         if self.recommended is None:
@@ -203,7 +204,7 @@ class LabelledResult(Result, ABC):
     def _predicted_by(self, method: str | None, dim: Dim) -> pd.DataFrame:
         if self.predictions.empty:
             raise ValueError("A result stored by pymdr 0.1 holds no predictions. Run the benchmark again.")
-        method, dim = self._cell(method, dim)
+        method, dim = self.cell(method, dim)
         rows = self.predictions[(self.predictions["method"] == method) & (self.predictions["dim"] == dim)]
         if rows.empty:
             raise ValueError(f"This benchmark has no scores of {method!r} in the dimension {dim!r}.")

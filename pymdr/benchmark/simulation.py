@@ -13,10 +13,10 @@ from pymdr.benchmark.competitors import detached_geometry
 from pymdr.benchmark.options import Dim
 from pymdr.benchmark.scoring import Source, score_method
 from pymdr.benchmark.search import Search
-from pymdr.benchmark.targets import Classes
 from pymdr.benchmark.settings import Settings, check_settings
 from pymdr.benchmark.study_options import SimulationOptions
 from pymdr.benchmark.tables import ClassScore
+from pymdr.benchmark.targets import Classes
 from pymdr.core import Array
 from pymdr.core.geometry import Geometry
 from pymdr.core.samples import Samples

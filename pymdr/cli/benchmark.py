@@ -1,20 +1,27 @@
 """Find out whether the classes differ and which pictures show it, and write a report."""
 
-import shutil
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pymdr
 from pymdr._support.options import call, make
+from pymdr._support.output_folder import output_folder
 from pymdr.benchmark.options import BenchmarkOptions
 from pymdr.cli import files, options
 from pymdr.cli.arguments import add_options, given_options
-from pymdr.files import CHECKPOINT, write_csv
+from pymdr.cli.preprocessing import changes_data
+from pymdr.files import write_csv
 from pymdr.selection.rule import Rule
 
 if TYPE_CHECKING:
-    import pandas as pd
+    from pymdr.report.benchmark.results import Result
+
+_OUTPUTS = (
+    *("report.html", "result.h5ad", "scores.csv", "embeddings.csv", "axis_genes.csv"),
+    *("flags.csv", "predictions.csv", "confusion.csv"),
+)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -36,41 +43,54 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     from pymdr.store.benchmarks import write_pictures  # here for the start-up time
 
-    given = given_options(args, BenchmarkOptions) | {
-        "labels": files.chosen_labels(args.labels, args.classes),
-        "grid": options.given_parameters(args),
-        "checkpoint": args.output / CHECKPOINT,
-    }
+    given = given_options(args, BenchmarkOptions)
+    given["labels"], given["grid"] = files.chosen_labels(args.labels, args.classes), options.given_parameters(args)
     given["select"] = given_options(args, Rule) or given.get("select")
     asked = make(BenchmarkOptions, given)
-    files.protect_inputs(
-        args,
-        args.output / "result.h5ad",
-        *(args.output / f"{name}.csv" for name in ("scores", "embeddings", "axis_genes")),
-    )
-    adata = files.load_data(args, titled=True)
-    folder = files.output_folder(args.output)
-    result = call(pymdr.tl.benchmark, adata, asked)
-    write_pictures(adata, result)
+    # result.h5ad holds all that an h5ad input held, so it may take its place.
+    is_kept_whole = Path(args.data).suffix.lower() == ".h5ad" and not changes_data(args)
+    inputs = [None if is_kept_whole else args.data, getattr(args, "samples", None)]
+    with output_folder(args.output, _OUTPUTS, inputs) as out:
+        adata = files.load_data(args, titled=True)
+        result = call(pymdr.tl.benchmark, adata, replace(asked, checkpoint=out.checkpoint))
+        write_pictures(adata, result)
+        _write_tables(result, out.draft)
+        result.report(out.draft / "report.html")
+        pymdr.write(adata, out.draft / "result.h5ad")
+    print("", _ranking(result), sep="\n")
+    files.conclude(result.verdict(), out.path / "report.html")
+
+
+def _write_tables(result: "Result", folder: Path) -> None:
+    from pymdr.report.benchmark.results import BenchmarkResult, RegressionResult  # here for the start-up time
+
     write_csv(result.scores, folder / "scores.csv")
     write_csv(result.embedding_table(), folder / "embeddings.csv")
     write_csv(result.axis_genes, folder / "axis_genes.csv")
-    report = result.report(folder / "report.html")
-    pymdr.write(adata, folder / "result.h5ad")
-    shutil.rmtree(folder / CHECKPOINT)
-    print("", _ranking(result.summary()) if args.labels else _quality_ranking(result.summary()), sep="\n")
-    files.conclude(result.verdict(), report)
+    write_csv(result.flags, folder / "flags.csv")
+    if isinstance(result, BenchmarkResult | RegressionResult):
+        names = result.samples["name"].to_numpy()[result.predictions["sample"]]
+        write_csv(result.predictions.assign(sample=names), folder / "predictions.csv")
+    if isinstance(result, BenchmarkResult) and result.recommended:
+        write_csv(result.confusion().add_prefix("taken for ").reset_index(), folder / "confusion.csv")
 
 
-def _quality_ranking(summary: "pd.DataFrame") -> str:
-    columns = ["method", "dim", "rnx_auc", "trustworthiness", "continuity"]
-    return summary[columns].to_string(index=False, float_format="{:.3f}".format, na_rep="failed")
-
-
-def _ranking(summary: "pd.DataFrame") -> str:
-    lines = [f"{'method':<21}{'dim':<6}{'balanced':>8}{'95% interval':>16}{'accuracy':>10}"]
+def _ranking(result: "Result") -> str:
+    summary = result.summary()
+    if "rnx_auc" in summary:
+        columns = ["method", "dim", "rnx_auc", "trustworthiness", "continuity"]
+        return summary[columns].to_string(index=False, float_format="{:.3f}".format, na_rep="failed")
+    has_classes = "accuracy" in summary
+    first, last = ("balanced", "accuracy") if has_classes else ("R2", "error")
+    lines = [f"{'method':<21}{'dim':<6}{first:>8}{'95% interval':>16}{last:>10}"]
     for row in summary.itertuples():
-        interval = f"{row.ci_low:.0%} to {row.ci_high:.0%}"
-        scores = f"{row.balanced_accuracy:>8.1%}{interval:>16}{row.accuracy:>10.1%}" if row.n_splits else "  failed"
+        if not row.n_splits:
+            scores = "  failed"
+        elif has_classes:
+            interval = f"{row.ci_low:.0%} to {row.ci_high:.0%}"
+            scores = f"{row.balanced_accuracy:>8.1%}{interval:>16}{row.accuracy:>10.1%}"
+        else:
+            interval = f"{row.ci_low:.2f} to {row.ci_high:.2f}"
+            scores = f"{row.r2:>8.2f}{interval:>16}{row.mean_absolute_error:>10.3g}"
         lines.append(f"{row.method:<21}{row.dim!s:<6}{scores}")
     return "\n".join(lines)

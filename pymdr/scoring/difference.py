@@ -47,9 +47,14 @@ class Difference:
     seen_in: str
     apart: bool
 
+    @property
+    def combines_statistics(self) -> bool:
+        """If not, the share of variance decides alone."""
+        return self.least_p <= _FEW
+
     def with_accuracies(self, p_accuracy: float) -> float:
         """The p-value of this test and that of the test accuracies together (weighted Bonferroni)."""
-        if self.least_p > _FEW:
+        if not self.combines_statistics:
             return self.p_value
         return min(self.p_value / (1 - _ACCURACY_WEIGHT), p_accuracy / _ACCURACY_WEIGHT, 1.0)
 

@@ -271,9 +271,7 @@ class _Kernel(NamedTuple):
 
 
 @_outer
-def _search(
-    axes: Array, gammas: Array, folds: Folds, contests: Contests, kernel: _Kernel, work: _Workspace
-) -> None:
+def _search(axes: Array, gammas: Array, folds: Folds, contests: Contests, kernel: _Kernel, work: _Workspace) -> None:
     """Each axis is added to the distances once, and each dimension starts from the SVMs of the one before."""
     admits, n_errors, n_components, winner = contests
     sq_distances, K, flat_sq_distances, flat_K = kernel

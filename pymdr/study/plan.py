@@ -7,14 +7,15 @@ from typing import cast
 import pandas as pd
 
 from pymdr._support.options import call, make, takes
+from pymdr._support.output_folder import OutputFolder, output_folder
 from pymdr._support.runner import Runner
 from pymdr._support.shared_options import LongRunOptions, SampleValues
 from pymdr.benchmark.options import BenchmarkOptions
 from pymdr.benchmark.simulation import check_simulation
 from pymdr.benchmark.study_options import SimulationOptions, StudyOptions
-from pymdr.files import CHECKPOINT, StrPath, write_csv
+from pymdr.files import StrPath, write_csv
 from pymdr.report.benchmark.results import BenchmarkResult
-from pymdr.report.study.page import report
+from pymdr.report.study.page import TABLES, report
 from pymdr.report.study.result import StudyResult
 from pymdr.study import sweeps
 from pymdr.study.comparison import compare, tabulate
@@ -44,23 +45,29 @@ def run(file: StrPath, options: StudyOptions) -> StudyResult:
     ...     list(run(file, folder, n_jobs=1, progress=False).tables)
     ['simulation']
     """
-    file, folder = Path(file), Path(options.output)
+    file = Path(file)
     Runner(options.n_jobs)  # checks the number
     study = read_study(file, Path(options.data_dir or file.parent))
     _check(study)
-    (folder / "reports").mkdir(parents=True, exist_ok=True)
-    tables = _run_stages(study, options)
-    methods = set(tables["benchmarks"].query("dim == 2")["method"]) if study.data else set()
-    if len(study.data) > 1 and "pca" in methods and len(methods) > 1:
-        tables["comparison"] = compare(tables["benchmarks"])
-    for name, table in tables.items():
-        write_csv(table, folder / f"{name}.csv")
+    outputs = ["report.html", "reports/*.html", *(f"{name}.csv" for name in TABLES)]
+    with output_folder(options.output, outputs, [file, *study.files]) as folder:
+        tables = _run_stages(study, options, folder)
+        methods = set(tables["benchmarks"].query("dim == 2")["method"]) if study.data else set()
+        if len(study.data) > 1 and "pca" in methods and len(methods) > 1:
+            tables["comparison"] = compare(tables["benchmarks"])
+        for name, table in tables.items():
+            write_csv(table, folder.draft / f"{name}.csv")
+        report(folder.draft / "report.html", _facts(study), **tables)
+    return StudyResult(tables, folder.path / "report.html")
+
+
+def _facts(study: Study) -> dict[str, str]:
     facts = {
         name: f"{data.adata.n_obs:,} samples x {data.adata.n_vars:,} genes, by {data.settings['labels']}"
         for name, data in study.data.items()
     }
     facts["Settings"] = "; ".join(f"{key} = {value}" for key, value in study.as_written.items()) or "the defaults"
-    return StudyResult(tables, report(folder / "report.html", facts, **tables))
+    return facts
 
 
 def _check(study: Study) -> None:
@@ -77,9 +84,9 @@ def _check(study: Study) -> None:
             check_simulation(make(SimulationOptions, {"protocol": protocol, **settings}))
 
 
-def _run_stages(study: Study, options: StudyOptions) -> dict[str, pd.DataFrame]:
-    folder = Path(options.output)
-    running = {**options.as_keywords(LongRunOptions), "checkpoint": options.checkpoint or folder / CHECKPOINT}
+def _run_stages(study: Study, options: StudyOptions, folder: OutputFolder) -> dict[str, pd.DataFrame]:
+    (folder.draft / "reports").mkdir()
+    running = {**options.as_keywords(LongRunOptions), "checkpoint": options.checkpoint or folder.checkpoint}
     parts: dict[str, list[pd.DataFrame]] = defaultdict(list)
     stages_per_data_set = 1 if study.noise is None else 2
     n_stages = len(study.protocols) * (len(study.data) * stages_per_data_set + len(study.simulations))
@@ -95,7 +102,7 @@ def _run_stages(study: Study, options: StudyOptions) -> dict[str, pd.DataFrame]:
             announce(name, protocol)
             asked = make(BenchmarkOptions, {**shared, **data.settings, **study.benchmark, "key_added": "benchmark"})
             result = cast(BenchmarkResult, call(benchmark, data.adata, asked))
-            result.report(folder / "reports" / f"{file_stem(name)}-{protocol}.html")
+            result.report(folder.draft / "reports" / f"{file_stem(name)}-{protocol}.html")
             parts["benchmarks"].append(tabulate({name: result}))
             if study.noise is not None:
                 announce(name, protocol, "noise")

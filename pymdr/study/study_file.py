@@ -23,6 +23,7 @@ Settings = dict[str, object]  # as the file has them; a specification checks the
 _OF_ONE_DATA_SET = ("labels", "groups", "layer", "use_rep", "mask_var", "embeddings")
 _COMMON = [name for name in BenchmarkOptions.declared(FrontEnd.STUDY) if name not in (*_OF_ONE_DATA_SET, "protocol")]
 _READING = ReadOptions.declared(FrontEnd.STUDY)
+_TABLES = [name for name, declared in _READING.items() if isinstance(declared.kind, Table)]
 _STEPS = PreprocessingOptions.declared(FrontEnd.STUDY)
 _DATA_KEYS = ("path", "name", *_OF_ONE_DATA_SET, *_READING, *_STEPS)
 _SIMULATIONS: dict[str, Settings] = {  # with their defaults, which are the paper's two sweeps
@@ -46,6 +47,7 @@ class Study:
     variances: list[float]
     simulations: dict[str, Settings]
     as_written: Settings  # all but the data
+    files: list[Path]  # that the data come from
 
 
 def read_study(file: Path, data_dir: Path) -> Study:
@@ -78,6 +80,7 @@ def read_study(file: Path, data_dir: Path) -> Study:
         as_list(variances.variances),
         simulations,
         plan,
+        [data_dir / str(entry[key]) for entry in entries for key in ("path", *_TABLES) if key in entry],
     )
 
 
@@ -103,7 +106,7 @@ def _load_all(entries: list[Mapping], base: Path) -> dict[str, DataSet]:
         if file_stem(name).casefold() in (file_stem(other).casefold() for other in data):
             raise ValueError(f"Two data sets are called {name!r}; give each a name.")
         reading = {key: entry[key] for key in _READING if key in entry}
-        reading |= {key: base / str(path) for key, path in reading.items() if isinstance(_READING[key].kind, Table)}
+        reading |= {key: base / str(path) for key, path in reading.items() if key in _TABLES}
         adata = load(entry["path"], base, **reading)
         steps = make(PreprocessingOptions, {key: entry[key] for key in _STEPS if key in entry})
         apply_steps(adata, steps, entry.get("layer"))

@@ -10,12 +10,12 @@ from pymdr._support.checks import as_list, generator
 from pymdr._support.spelling import spelling
 from pymdr.benchmark.about import About
 from pymdr.benchmark.competitors import Competitors, detached_geometry
+from pymdr.benchmark.design import Design, draw_splits
 from pymdr.benchmark.options import BenchmarkOptions, Transformer
 from pymdr.benchmark.outside_embeddings import as_candidate
-from pymdr.benchmark.design import Design, draw_splits
-from pymdr.benchmark.targets import Classes, Measurement, Target
 from pymdr.benchmark.settings import PICTURE_DIMS, check_settings
 from pymdr.benchmark.tables import BASELINES
+from pymdr.benchmark.targets import Classes, Measurement, Target
 from pymdr.core import Array
 from pymdr.errors import OptionError
 from pymdr.pp.preparation import prepared
@@ -105,9 +105,7 @@ def check_benchmark(adata: AnnData, options: BenchmarkOptions) -> Plan:
         settings = replace(settings, index_dims=PICTURE_DIMS)
 
     stored = {name: as_candidate(np.asarray(adata.obsm[name])[rows]) for name in outside}
-    competitors = Competitors(
-        samples, geometry, settings, rule, stored, transformers
-    )
+    competitors = Competitors(samples, geometry, settings, rule, stored, transformers)
     about: About = {
         **describe_input(working, data),
         "preparation": preparation,

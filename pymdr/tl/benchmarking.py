@@ -1,10 +1,12 @@
 """The benchmark on an AnnData."""
 
 import warnings
+from dataclasses import replace
 
 import pandas as pd
 from anndata import AnnData
 
+from pymdr._support.checks import generator
 from pymdr._support.options import takes
 from pymdr._support.runner import Runner
 from pymdr._support.spelling import spelling
@@ -12,14 +14,17 @@ from pymdr.benchmark import result as plain
 from pymdr.benchmark.options import BenchmarkOptions
 from pymdr.benchmark.protocol import run_benchmark
 from pymdr.benchmark.unlabelled import run_unlabelled
-from pymdr.errors import PymdrWarning
+from pymdr.errors import OptionError, PymdrWarning
+from pymdr.exploration.checks import SampleChecks, check_samples
+from pymdr.exploration.space import SampleSpace
 from pymdr.report.benchmark.caveats import listing
 from pymdr.report.benchmark.results import Result, in_words
 from pymdr.scoring.coranking import remoteness
 from pymdr.store.benchmarks import KIND, benchmark_entry, result_from_uns, write_benchmark
 from pymdr.store.embeddings import claim_key
+from pymdr.store.explorations import read_sample_table
 from pymdr.store.freshness import changes_since_result
-from pymdr.tl.benchmark_genes import genes_of_pictures
+from pymdr.tl.benchmark_genes import genes_of_pictures, values_of_genes
 from pymdr.tl.benchmark_plan import Plan, check_benchmark
 
 
@@ -35,7 +40,7 @@ def benchmark(adata: AnnData, options: BenchmarkOptions) -> Result:
 
     Returns
     -------
-    A `BenchmarkResult` or, without labels, a `QualityResult`.
+    A `BenchmarkResult`; for a continuous label a `RegressionResult`, and without labels a `QualityResult`.
 
     Examples
     --------
@@ -48,10 +53,24 @@ def benchmark(adata: AnnData, options: BenchmarkOptions) -> Result:
     runner = Runner(options.n_jobs, options.progress, options.scheduler, options.checkpoint)
     key = claim_key(adata, KIND, options.key_added)
     plan = check_benchmark(adata, options)
+    checks = _check_samples(adata, plan, options)
     result = run_plan(plan, runner)
     result.axis_genes = genes_of_pictures(adata, plan, result.pictures)
+    result.gene_values, result.checks = values_of_genes(plan, result.axis_genes), checks
     write_benchmark(adata, key, result, plan.given, options.labels, options.groups)
     return in_words(result)
+
+
+def _check_samples(adata: AnnData, plan: Plan, options: BenchmarkOptions) -> SampleChecks:
+    """As `explore` does: on every sample, also where only a subsample is benchmarked."""
+    is_whole = len(plan.rows) == adata.n_obs
+    space = SampleSpace.of(plan.data.samples, plan.competitors.geometry if is_whole else None)
+    table = read_sample_table(adata, options.layer, options.labels, options.groups)
+    seed = int(generator(options.rng).integers(2**31))
+    try:
+        return check_samples(space, table, seed)
+    except OptionError:  # labels of which most are too rare to be scored pass for identifiers
+        return check_samples(space, replace(table, labels=None), seed)
 
 
 def run_plan(plan: Plan, runner: Runner) -> plain.Result:

@@ -8,6 +8,7 @@ import pymdr
 from pymdr._support.checks import as_list
 from pymdr._support.options import call
 from pymdr.benchmark.options import BenchmarkOptions
+from pymdr.benchmark.settings import PICTURE_DIMS
 from pymdr.files import require_writable
 from pymdr.io.r.values import RValue, Simple, text
 from pymdr.r.api import declaration as shared
@@ -48,12 +49,32 @@ def with_grid(options: BenchmarkOptions, values: Mapping[str, Simple]) -> Benchm
     return replace(options, grid={name: value for name, value in values.items() if value is not None})
 
 
+def _details(result: "Result") -> dict[str, object]:
+    from pymdr.report.benchmark.results import BenchmarkResult, RegressionResult  # here for the start-up time
+
+    details: dict[str, object] = {"flags": result.flags}
+    if isinstance(result, BenchmarkResult | RegressionResult):
+        names = result.samples["name"].to_numpy()[result.predictions["sample"]]
+        details["predictions"] = result.predictions.assign(sample=names).astype({"dim": str})
+    if result.recommended is None:
+        return details
+    method, dim = result.recommended
+    if isinstance(dim, int) and dim in PICTURE_DIMS:
+        details |= {"recommended": f"{method}_{dim}d", "misplaced": result.misplaced().reset_index(drop=True)}
+    if isinstance(result, BenchmarkResult):
+        details |= {"confusion": result.confusion(), "missed": result.missed().reset_index(drop=True)}
+    elif isinstance(result, RegressionResult):
+        details["predicted"] = result.predicted().reset_index(drop=True)
+    return details
+
+
 def _benchmark_value(result: "Result", stored: Mapping[str, object]) -> RValue:
     content = {
         "verdict": result.verdict(),
         **({"p_value": result.p_value} if hasattr(result, "p_value") else {}),
         "summary": result.summary().astype({"dim": str}),
         **{name: table for name, table in stored.items() if hasattr(table, "columns")},
+        **_details(result),
         "pictures": {f"{picture.method}_{picture.dim}d": picture.embedding for picture in result.pictures},
         "stored": stored,
     }
@@ -64,14 +85,17 @@ def _benchmark_value(result: "Result", stored: Mapping[str, object]) -> RValue:
     "benchmarkDR",
     "Which picture separates the classes?",
     "Embeds the samples by each method, chooses its parameters on training samples, and classifies test samples "
-    "in the picture with a support vector machine (Bartenhagen et al. 2010).",
+    "in the picture with a support vector machine (Bartenhagen et al. 2010). A continuous label is predicted by "
+    "regression instead.",
     shared.X,
     *arguments_of(BenchmarkOptions, _ORDER),
     *(argument for name, argument in GRID.items() if name not in _EARLY_GRID),
     specification=BenchmarkOptions,
     value="A list of class `pymdr_benchmark`, with `print`, `summary` and `plot` methods: `verdict`, the answer in "
     "words; with labels, `p_value`, for whether the classes differ at all; "
-    "the data frames `summary`, `scores`, `davies_bouldin`, `axis_genes`, `samples` and `failures`; "
+    "the data frames `summary`, `scores`, `davies_bouldin`, `axis_genes`, `samples`, `flags` and `failures`; "
+    "`recommended`, the name of the picture to use, and its `misplaced` samples; with classes its `confusion` table and "
+    "the samples that are nearly always `missed`; with a continuous label its `predicted` values; "
     "and `pictures`, a list of matrices.",
     examples=shared.SIMULATED
     + 'result <- benchmarkDR(d$data, d$labels, c("pca", "lle"), n_splits = 5, n_jobs = 1, progress = FALSE)\n'

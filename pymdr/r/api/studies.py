@@ -51,14 +51,15 @@ def _formals_of_noise() -> list[Argument]:
 def quality_dr(
     x: RValue, embedding: RValue, n_neighbors: int | None, metric: str, max_samples: int, assay: Simple
 ) -> RValue:
-    from pymdr.r.api.annotated import given_embedding, r_value  # here for the start-up time
+    from pymdr.r.api.annotated import given_embedding  # here for the start-up time
 
     samples = read_data(x, assay, "x").samples(metric)
     pair = samples, given_embedding(x, embedding, samples.n_samples)
     curves = {
         name: getattr(pymdr.metrics, name)(*pair, max_samples=max_samples) for name in ("rnx_curve", "sample_quality")
     }
-    return r_value({**pymdr.metrics.quality(*pair, n_neighbors, max_samples=max_samples), **curves})
+    measures = pymdr.metrics.quality(*pair, n_neighbors, max_samples=max_samples)
+    return as_r_result({**measures, **curves}, "pymdr_quality")
 
 
 @r_function(

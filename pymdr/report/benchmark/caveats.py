@@ -2,10 +2,14 @@
 
 import pandas as pd
 
-from pymdr.benchmark.options import AUTO, Dim
-from pymdr.benchmark.result import Result
+from pymdr._support.listing import listed
+from pymdr.benchmark.options import Dim
+from pymdr.benchmark.result import LabelledResult, Result
 from pymdr.core.scale import UNLOGGED
-from pymdr.report.benchmark.titles import dim_title
+from pymdr.reducers import all_methods
+from pymdr.report.benchmark.titles import title_of
+from pymdr.report.exploration.flags import flag_sentences
+from pymdr.report.exploration.sentences import confounding_sentences
 
 REMOTE = 3.5  # the robust z-score of the distance to its neighbours beyond which a sample is named
 PAPER = (
@@ -16,14 +20,13 @@ REPEATS_UNDER_PAPER = (
     'Some samples look like copies or repeated measurements. The splits of "paper" divide them, which raises the '
     'accuracies further; the p-value counts each set once. Use "nested" to have them named and kept together.'
 )
-_MOST_NAMED = 10
 
 
 def caveats(result: Result) -> list[str]:
     """All that a reader must know before believing the scores. It follows the headline."""
     about, n_used = result.about, len(result.samples)
     lines = [*about.get("preparation", []), *scale_advice(about["scale"])]
-    if about["protocol"] == "paper" and "class" in result.samples:
+    if about["protocol"] == "paper" and isinstance(result, LabelledResult):
         lines.append(PAPER)
     if n_used < about["n_samples"]:
         kind = "stratified random" if "class" in result.samples else "random"
@@ -38,12 +41,22 @@ def scale_advice(scale: str) -> list[str]:
     return [line] if kind in UNLOGGED else []
 
 
-def outliers(samples: pd.DataFrame, n_samples: int) -> list[str]:
+def not_to_scale(method: str) -> list[str]:
+    """The methods that are fitted for one dimension at a time, t-SNE and UMAP, care for near neighbours only."""
+    if method not in all_methods() or all_methods()[method].is_nested:
+        return []
+    return [f"{title_of(method)} shows who lies near whom; the sizes of its clusters and gaps are not to scale."]
+
+
+def about_samples(result: Result) -> list[str]:
+    """The columns that the labels cannot be told from, and the flagged samples."""
+    if result.checks is not None:
+        confounded = confounding_sentences(result.checks) if isinstance(result, LabelledResult) else []
+        return confounded + flag_sentences(result.checks)
+    samples = result.samples  # pymdr 0.1 looked for outliers only
     names = samples[samples["remoteness"] > REMOTE].sort_values("remoteness", ascending=False)["name"].tolist()
-    if len(names) > _MOST_NAMED:
-        names = [*names[:_MOST_NAMED], f"{len(names) - _MOST_NAMED} more"]
-    others = "the rest of the subsample" if len(samples) < n_samples else "the other samples"
-    return [f"Unusually far from {others}, and worth a look: {listing(names)}."] if names else []
+    others = "the rest of the subsample" if len(samples) < result.about["n_samples"] else "the other samples"
+    return [f"Unusually far from {others}, and worth a look: {listed(names)}."] if names else []
 
 
 def with_changes(headline: str, changes: list[str]) -> str:
@@ -54,11 +67,8 @@ def with_changes(headline: str, changes: list[str]) -> str:
 
 
 def listing(words: list[str]) -> str:
+    """All of them, where `listed` would cut a long list short."""
     return words[0] if len(words) == 1 else f"{', '.join(words[:-1])} and {words[-1]}"
-
-
-def place(dim: Dim) -> str:
-    return "the chosen dimension" if dim == AUTO else dim_title(dim)
 
 
 def by_dim(rows: pd.DataFrame, dims: list[Dim]) -> list[tuple[Dim, pd.DataFrame]]:

@@ -1,133 +1,217 @@
-"""What a benchmark's HTML report says."""
+"""What a benchmark's report shows."""
 
-from pathlib import Path
-
-import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from pymdr.benchmark.pictures import Picture
-from pymdr.benchmark.result import BenchmarkResult, Result
-from pymdr.benchmark.settings import PICTURE_DIMS
-from pymdr.benchmark.summary import plainest_of_the_best
+from pymdr.benchmark.result import BenchmarkResult, LabelledResult, RegressionResult, Result
 from pymdr.benchmark.tables import BASELINES, parameter_columns
-from pymdr.files import StrPath
-from pymdr.report.benchmark.caveats import REMOTE
-from pymdr.report.benchmark.figures import draw_accuracy, draw_davies_bouldin
-from pymdr.report.benchmark.titles import describe_parameters, dim_title, title_of
-from pymdr.report.gallery import class_colouring, gallery, panel, scale_colouring
-from pymdr.report.pages import input_facts, write_page
+from pymdr.report.benchmark import figures
+from pymdr.report.benchmark.gallery import pictures_section
+from pymdr.report.benchmark.methods_paragraph import methods_paragraph
+from pymdr.report.benchmark.titles import cell_title, describe_parameters, dim_title, title_of
+from pymdr.report.exploration.sections import sample_sections
+from pymdr.report.viewer import Block, Chart, Column, Page, Paragraph, Section, Table, input_facts, p_value
 
 _PROTOCOLS = {
     "nested": "all samples are embedded without labels; each split's training part chooses the parameters",
     "inductive": "each split's training part is embedded and chooses the parameters; test samples are placed",
     "paper": "all samples are embedded and choose the parameters, as published; this flatters tuned methods",
 }
+_METHOD, _DIMENSION = Column("title", "Method"), Column("dimension", "Dimension")
+_PARAMETERS, _SAMPLE = Column("parameters", "Parameters"), Column("name", "Sample", names_samples=True)
+_BOXES = "Each box covers the middle half of the {} splits, with the median marked; the dashed line is guessing."
 
 
-def write_report(result: Result, verdict: list[str], path: StrPath) -> Path:
-    summary, about, has_labels = result.summary(), result.about, "class" in result.samples
-    figures, settings = (
-        {},
-        {"Grid": "; ".join(f"{name}: {values}" for name, values in about["grid"].items()) or "the default"},
-    )
+def benchmark_page(result: Result, verdict: list[str]) -> Page:
+    about, preparation = result.about, result.about.get("preparation", [])
+    sections = [pictures_section(result)] if result.pictures else []
     if isinstance(result, BenchmarkResult):
-        figures["accuracy_figure"] = draw_accuracy(Figure(layout="constrained"), result)
-        figures["index_figure"] = draw_davies_bouldin(Figure(layout="constrained"), result)
-        settings = _design_facts(result) | settings
-    panels = [_panel(picture, summary, result) for picture in _in_order(result.pictures, summary)]
-    return write_page(
-        "benchmark.html" if has_labels else "quality.html",
-        path,
-        about=about,
-        verdict=verdict,
-        gallery=gallery(result.samples["name"].tolist(), panels, _colourings(result)),
-        ranking=_titled_rows(summary.assign(dim_title=summary.apply(_dimension, axis=1))),
-        failures=_titled_rows(result.failures),
+        sections += [*_confusion(result), _accuracy(result), _ranking(result)]
+    elif isinstance(result, RegressionResult):
+        sections += [_regression(result), _ranking(result)]
+    else:
+        sections += [*_misplaced(result), _faithfulness(result)]
+    if result.checks is not None:
+        sections += sample_sections(result.checks)
+    settings = _design_facts(result) if isinstance(result, LabelledResult) else {}
+    settings["Grid"] = "; ".join(f"{name}: {values}" for name, values in about["grid"].items()) or "the default"
+    scope = f"by {about['labels']}" if isinstance(result, LabelledResult) else "without labels"
+    return Page(
+        title=f"pymdr benchmark of {about['name']}, {scope}",
+        answer=[line for line in verdict if line not in preparation],
+        preface=preparation,
+        sections=[*sections, _failures(result)],
         facts=input_facts(about, settings),
-        **figures,
+        methods=methods_paragraph(result),
     )
 
 
-def _in_order(pictures: list[Picture], summary: pd.DataFrame) -> list[Picture]:
-    """The picture that the answer names, with which the page opens, and then the others by their scores."""
-    cells = list(zip(summary["method"], summary["dim"], strict=True))
-    if "accuracy" in summary:
-        scored = summary[summary["dim"].isin(PICTURE_DIMS)].dropna(subset="accuracy")
-        if len(scored):
-            first = plainest_of_the_best(scored)
-            cells.insert(0, (first["method"], first["dim"]))
-
-    def place(picture: Picture) -> int:
-        cell = picture.method, picture.dim
-        return cells.index(cell) if cell in cells else len(cells)
-
-    return sorted(pictures, key=place)
-
-
-def _titled_rows(table: pd.DataFrame) -> list[dict[str, object]]:
-    parameters = parameter_columns(table)
-    return [
-        {
-            **row,
-            "title": title_of(row["method"]),
-            "is_baseline": row["method"] in BASELINES,
-            "parameters": describe_parameters({name: row[name] for name in parameters}),
-        }
-        for row in table.to_dict("records")
+def _confusion(result: BenchmarkResult) -> list[Section]:
+    if result.recommended is None or result.predictions.empty:
+        return []
+    shares, missed = result.confusion(), result.missed()
+    columns = [
+        Column("class", "True class"),
+        *(Column(f"taken for {name}", f"Taken for {name}", ".0%") for name in shares),
     ]
-
-
-def _dimension(row: pd.Series) -> str:
-    is_chosen = row["dim"] == "auto" and not pd.isna(row["n_components"])
-    return f"chosen: {row['n_components']:.0f}" if is_chosen else dim_title(row["dim"])
-
-
-def _panel(picture: Picture, summary: pd.DataFrame, result: Result) -> dict[str, object]:
-    score = f"{picture.sample_quality.mean():.2f}"
-    notes = [describe_parameters(picture.params)]
-    if "class" in result.samples:
-        cell = summary[(summary["method"] == picture.method) & (summary["dim"] == picture.dim)].dropna(
-            subset="accuracy"
+    blocks: list[Block] = [Table("Confusion table", shares.add_prefix("taken for ").reset_index(), columns)]
+    if missed.empty:
+        blocks.append(Paragraph("No sample was missed in nine of ten tests. It takes three tests of a sample to tell."))
+    else:
+        columns = [
+            _SAMPLE,
+            Column("class", "Class"),
+            Column("taken_for", "Taken for"),
+            Column("n_tests", "Tests", "d"),
+            Column("missed", "Missed", ".0%"),
+            Column("missed_without_reduction", "Missed without reduction", ".0%"),
+        ]
+        note = (
+            "If a sample is also missed without reduction, its genes look like the other class: check its label. "
+            "If not, only this picture puts it on the wrong side."
         )
-        notes.append(f"Neighbourhoods kept: {score}")
-        score = "".join(
-            f"{r.balanced_accuracy:.0%} ({100 * r.ci_low:.0f}–{100 * r.ci_high:.0f})" for r in cell.itertuples()
+        blocks.append(Table("Samples that are nearly always missed", missed, columns, note))
+    note = f"Where the classifier put the test samples of each class, for {cell_title(*result.recommended)}."
+    return [Section("Which classes are confused", blocks, note)]
+
+
+def _accuracy(result: BenchmarkResult) -> Section:
+    boxes = "Balanced accuracy is the share of a class that is recognised, averaged over the classes. " + _BOXES.format(
+        result.about["n_splits"]
+    )
+    blocks = [Chart("Accuracy on test samples", figures.draw_scores(_figure(), result, result.MEASURE), boxes)]
+    if result.davies_bouldin["davies_bouldin"].notna().any():
+        measured = "all labelled samples" if result.about["protocol"] == "paper" else "each split's test samples"
+        note = (
+            f"The spread of the classes over their distance, measured on {measured}: lower is better. An infinite "
+            "index, from classes with one centre, is not drawn."
         )
-    if picture.n_parts > 1:
-        notes.append(f"Its neighbour graph fell into {picture.n_parts} parts, which were joined.")
-    genes = result.axis_genes
-    if len(genes):
-        genes = genes[(genes["method"] == picture.method) & (genes["dim"] == picture.dim)]
-    return {
-        **panel(title_of(picture.method), score, notes, picture.embedding),
-        "quality": picture.sample_quality.round(3).tolist(),
-        "genes": [[f"{g.correlation:+.2f} {g.label}" for g in part.itertuples()] for _, part in genes.groupby("axis")],
+        blocks.append(Chart("Davies-Bouldin index", figures.draw_davies_bouldin(_figure(), result), note))
+    return Section("Accuracy on test samples", blocks)
+
+
+def _regression(result: RegressionResult) -> Section:
+    boxes = (
+        f"R² is the share of the variance of {result.about['labels']!r} that a picture predicts in samples whose "
+        "value was hidden: 1 is perfect, 0 no better than the mean, and below 0 worse. "
+        + _BOXES.format(result.about["n_splits"])
+    )
+    blocks = [Chart("R² on test samples", figures.draw_scores(_figure(), result, result.MEASURE), boxes)]
+    if result.recommended is not None:
+        note = "Each sample's mean prediction when it was tested. On the dashed line it would be right."
+        blocks.append(Chart("Predicted against true values", figures.draw_predictions(_figure(), result), note))
+    return Section("Prediction of test samples", blocks)
+
+
+def _figure() -> Figure:
+    return Figure(layout="constrained")
+
+
+def _ranking(result: LabelledResult) -> Section:
+    summary, has_classes = result.summary(), isinstance(result, BenchmarkResult)
+    spec = ".0%" if has_classes else ".2f"
+    columns = [
+        _METHOD,
+        _DIMENSION,
+        Column(result.MEASURE, "Balanced accuracy", ".1%") if has_classes else Column(result.MEASURE, "R²", ".2f"),
+        Column("ci_low", "95% from", spec),
+        Column("ci_high", "to", spec),
+        Column("accuracy", "Accuracy", ".1%"),
+        Column("mean_absolute_error", "Mean error", ".3g"),
+        Column("p_vs_chance", "p, chance", p_value),
+        Column("p_permutation", "p, shuffles", p_value),
+        Column("p_vs_pca", "p, PCA", p_value),
+        Column("davies_bouldin", "Index", ".2f"),
+        _PARAMETERS,
+    ]
+    table = _titled(summary)
+    is_partial = table["n_splits"].between(1, result.about["n_splits"] - 1)
+    table.loc[is_partial, "parameters"] += [f" (scored in only {n} splits)" for n in table.loc[is_partial, "n_splits"]]
+    table.loc[table["n_splits"] == 0, "parameters"] = "Failed. " + table["error"]
+    note = (
+        "Means over the splits. Methods whose intervals overlap widely are tied, whatever their order. The p-values "
+        "ask whether a row is better than guessing, and better than PCA; they allow for the overlap of the splits and "
+        "for the number of rows, and none against chance is below the headline's. Parameters are the commonest choice."
+    )
+    shown = [column for column in columns if column.key in table]
+    return Section("Ranking", [Table("Ranking", table, shown, muted=summary["method"].isin(BASELINES).tolist())], note)
+
+
+def _misplaced(result: Result) -> list[Section]:
+    if result.recommended is None or result.recommended[1] not in (2, 3) or result.about.get("looks_like_noise"):
+        return []
+    misplaced = result.misplaced()
+    table = Table("Misplaced samples", misplaced, [_SAMPLE, Column("quality", "Neighbourhood kept", ".2f")])
+    note = (
+        f"{cell_title(*result.recommended)} draws these samples among the wrong neighbours: it keeps under a quarter "
+        "as much of their neighbourhood as of a typical sample's. That is a fault of the picture, not of the sample."
+    )
+    return [Section("Misplaced samples", [table], note)] if len(misplaced) else []
+
+
+def _faithfulness(result: Result) -> Section:
+    table = _titled(result.summary())
+    table.loc[table["error"] != "", "parameters"] = "Failed. " + table["error"]
+    titles = {
+        "rnx_auc": "Neighbourhoods kept",
+        "trustworthiness": "Trustworthiness",
+        "continuity": "Continuity",
+        "distance_correlation": "Distance correlation",
+        "residual_variance": "Residual variance",
     }
+    columns = [_METHOD, _DIMENSION, *(Column(key, title, ".3f") for key, title in titles.items()), _PARAMETERS]
+    note = (
+        "The first score, the area under the R_NX curve, decides the order and the parameters. Trustworthiness asks "
+        "whether neighbours in the picture are true ones, and continuity whether true neighbours stay close. The last "
+        "two compare all distances, far ones included; only for the residual variance is lower better."
+    )
+    return Section("Ranking", [Table("Ranking", table, columns)], note)
 
 
-def _colourings(result: Result) -> list[dict[str, object]]:
-    samples, colourings = result.samples, []
-    if "class" in samples:
-        colourings.append(class_colouring(result.about["labels"], samples.get("label", samples["class"])))
-    if result.about["select"] and isinstance(result, BenchmarkResult):
-        roles = pd.Series(pd.Categorical.from_codes(result.is_test[0].astype(int), ["chose the genes", "did not"]))
-        colourings.append(class_colouring("role in the gene selection", roles.where(samples["class"].notna())))
-    if result.pictures:
-        colourings.append(scale_colouring("neighbourhood kept", "quality", [p.sample_quality for p in result.pictures]))
-    flags = pd.Categorical.from_codes(np.where(samples["remoteness"] > REMOTE, 1, 0), ["ordinary", "outlier"])
-    return [*colourings, class_colouring("outliers", pd.Series(flags))]
+def _failures(result: Result) -> Section:
+    if result.failures.empty:
+        return Section("Failed settings", [Paragraph("None: every parameter setting gave an embedding.")])
+    columns = [
+        _METHOD,
+        _PARAMETERS,
+        Column("from_dim", "From dimension", "d"),
+        Column("n_splits", "Splits", "d"),
+        Column("reason", "Reason"),
+    ]
+    note = (
+        "These parameter values gave no usable embedding, or none in the higher dimensions, and were not scored there."
+    )
+    return Section("Failed settings", [Table("Failed settings", _titled(result.failures), columns, folded=True)], note)
 
 
-def _design_facts(result: BenchmarkResult) -> dict[str, str]:
-    about, classes = result.about, result.samples["class"]
-    counts = ", ".join(f"{name} ({count})" for name, count in classes.value_counts(sort=False).items())
-    unlabelled = f"; drawn but not scored: {classes.isna().sum()}" if classes.hasnans else ""
-    has_repeats = result.samples.dropna(subset="class")["group"].duplicated().any()
+def _titled(table: pd.DataFrame) -> pd.DataFrame:
+    names = parameter_columns(table)
+    rows = table.to_dict("records")
+    return table.assign(
+        title=[title_of(row["method"]) for row in rows],
+        parameters=[describe_parameters({name: row[name] for name in names}) for row in rows],
+        dimension=[_dimension(row["dim"], row["n_components"]) if "dim" in row else "" for row in rows],
+    )
+
+
+def _dimension(dim: int | str, n_components: float) -> str:
+    return f"chosen: {n_components:.0f}" if dim == "auto" and not pd.isna(n_components) else dim_title(dim)
+
+
+def _design_facts(result: LabelledResult) -> dict[str, str]:
+    about = result.about
+    if isinstance(result, BenchmarkResult):
+        labels, kind = result.samples["class"], "Classes"
+        found = ", ".join(f"{name} ({count})" for name, count in labels.value_counts(sort=False).items())
+    else:
+        labels, kind = result.samples["value"], "Measurement"
+        found = f"{labels.count():,} values from {labels.min():g} to {labels.max():g}"
+    unlabelled = f"; drawn but not scored: {labels.isna().sum()}" if labels.hasnans else ""
+    has_repeats = result.samples.loc[labels.notna(), "group"].duplicated().any()
     groups = about["groups"] or "the repeats that were found"
     selector = ", ".join(f"{name} = {value}" for name, value in (about["select"] or {}).items())
     return {
-        "Classes": f"{about['labels']}: {counts}{unlabelled}",
+        kind: f"{about['labels']}: {found}{unlabelled}",
         "Groups": f"{groups}; no group is on both sides of a split" if has_repeats else "none",
         "Protocol": f"{about['protocol']}: {_PROTOCOLS[about['protocol']]}",
         "Splits": f"{about['n_splits']}, two thirds for training and one for testing; seed {about['rng']}",

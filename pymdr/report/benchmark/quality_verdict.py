@@ -2,16 +2,18 @@
 
 import pandas as pd
 
+from pymdr._support.listing import listed
 from pymdr.benchmark.options import AUTO, Dim
 from pymdr.benchmark.result import QualityResult
-from pymdr.report.benchmark.caveats import by_dim, caveats, listing, outliers, place, with_changes
-from pymdr.report.benchmark.titles import title_of
+from pymdr.benchmark.settings import PICTURE_DIMS
+from pymdr.report.benchmark.caveats import about_samples, by_dim, caveats, listing, not_to_scale, with_changes
+from pymdr.report.benchmark.titles import cell_title, place, title_of
 
 _TIE = 0.005  # areas are printed with two decimals
 
 
 def quality_verdict(result: QualityResult) -> list[str]:
-    about, samples = result.about, result.samples
+    about = result.about
     ranked = by_dim(result.summary().dropna(subset="rnx_auc"), about["dims"])
     if not ranked:
         headline, lines = "No method gave an embedding that could be measured.", []
@@ -24,14 +26,21 @@ def quality_verdict(result: QualityResult) -> list[str]:
         ]
     else:
         headline = _headline(*ranked[0])
-        lines = [_leaders(dim, cells) for dim, cells in ranked]
+        lines = [*_misplaced(result), *(_leaders(dim, cells) for dim, cells in ranked)]
         lines.append("On this scale 1 is perfect and 0 a random picture. More dimensions nearly always keep more.")
-    if len(samples) < about["n_samples"]:
-        no_outlier = "No sample of the subsample is unusually far from the rest; the others were not looked at."
+    return [with_changes(headline, result.changes), *caveats(result), *lines, *about_samples(result)]
+
+
+def _misplaced(result: QualityResult) -> list[str]:
+    if result.recommended is None or result.recommended[1] not in PICTURE_DIMS:
+        return []
+    names, picture = result.misplaced()["name"].tolist(), cell_title(*result.recommended)
+    if names:
+        count = "one sample" if len(names) == 1 else f"{len(names):,} samples"
+        line = f"{picture} misplaces {count}, so read nothing into where it draws {listed(names)}."
     else:
-        no_outlier = "No sample is unusually far from all others."
-    lines += outliers(samples, about["n_samples"]) or [no_outlier]
-    return [with_changes(headline, result.changes), *caveats(result), *lines]
+        line = f"{picture} misplaces no sample: none is drawn far worse than the rest."
+    return [line, *not_to_scale(result.recommended[0])]
 
 
 def _headline(dim: Dim, cells: pd.DataFrame) -> str:

@@ -1,16 +1,20 @@
 """The results that users get: a benchmark's numbers, with the answer in words and the report."""
 
-from abc import ABC, abstractmethod
-from pathlib import Path
+from abc import ABC
+from collections.abc import Callable
+from typing import cast
+
+import pandas as pd
 
 from pymdr.benchmark import result as plain
-from pymdr.files import StrPath
 from pymdr.report.benchmark.quality_verdict import quality_verdict
-from pymdr.report.benchmark.verdict import verdict
+from pymdr.report.benchmark.verdict import class_verdict, regression_verdict
+from pymdr.report.exploration.flags import flags_table
+from pymdr.report.viewer import Page, Reportable
 
 
-class Result(plain.Result, ABC):
-    """What every benchmark's result can say.
+class Result(Reportable, plain.Result, ABC):
+    """What every benchmark's result can say. Printing it gives the answer in words, and `report` writes the page.
 
     Examples
     --------
@@ -20,25 +24,31 @@ class Result(plain.Result, ABC):
     "'class' separates the samples: the classes case and control differ (p = 0.029)."
     """
 
-    @abstractmethod
-    def verdict(self) -> list[str]:
-        """The answer in plain words: a headline, then the sentences that support it."""
+    @property
+    def flags(self) -> pd.DataFrame:
+        """The samples that need a second look, as in `pymdr.tl.explore`: `sample`, `kind` and `reason`."""
+        if self.checks is None:
+            raise ValueError("A result stored by pymdr 0.1 holds no checks of the samples. Run the benchmark again.")
+        return flags_table(self.checks)
 
-    def report(self, path: StrPath) -> Path:
-        """Write the report, one HTML file that works offline, and return its path."""
-        from pymdr.report.benchmark.page import write_report  # here for the start-up time
+    def page(self) -> Page:
+        from pymdr.report.benchmark.page import benchmark_page  # here for the start-up time: it loads matplotlib
 
-        return write_report(self, self.verdict(), path)
-
-    def __repr__(self) -> str:
-        return "\n".join(self.verdict())
+        return benchmark_page(self, self.verdict())
 
 
 class BenchmarkResult(Result, plain.BenchmarkResult):
     """What `pymdr.tl.benchmark` found with classes."""
 
     def verdict(self) -> list[str]:
-        return verdict(self)
+        return class_verdict(self)
+
+
+class RegressionResult(Result, plain.RegressionResult):
+    """What `pymdr.tl.benchmark` found with a continuous label."""
+
+    def verdict(self) -> list[str]:
+        return regression_verdict(self)
 
 
 class QualityResult(Result, plain.QualityResult):
@@ -49,5 +59,5 @@ class QualityResult(Result, plain.QualityResult):
 
 
 def in_words(result: plain.Result) -> Result:
-    kind = BenchmarkResult if isinstance(result, plain.BenchmarkResult) else QualityResult
-    return kind(**vars(result))
+    kind = next(kind for kind in (BenchmarkResult, RegressionResult, QualityResult) if issubclass(kind, type(result)))
+    return cast(Callable[..., Result], kind)(**result.parts())

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 import pandas as pd
 
 from pymdr.benchmark.options import AUTO, Dim
-from pymdr.benchmark.tables import MAJORITY, NO_REDUCTION
+from pymdr.benchmark.tables import MAJORITY, NO_REDUCTION, TRAINING_MEAN
 from pymdr.reducers import all_methods
 
-_BASELINES = {NO_REDUCTION: "No reduction", MAJORITY: "Majority class"}
+_BASELINES = {NO_REDUCTION: "No reduction", MAJORITY: "Majority class", TRAINING_MEAN: "The mean"}
 
 
 def title_of(method: str) -> str:
@@ -17,6 +17,14 @@ def title_of(method: str) -> str:
 
 def dim_title(dim: Dim) -> str:
     return {AUTO: "chosen dimension", "all": "all genes", "none": "no genes"}.get(str(dim), f"{dim}-D")
+
+
+def place(dim: Dim) -> str:
+    return "the chosen dimension" if dim == AUTO else dim_title(dim)
+
+
+def cell_title(method: str, dim: Dim) -> str:
+    return f"{title_of(method)} in {place(dim)}"
 
 
 def describe_parameters(params: Mapping[str, float]) -> str:

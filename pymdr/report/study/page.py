@@ -7,13 +7,24 @@ from matplotlib.figure import Figure
 
 from pymdr.benchmark.tables import BASELINES
 from pymdr.files import StrPath
+from pymdr.report.benchmark.caveats import listing
 from pymdr.report.benchmark.titles import dim_title, title_of
-from pymdr.report.pages import write_page
 from pymdr.report.study.figures import draw_comparison, draw_noise, draw_simulation
 from pymdr.report.study.verdict import scored_reducers, verdict
+from pymdr.report.viewer import Block, Chart, Column, Page, Section, Table, cite, cited, p_value, software_sentence
 from pymdr.store.entries import library_versions
 
 TABLES = ("benchmarks", "comparison", "noise", "simulation", "simulation_noise")
+_BAND = "The line is the mean, and the band holds 95% of the simulated sets."
+_SWEEPS = {
+    "noise": (
+        "Noise",
+        draw_noise,
+        "How the scores fall as random noise is added. With several data sets, the mean accuracy and the median index.",
+    ),
+    "simulation": ("Simulation: differential genes", draw_simulation, _BAND),
+    "simulation_noise": ("Simulation: noise", draw_simulation, _BAND),
+}
 
 
 def report(path: StrPath, facts: dict[str, str] | None = None, **tables: pd.DataFrame) -> Path:
@@ -39,29 +50,82 @@ def report(path: StrPath, facts: dict[str, str] | None = None, **tables: pd.Data
     """
     if not tables or not set(tables) <= set(TABLES):
         raise ValueError(f"Give one or more of the tables {', '.join(TABLES)}.")
-    draw = {"noise": draw_noise, "simulation": draw_simulation, "simulation_noise": draw_simulation}
-    content: dict[str, list[object]] = {name: [] for name in ("accuracies", "tests")}
+    return study_page(tables, facts or {}).write(path)
+
+
+def study_page(tables: dict[str, pd.DataFrame], facts: dict[str, str]) -> Page:
+    sections = []
     if "benchmarks" in tables:
-        benchmarks = tables["benchmarks"]
-        if "pca" in set(benchmarks["method"]) and benchmarks["method"].nunique() > 1 + len(BASELINES):
-            draw["benchmarks"] = draw_comparison
-        for (protocol, dim), cells in scored_reducers(benchmarks).groupby(["protocol", "dim"]):
-            values = cells.pivot(index="method", columns="data", values="accuracy").rename(title_of)
-            content["accuracies"].append(
-                (
-                    f"{protocol}, {dim_title(dim)}",
-                    values.assign(**{"(mean)": values.mean(axis=1)}).sort_values("(mean)", ascending=False),
-                )
-            )
+        sections.append(_across_data(tables["benchmarks"]))
     if "comparison" in tables:
-        content["tests"] = tables["comparison"].assign(title=lambda t: t["method"].map(title_of)).to_dict("records")
-    figures = {name: draw[name](Figure(layout="constrained"), table) for name, table in tables.items() if name in draw}
-    versions = ", ".join(f"{name} {version}" for name, version in library_versions().items())
-    return write_page(
-        "study.html",
-        path,
-        verdict=verdict(tables),
-        figures=figures,
-        facts={**(facts or {}), "Versions": versions},
-        **content,
+        sections.append(_tests(tables["comparison"]))
+    for name, (title, draw, note) in _SWEEPS.items():
+        if name in tables:
+            sections.append(Section(title, [Chart(title, draw(Figure(layout="constrained"), tables[name]))], note))
+    versions = library_versions()
+    return Page(
+        title="pymdr study",
+        answer=verdict(tables),
+        sections=sections,
+        facts={**facts, "Versions": ", ".join(f"{name} {version}" for name, version in versions.items())},
+        methods=" ".join([*_methods(tables), software_sentence(versions)]),
     )
+
+
+def _across_data(benchmarks: pd.DataFrame) -> Section:
+    blocks: list[Block] = []
+    methods = set(benchmarks["method"]) - set(BASELINES)
+    if "pca" in methods and len(methods) > 1:
+        chart = draw_comparison(Figure(layout="constrained"), benchmarks)
+        blocks.append(Chart("Gain over PCA", chart, "A dot is one data set; the bar is their mean."))
+    for number, ((protocol, dim), cells) in enumerate(scored_reducers(benchmarks).groupby(["protocol", "dim"])):
+        values = cells.pivot(index="method", columns="data", values="accuracy").rename(title_of)
+        values = values.assign(**{"(mean)": values.mean(axis=1)}).sort_values("(mean)", ascending=False)
+        columns = [Column("(method)", "Method"), *(Column(name, str(name), ".1%") for name in values)]
+        title = f"Mean accuracy: {protocol}, {dim_title(dim)}"
+        blocks.append(Table(title, values.rename_axis("(method)").reset_index(), columns, folded=number > 0))
+    return Section("Across data sets", blocks)
+
+
+def _tests(comparison: pd.DataFrame) -> Section:
+    columns = [
+        Column("protocol", "Protocol"),
+        Column("measure", "Measure", lambda name: name.replace("_", " ")),
+        Column("method", "Method", title_of),
+        Column("n_better", "Better", "d"),
+        Column("n_worse", "Worse", "d"),
+        Column("median_difference", "Median difference", "+.3f"),
+        Column("p", "p", p_value),
+        Column("p_holm", "p, Holm", p_value),
+    ]
+    note = "On how many data sets each method is better and worse than PCA. Holm's p allows for the number of methods."
+    return Section("Wilcoxon's test against PCA", [Table("Tests against PCA", comparison, columns)], note)
+
+
+def _methods(tables: dict[str, pd.DataFrame]) -> list[str]:
+    """All that the tables can tell; the number of splits and the grids are in each benchmark's own report."""
+    names = dict.fromkeys(name for table in tables.values() for name in table["method"] if name not in BASELINES)
+    protocols = [repr(name) for name in dict.fromkeys(p for table in tables.values() for p in table["protocol"])]
+    sentences = [
+        f"The embeddings of {listing([cited(title_of(name), name) for name in names])} were scored by the accuracy of a "
+        f"Gaussian support vector machine {cite('bartenhagen')}, with the protocol set to {listing(protocols)}."
+    ]
+    if "comparison" in tables:
+        sentences.append(
+            f"Over {tables['comparison']['n_data'].max()} data sets, each method was compared with PCA by a two-sided "
+            f"signed-rank test {cite('wilcoxon')}, adjusted for the number of methods {cite('holm')}."
+        )
+    if "noise" in tables:
+        variances = _values(tables["noise"]["variance"])
+        sentences.append(f"The values were scaled to [0, 1], and normal noise of variance {variances} was added.")
+    for table in (tables[name] for name in ("simulation", "simulation_noise") if name in tables):
+        noise = f", and noise of variance {_values(table['variance'])}" if table["variance"].any() else ""
+        sentences.append(
+            f"Data sets with {_values(table['n_diff_genes'])} differential genes{noise} were simulated, "
+            f"{table['set'].nunique()} of each kind."
+        )
+    return sentences
+
+
+def _values(column: pd.Series) -> str:
+    return listing([f"{value:g}" for value in column.unique()])

@@ -5,7 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from pymdr.report.study.page import study_page
 from pymdr.report.study.verdict import verdict
+from pymdr.report.viewer.notebook import notebook_html
 
 
 @dataclass(frozen=True, repr=False)
@@ -20,3 +22,6 @@ class StudyResult:
 
     def __repr__(self) -> str:
         return "\n".join(self.verdict())
+
+    def _repr_html_(self) -> str:
+        return notebook_html(study_page(self.tables, {}))

@@ -96,6 +96,11 @@ _REFERENCES = {
         "Cortes and Vapnik 1995",
         "Cortes C, Vapnik V (1995). Support-vector networks. Machine Learning 20:273–297.",
     ),
+    "span": (
+        "Chapelle et al. 2002",
+        "Chapelle O, Vapnik V, Bousquet O, Mukherjee S (2002). Choosing multiple parameters for support vector "
+        "machines. Machine Learning 46:131-159.",
+    ),
     "elm": (
         "Huang et al. 2006",
         "Huang GB, Zhu QY, Siew CK (2006). Extreme learning machine: theory and applications. Neurocomputing "

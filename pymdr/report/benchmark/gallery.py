@@ -1,0 +1,97 @@
+"""The section of a benchmark's report that holds its pictures."""
+
+import pandas as pd
+
+from pymdr.benchmark.pictures import Picture
+from pymdr.benchmark.result import BenchmarkResult, LabelledResult, Result
+from pymdr.report import viewer
+from pymdr.report.benchmark.caveats import REMOTE
+from pymdr.report.benchmark.ranking_sentences import SCALES
+from pymdr.report.benchmark.titles import describe_parameters, title_of
+from pymdr.report.exploration.sections import marked_samples
+
+_KEPT = "Neighbourhood kept"
+
+
+def pictures_section(result: Result) -> viewer.Section:
+    summary = result.summary()
+    cells = [result.recommended, *zip(summary["method"], summary["dim"], strict=True)]
+
+    def place(picture: Picture) -> int:
+        cell = picture.method, picture.dim
+        return cells.index(cell) if cell in cells else len(cells)
+
+    block = viewer.Pictures(
+        result.samples["name"].tolist(),
+        [_shown(picture, summary, result) for picture in sorted(result.pictures, key=place)],
+        columns=_columns(result),
+        genes=result.gene_values if result.gene_values.size else None,
+        color=result.about["labels"] or _KEPT,
+        marked=_marked(result),
+    )
+    return viewer.Section("The pictures", [block], _how_to_read(result))
+
+
+def _how_to_read(result: Result) -> str:
+    if not isinstance(result, LabelledResult):
+        return (
+            "Each point is a sample, and the most faithful picture comes first. Its score says how well samples keep "
+            "their true neighbours, from 0 (a random picture) to 1. A dark sample is drawn among the wrong ones."
+        )
+    note = (
+        "Each point is a sample. The plainest of the best pictures comes first, and the rest follow by score "
+        f"({SCALES[result.MEASURE].name} on test samples, with its 95% interval). The labels had a say in each "
+        "picture's parameters, so believe the score before the eye."
+    ).replace("(Balanced", "(balanced")
+    if result.about["select"]:
+        note += " The genes are those that the first split's training samples chose; only the others are a fair test."
+    return note
+
+
+def _shown(picture: Picture, summary: pd.DataFrame, result: Result) -> viewer.Picture:
+    caption, notes = f"{picture.sample_quality.mean():.2f}", [describe_parameters(picture.params)]
+    if isinstance(result, LabelledResult):
+        notes.append(f"Neighbourhoods kept: {caption}")
+        rows = summary[(summary["method"] == picture.method) & (summary["dim"] == picture.dim)]
+        scores = rows[[result.MEASURE, "ci_low", "ci_high"]].dropna().to_numpy()
+        caption = "{} ({} to {})".format(*map(SCALES[result.MEASURE].of, scores[0])) if len(scores) else ""
+    if picture.n_parts > 1:
+        notes.append(f"Its neighbour graph fell into {picture.n_parts} parts, which were joined.")
+    genes, lines = result.axis_genes, []
+    if len(genes):
+        genes = genes[(genes["method"] == picture.method) & (genes["dim"] == picture.dim)]
+        texts = [f"{r:+.2f} {label}" for r, label in zip(genes["correlation"], genes["label"], strict=True)]
+        axes = genes["axis"].tolist()
+        lines = [[text for text, of in zip(texts, axes, strict=True) if of == axis] for axis in sorted(set(axes))]
+    return viewer.Picture(
+        title=title_of(picture.method),
+        coordinates=picture.embedding,
+        caption=caption,
+        notes=[note for note in notes if note],
+        values={_KEPT: picture.sample_quality, "Misplaced": picture.is_misplaced},
+        axis_genes=lines,
+        only_in=picture.dim,
+    )
+
+
+def _columns(result: Result) -> pd.DataFrame:
+    """The labels first, then the other sample columns."""
+    samples, columns = result.samples, {}
+    if isinstance(result, BenchmarkResult):
+        columns[result.about["labels"]] = samples.get("label", samples["class"])
+        if result.about["select"]:
+            roles = pd.Categorical.from_codes(result.is_test[0].astype(int), ["chose the genes", "did not"])
+            columns["role in the gene selection"] = pd.Series(roles).where(samples["class"].notna())
+    elif isinstance(result, LabelledResult):
+        columns[result.about["labels"]] = samples["value"]
+    if result.checks is not None:
+        for name, values in result.checks.columns.iloc[samples["row"]].reset_index(drop=True).items():
+            columns.setdefault(str(name), values)
+    return pd.DataFrame(columns, samples.index)
+
+
+def _marked(result: Result) -> dict[int, str]:
+    if result.checks is None:
+        return dict.fromkeys(result.samples.index[result.samples["remoteness"] > REMOTE].tolist(), "outlier")
+    kinds = marked_samples(result.checks)
+    return {place: kinds[row] for place, row in enumerate(result.samples["row"]) if row in kinds}

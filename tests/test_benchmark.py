@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import METHODS, QUICK, classes
+from helpers import QUICK, classes
 from scipy import stats
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 from sklearn.svm import SVC
@@ -14,6 +14,7 @@ from pymdr.benchmark.options import PROTOCOLS
 from pymdr.benchmark.scoring import score_method
 from pymdr.benchmark.settings import check_settings
 from pymdr.benchmark.tables import table_of
+from pymdr.benchmark.targets import Classes
 from pymdr.core.geometry import Geometry
 from pymdr.core.samples import Samples
 from pymdr.reducers import all_methods
@@ -29,8 +30,10 @@ def benchmark(adata, labels="class", methods=("pca", "isomap"), dims=2, n_splits
 def test_every_method_separates_three_clear_classes(protocol):
     result = benchmark(classes((9, 12, 9)), methods=None, dims=(2, "auto"), n_splits=3, protocol=protocol)
     summary = result.summary()
-    assert set(summary["method"]) == {*METHODS, "no_reduction", "majority"}
-    assert len(result.scores) == 3 * (2 * len(METHODS) + 2) and summary["balanced_accuracy"].is_monotonic_decreasing
+    methods = {"pca", "kernel_pca", "isomap", "isomap_mod", "lle", "laplacian_eigenmaps", "diffusion_map", "mvu"}
+    methods |= set() if protocol == "paper" else {"tsne"}
+    assert set(summary["method"]) == {*methods, "no_reduction", "majority"}
+    assert len(result.scores) == 3 * (2 * len(methods) + 2) and summary["balanced_accuracy"].is_monotonic_decreasing
     assert (summary.query("dim == 'auto' and method != 'isomap_mod'")["accuracy"] > 0.9).all()
     assert summary.iloc[-1][["method", "accuracy", "balanced_accuracy"]].tolist() == [
         "majority",
@@ -38,6 +41,15 @@ def test_every_method_separates_three_clear_classes(protocol):
         pytest.approx(1 / 3),
     ]
     assert set(result.davies_bouldin["dim"]) == {2, 3, 5, 10}
+
+
+def test_tsne_is_fitted_once_for_each_dimension():
+    adata = classes()
+    result = benchmark(adata, methods="tsne", dims=(2, 3, 5, "auto"), n_splits=2)
+    for dim in (2, 3):
+        np.testing.assert_allclose(result.picture("tsne", dim).embedding, pymdr.TSNE(dim).fit_transform(adata.X), 1e-3)
+    rows = result.summary().query("method == 'tsne'").set_index("dim")
+    assert rows.loc["auto", "n_components"] == 2 and "at most 3" in rows.loc[5, "error"] and result.failures.empty
 
 
 def test_the_search_is_scikit_learns_with_ties_to_the_lowest():
@@ -79,7 +91,7 @@ def test_test_labels_influence_no_choice(protocol):
     codes, is_test = np.repeat([0, 1], 15), np.arange(30) % 3 == 0
     split = Split(0, np.flatnonzero(~is_test), np.flatnonzero(is_test))
     true, flipped = (
-        table_of(score_method("lle", [source], [split], labels, np.arange(30), settings).scores)
+        table_of(score_method("lle", [source], [split], Classes(labels, np.arange(30), True), settings).scores)
         for labels in (codes, np.where(is_test, 1 - codes, codes))
     )
     scores = ["accuracy", "balanced_accuracy"]
@@ -93,7 +105,7 @@ def test_unrelated_labels_have_no_winner():
         result.verdict()[0]
         == f"No difference between the classes a and b was found beyond chance (p = {result.p_value:.2f})."
     )
-    assert "So no method is a winner" in repr(result) and "best" not in repr(result)
+    assert "So no method is a winner" in repr(result) and "Use " not in repr(result)
 
 
 def test_a_method_that_clearly_beats_pca_is_named():
@@ -142,11 +154,11 @@ def test_labels_of_any_type_give_the_same_scores():
     [
         ({"labels": ["a"] * 30}, "only one class, 'a'"),
         ({"labels": ["a"] * 28 + ["rare"] * 2}, "Class 'rare' .* only 2 samples"),
-        ({"labels": "age"}, "'age' looks continuous"),
+        ({"labels": "age", "select": True}, "select needs classes, and 'age' is continuous"),
         ({"labels": "clas"}, "no sample column 'clas'. There are: 'class', 'age'"),
         ({"groups": "class"}, "only 1 group"),
         ({"groups": [None, *range(29)]}, "missing for 1"),
-        ({"methods": "umap"}, "method must be one of pca"),
+        ({"methods": "phate"}, "method must be one of pca"),
         ({"dims": 30}, "dims .* from 1 to 29"),
         ({"protocol": "fair"}, "protocol must be one of"),
         ({"n_splits": 0}, "n_splits"),

@@ -49,7 +49,7 @@ def test_four_against_four_differ_and_three_against_three_are_apart():
     assert (four.p_value, three.p_value) == pytest.approx((1 / 35, 1 / 10))
     assert four.verdict()[0] == "'class' separates the samples: the classes a and b differ (p = 0.029)."
     assert three.verdict()[0] == "The classes a and b are apart, but six samples cannot rule out chance (p = 0.10)."
-    assert "PCA in 2-D shows the classes" in four.verdict()[1]
+    assert "Use PCA in 2-D, which shows the classes" in four.verdict()[1]
 
 
 def test_noise_is_not_called_apart_even_at_the_least_p():
@@ -110,13 +110,13 @@ def test_repeated_patients_are_named_and_make_no_finding(n_patients):
     assert benchmark(adata, dims=3, groups="none").p_value < 0.05
 
 
-def test_a_lone_sample_is_drawn_and_named_and_spellings_are_reported(tmp_path):
+def test_a_lone_sample_is_drawn_and_named_and_spellings_are_reported():
     adata = classes()
     adata.obs["class"] = ["Tumour", *["tumour"] * 14, *["normal"] * 14, "odd"]
     with pytest.warns(PymdrWarning, match="Tumour"):
         result = benchmark(adata)
     assert "'Tumour' as 'tumour'" in repr(result) and "'odd' is drawn but not scored" in repr(result)
-    assert not result.is_test[:, -1].any() and '"name": "odd"' in result.report(tmp_path / "r.html").read_text("utf-8")
+    assert not result.is_test[:, -1].any() and "odd" in set(result.page().blocks[0].columns["class"])
 
 
 def test_counts_are_prepared_on_a_copy_and_the_second_sentence_says_so():
@@ -163,13 +163,13 @@ def test_the_largest_class_and_the_parameters_are_the_true_ones():
         assert row.sigma == result.picture("kernel_pca", row.dim).params["sigma"]
 
 
-def test_the_page_opens_with_the_picture_that_separates(tmp_path):
+def test_the_page_opens_with_the_picture_that_separates():
     adata = classes(shift=0, p=3)
     adata.X *= [9, 6, 0.1]
     adata.X[:15, 2] += 8
     result = benchmark(adata, dims=(2, 3), n_splits=10)
-    assert "PCA in 3-D shows the classes" in repr(result)
-    assert '<select id="dim"><option value="3">' in result.report(tmp_path / "r.html").read_text("utf-8")
+    assert "Use PCA in 3-D" in repr(result)
+    assert result.page().blocks[0].pictures[0].only_in == 3
 
 
 def test_no_method_is_named_on_noise_without_labels():
@@ -186,9 +186,54 @@ def test_principal_components_are_not_taken_for_noise():
         assert result.verdict()[0].startswith("In 2-D, PCA keeps")
 
 
-def test_a_subsample_vouches_only_for_itself():
-    text = repr(benchmark(AnnData(wide(100)), None, max_samples=20))
-    assert "subsample of 20 of the 100" in text and "No sample is" not in text
+def test_samples_outside_the_subsample_are_checked_too():
+    adata = AnnData(wide(100))
+    left_out = np.setdiff1d(np.arange(100), benchmark(adata, None, max_samples=20).samples["row"])[0]
+    adata.X[left_out] *= 6
+    result = benchmark(adata, None, max_samples=20)
+    assert "subsample of 20 of the 100" in repr(result) and f"{left_out} (outlier)" in repr(result)
+    assert left_out not in set(result.samples["row"])
+
+
+def test_the_choice_of_picture_is_called_sure_only_if_it_is():
+    adata = classes((40, 40), shift=0)
+    adata.obsm["X_clear"] = adata.X[:, :2] + 8 * (np.arange(80) < 40)[:, None]
+    adata.obsm["X_twin"] = adata.obsm["X_clear"] * 2
+    alone, tied = (benchmark(adata, embeddings=names, n_splits=12) for names in (["X_clear"], ["X_clear", "X_twin"]))
+    assert alone.verdict()[1].startswith("Use X_clear in 2-D") and alone.verdict()[1].endswith(
+        "clearly the best in 2-D."
+    )
+    assert tied.verdict()[1].endswith("the choice is not sure, since X_twin may be as good.")
+
+
+def test_a_swapped_sample_is_always_missed_and_fills_the_confusion_table():
+    adata = classes((10, 10, 10))
+    assert benchmark(adata, n_splits=20).missed().empty
+    adata.obs.loc["s0", "class"] = "c"
+    result = benchmark(adata, n_splits=20)
+    missed, n_tests = result.missed(), result.is_test[:, 0].sum()
+    assert missed.to_numpy().tolist() == [["s0", "c", "a", n_tests, 1.0, 1.0]]
+    expected = np.eye(3)
+    expected[2] += np.array([1, 0, -1]) * n_tests / result.is_test[:, adata.obs["class"] == "c"].sum()
+    np.testing.assert_allclose(result.confusion(), expected)
+    assert "taken for another class in the recommended picture: s0 (c)." in repr(result)
+    assert result.flags[["sample", "kind"]].to_numpy().tolist() == [["s0", "mislabelled"]]
+
+
+def test_a_batch_that_is_confounded_with_the_labels_is_named():
+    adata = classes()
+    adata.obs["batch"] = np.repeat(["x", "y"], 15)
+    assert "'class' and 'batch'" in repr(benchmark(adata))
+
+
+def test_the_most_faithful_picture_is_named_with_the_samples_that_it_misplaces():
+    adata = AnnData(classes((30, 30), shift=0, p=2).X)
+    adata.obsm["X_moved"] = adata.X.copy()
+    far = np.abs(adata.X[:, 0]).argmax()
+    adata.obsm["X_moved"][far] *= -1
+    result = benchmark(adata, None, "isomap_mod", embeddings="X_moved")
+    assert result.verdict()[1] == f"X_moved in 2-D misplaces one sample, so read nothing into where it draws {far}."
+    assert "PCA in 2-D misplaces no sample" in repr(benchmark(adata, None))
 
 
 def test_the_noise_report_keeps_the_caveats():

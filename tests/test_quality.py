@@ -13,7 +13,10 @@ from sklearn.manifold import TSNE, trustworthiness
 
 import pymdr
 from pymdr import metrics
-from pymdr.benchmark.permutation import permuted
+from pymdr.benchmark.targets import Classes
+from pymdr.core.geometry import Geometry
+from pymdr.core.samples import Samples
+from pymdr.scoring.coranking import nested_areas
 from pymdr.scoring.labels import encode
 
 
@@ -40,6 +43,13 @@ def test_the_measures_match_their_definitions(n, k, seed):
     assert metrics.residual_variance(X, Y) == pytest.approx(1 - np.corrcoef(a.ravel(), b.ravel())[0, 1] ** 2)
 
 
+@given(n=st.integers(5, 40), has_ties=st.booleans(), seed=st.integers(0, 99))
+def test_the_areas_of_nested_axes_are_those_of_each_alone(n, has_ties, seed):
+    X = wide(n, seed=seed)
+    Y = X[:, :6].round() if has_ties else X[:, :6]
+    assert_close(nested_areas(Geometry(Samples(X)), Y, [1, 2, 5]), [metrics.rnx_auc(X, Y[:, :d]) for d in (1, 2, 5)])
+
+
 def test_many_samples_are_measured_on_a_stated_subsample():
     X = wide(600)
     whole, part = metrics.quality(X, X[:, :3]), metrics.quality(X, X[:, :3], max_samples=300)
@@ -62,13 +72,13 @@ def test_without_labels_the_unrolling_method_wins_and_an_outlier_is_named(tmp_pa
     roll.X[7] = [0, 60, 0]
     result = pymdr.tl.benchmark(roll, methods=["pca", "isomap"], grid={"n_neighbors": [6, 40]}, **QUICK)
     best = result.summary().iloc[0]
-    assert (best["method"], best["n_neighbors"]) == ("isomap", 6) and "worth a look: point_8." in repr(result)
+    assert (best["method"], best["n_neighbors"]) == ("isomap", 6) and "point_8 (outlier)" in repr(result)
     assert best["rnx_auc"] == pytest.approx(metrics.rnx_auc(roll.X, result.picture("isomap").embedding))
     assert result.scores.query("method == 'pca' and dim == 'auto'")["n_components"].item() == 3
     pymdr.write(roll, tmp_path / "roll.h5ad")
     page = open_page(pymdr.tl.stored_benchmark(pymdr.read(tmp_path / "roll.h5ad")).report(tmp_path / "report.html"))
-    assert page.inner_text("h1").startswith("In 2-D, Isomap keeps") and page.locator("#legend .ramp").count() == 1
-    assert "No sample is unusually far" in repr(pymdr.tl.benchmark(AnnData(classes(p=500).X), methods="pca", **QUICK))
+    assert page.inner_text("h1").startswith("In 2-D, Isomap keeps") and "point_8" in page.inner_text("#flagged-samples")
+    assert "No sample is flagged" in repr(pymdr.tl.benchmark(AnnData(classes(p=500).X), methods="pca", **QUICK))
 
 
 @pytest.mark.parametrize("protocol", ["nested", "inductive"])
@@ -107,6 +117,6 @@ def test_permutations_see_through_the_papers_protocol():
 def test_permutations_respect_groups():
     groups, rng = np.arange(12) // 2, np.random.default_rng(0)
     labels = encode([*"aaaabbbbabab"], 12)
-    draws = np.array([permuted(labels, groups, rng).codes.reshape(6, 2) for _ in range(30)])
+    draws = np.array([Classes(labels.codes, groups, True).permuted(rng).codes.reshape(6, 2) for _ in range(30)])
     assert (draws[:, :4, 0] == draws[:, :4, 1]).all() and (draws[:, 4:].sum(axis=2) == 1).all()
     assert (draws.sum(axis=(1, 2)) == 6).all() and draws.std(axis=0).all()

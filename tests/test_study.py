@@ -116,7 +116,7 @@ def test_a_killed_study_resumes_with_the_same_result(folder, open_page):
     saved = units("killed")
     for name in ("killed", "whole"):
         assert main(f"study plan.toml -o {name} -j 1 -q".split()) == 0
-    assert saved.items() < units("killed").items()
+    assert saved and not units("killed")
     for table in ("benchmarks", "comparison", "noise", "simulation"):
         assert (folder / f"killed/{table}.csv").read_bytes() == (folder / f"whole/{table}.csv").read_bytes()
     page = open_page(folder / "killed/report.html")

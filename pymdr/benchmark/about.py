@@ -22,6 +22,7 @@ class About(InputDescription):
 
     preparation: NotRequired[list[str]]
     sample_notes: NotRequired[list[str]]
+    reading: NotRequired[list[str]]  # what was set aside, chosen or joined when the file was read
 
     labels: str
     groups: str

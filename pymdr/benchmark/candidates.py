@@ -57,7 +57,7 @@ def embed_grid(name: str, geometry: Geometry, settings: Settings, train: Array |
         except Exception as error:  # one method's failure, of whatever kind, must not cost the others' results
             return failed_candidate(params, geometry.n_samples, error)
         n_usable, problem = usable_axes(fit.embedding, n_axes)
-        return Candidate(params, embedding[:, :n_usable], problem, len(fit.diagnostics.get("component_sizes", [0])))
+        return Candidate(params, embedding[:, :n_usable], problem, len(fit.diagnostic("component_sizes")) or 1)
 
     grid = parameter_grid(name, fitted, settings)
     if method.is_nested:

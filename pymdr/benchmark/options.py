@@ -50,15 +50,15 @@ class _PositionalOptions(Options):
         None,
         PerSample(),
         "The sample column with the classes or with a measurement such as age; or one value for each sample. Samples "
-        "without a label are embedded and "
-        "drawn but never scored. With no labels at all, methods are ranked by how well they keep neighbourhoods.",
+        "without a label are embedded and drawn but never scored. With no labels at all, "
+        "methods are ranked by how well they keep neighbourhoods.",
         r_help="Each sample's class or measurement or, with a container, the name of a sample column. A named vector "
         "is matched by name. Without any, pictures are ranked by truthfulness.",
     )
     methods: str | Iterable[str] | None = option(
         None,
         Several(Name()),
-        f'Some of {METHOD_NAMES}; by default all that need no extra, and under the protocol `"paper"` the paper\'s eight.',
+        f"Some of {METHOD_NAMES}. By default the paper's eight and, except under its protocol, t-SNE.",
         flags=("--methods", "--method", "-m"),
     )
     dims: Dim | Iterable[Dim] = option(

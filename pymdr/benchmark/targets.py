@@ -17,6 +17,8 @@ from pymdr.scoring.splits import Split, accuracies
 from pymdr.scoring.svm import class_weights, make_folds
 from pymdr.scoring.svm_tuning import tune_svm
 
+_LEAST_SPREAD = 0.25  # of the variance of all values
+
 
 @dataclass(frozen=True, eq=False)
 class Classes:
@@ -94,13 +96,11 @@ class Measurement:
         return self._scored(TRAINING_MEAN, np.full(len(split.test), self.values[split.train].mean()), split)
 
     def _scored(self, method: str, predicted: Array, split: Split) -> RegressionScore:
-        """R² is the gain over guessing the training mean, as a share of the variance of all samples.
-
-        A test part's own variance can be near 0, and would let one split decide the mean over all.
-        """
-        actual, spread = self.values[split.test], np.nanvar(self.values)
+        """R² is the share by which the squared errors are less than those of guessing the training mean."""
+        actual = self.values[split.test]
         guessed = np.square(actual - self.values[split.train].mean()).mean()
-        r2 = (guessed - np.square(actual - predicted).mean()) / spread
+        # A small test part may lie next to the mean, and would then decide the average over all splits.
+        r2 = (guessed - np.square(actual - predicted).mean()) / max(guessed, _LEAST_SPREAD * np.nanvar(self.values))
         return RegressionScore(method, "none", split.number, float(r2), float(np.abs(actual - predicted).mean()))
 
     def permuted(self, rng: np.random.Generator) -> Self:

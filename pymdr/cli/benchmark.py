@@ -49,7 +49,7 @@ def run(args: Namespace) -> None:
     asked = make(BenchmarkOptions, given)
     # result.h5ad holds all that an h5ad input held, so it may take its place.
     is_kept_whole = Path(args.data).suffix.lower() == ".h5ad" and not changes_data(args)
-    inputs = [None if is_kept_whole else args.data, getattr(args, "samples", None)]
+    inputs = [name for name in files.input_files(args) if name != args.data or not is_kept_whole]
     with output_folder(args.output, _OUTPUTS, inputs) as out:
         adata = files.load_data(args, titled=True)
         result = call(pymdr.tl.benchmark, adata, replace(asked, checkpoint=out.checkpoint))
@@ -90,7 +90,7 @@ def _ranking(result: "Result") -> str:
             interval = f"{row.ci_low:.0%} to {row.ci_high:.0%}"
             scores = f"{row.balanced_accuracy:>8.1%}{interval:>16}{row.accuracy:>10.1%}"
         else:
-            interval = f"{row.ci_low:.2f} to {row.ci_high:.2f}"
-            scores = f"{row.r2:>8.2f}{interval:>16}{row.mean_absolute_error:>10.3g}"
+            interval = f"{row.ci_low:z.2f} to {row.ci_high:.2f}"
+            scores = f"{row.r2:>z8.2f}{interval:>16}{row.mean_absolute_error:>10.3g}"
         lines.append(f"{row.method:<21}{row.dim!s:<6}{scores}")
     return "\n".join(lines)

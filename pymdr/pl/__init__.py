@@ -1,7 +1,7 @@
 """Plots. Each returns its matplotlib axes or figure, and shows or saves nothing by itself."""
 
 from pymdr.pl.audits import audit
-from pymdr.pl.benchmarks import accuracy, davies_bouldin
+from pymdr.pl.benchmarks import accuracy, confusion, davies_bouldin, predictions
 from pymdr.pl.exploration import column_axes, sample_distances, scree
 from pymdr.pl.pictures import compare, embedding, residual_variance
 from pymdr.pl.projections import projection
@@ -14,12 +14,14 @@ __all__ = [
     "coefficients",
     "column_axes",
     "compare",
+    "confusion",
     "davies_bouldin",
     "embedding",
     "gain_over_pca",
     "heatmap",
     "loadings",
     "noise",
+    "predictions",
     "projection",
     "residual_variance",
     "sample_distances",

@@ -44,15 +44,18 @@ def _key(value: float) -> np.int32:
 
 
 @_inner
-def _largest(values: Array, row: int, state: Array, allowed: int) -> int:
-    """Where a row of `values` is largest, among the samples that the row `allowed` of `state` does not block."""
+def _largest(values: Array, row: int | np.intp, state: Array, allowed: int | np.intp) -> int:
+    """Where a row of `values` is largest, among the samples that the row `allowed` of `state` does not block.
+
+    Constants come as `np.intp`, or numba would compile this once for each.
+    """
     n, top = state.shape[1], _key(-np.inf)
     for t in range(n):
         top = max(top, _key(values[row, t] + state[allowed, t]))
     first = np.int32(n)
     for t in range(n):
         first = min(first, np.int32(t if _key(values[row, t] + state[allowed, t]) == top else n))
-    return first
+    return int(first)
 
 
 @_inner
@@ -104,7 +107,7 @@ def smo(K: Array, bounds: Array, beta: Array, state: Array, tolerance: float) ->
         gap = np.int32(widest ^ ((widest >> 31) & 0x7FFFFFFF)).view(np.float32)
         if gap < tolerance or state[RISE, i] != 0:
             break
-        j = best & index_bits
+        j = int(best & index_bits)
         curvature = max(own + K[j, j] - 2.0 * K[i, j], 1e-12)
         room = min(max(bounds[i], 0.0) - beta[i], beta[j] - min(bounds[j], 0.0))
         step = min((top - state[RESIDUAL, j]) / curvature, room)
@@ -113,7 +116,7 @@ def smo(K: Array, bounds: Array, beta: Array, state: Array, tolerance: float) ->
         change = np.float32(step)
         for t in range(n):
             state[RESIDUAL, t] -= change * (K[i, t] - K[j, t])
-    return top - 0.5 * gap
+    return float(top - 0.5 * gap)
 
 
 @_inner
@@ -340,7 +343,7 @@ def search(axes: Array, usable: Array, folds: Folds, admits: Array) -> tuple[Con
     """Decide contests among embeddings by the leave-out errors of SVMs whose γ is one over the total variance.
 
     `axes` is candidates x axes x samples, and `usable` says for each candidate with how many of its axes (from 1) it
-    may compete. A contest without entrants has the candidate −1. Also returns the classes that the last count predicted.
+    may compete. A contest without entrants has the candidate −1. Also returns the last count's predictions.
     """
     n, size = axes.shape[2], folds.bounds.shape[1]
     centred = axes - axes.mean(axis=2, keepdims=True)

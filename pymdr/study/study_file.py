@@ -20,7 +20,7 @@ from pymdr.pp.recipe import apply_steps
 
 Settings = dict[str, object]  # as the file has them; a specification checks them
 
-_OF_ONE_DATA_SET = ("labels", "groups", "layer", "use_rep", "mask_var", "embeddings")
+_OF_ONE_DATA_SET = ("labels", "groups", "layer", "use_rep", "n_pcs", "mask_var", "embeddings")
 _COMMON = [name for name in BenchmarkOptions.declared(FrontEnd.STUDY) if name not in (*_OF_ONE_DATA_SET, "protocol")]
 _READING = ReadOptions.declared(FrontEnd.STUDY)
 _TABLES = [name for name, declared in _READING.items() if isinstance(declared.kind, Table)]

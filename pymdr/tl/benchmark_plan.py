@@ -31,6 +31,7 @@ from pymdr.selection.rule import Rule
 from pymdr.store.columns import find_name, read_classes, read_groups, sample_values
 from pymdr.store.inputs import Input, describe_input, read_input
 from pymdr.store.leak_guard import refuse_leaked_labels
+from pymdr.store.reading import reading_notes
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ def check_benchmark(adata: AnnData, options: BenchmarkOptions) -> Plan:
     """Find the input, prepare it, and draw the splits."""
     labels, groups, protocol, metric = options.labels, options.groups, options.protocol, options.metric
     layer, use_rep, mask_var = options.layer, options.use_rep, options.mask_var
-    given, random = read_input(adata, layer, use_rep, mask_var, metric), generator(options.rng)
+    given, random = read_input(adata, layer, use_rep, mask_var, metric, options.n_pcs), generator(options.rng)
     outside = [find_name(name, adata.obsm, "obsm entry") for name in as_list(options.embeddings)]
     transformers = dict(options.transformers or {})
     _check_outsiders(outside, transformers, protocol)
@@ -69,7 +70,7 @@ def check_benchmark(adata: AnnData, options: BenchmarkOptions) -> Plan:
         classes = all_classes.without_small_classes(group_codes(all_classes, grouping))
 
     working, data, preparation = adata, given, []
-    if options.prepare and protocol != "paper":
+    if options.prepare and protocol != "paper" and "use_rep" not in given.record:
         values = prepared(adata, layer=layer, use_rep=use_rep, mask_var=mask_var)
         working, preparation = values.adata, describe_preparation(values.preparation)
         data = read_input(working, layer, use_rep, values.mask_var, metric)
@@ -110,6 +111,7 @@ def check_benchmark(adata: AnnData, options: BenchmarkOptions) -> Plan:
         **describe_input(working, data),
         "preparation": preparation,
         "sample_notes": notes,
+        "reading": reading_notes(adata),
         "labels": classes.name if classes else "",
         "groups": grouping.name if grouping else "",
         "methods": competitors.names,

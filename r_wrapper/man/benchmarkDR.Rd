@@ -4,7 +4,8 @@
 \title{Which picture separates the classes?}
 \description{
 Embeds the samples by each method, chooses its parameters on training samples, and classifies test samples in the
-picture with a support vector machine (Bartenhagen et al. 2010).
+picture with a support vector machine (Bartenhagen et al. 2010). A continuous label is predicted by regression
+instead.
 }
 \usage{
 benchmarkDR(x, labels = NULL, methods = NULL, dims = c(2, 3, "auto"),
@@ -20,11 +21,11 @@ benchmarkDR(x, labels = NULL, methods = NULL, dims = c(2, 3, "auto"),
   \item{x}{A numeric matrix, sparse Matrix or data frame with samples in rows; a list of such a matrix and its labels; or a
     container with genes in rows, such as a SummarizedExperiment, DESeqDataSet, DGEList or Seurat object.
     \code{?pymdr} lists them all.}
-  \item{labels}{Each sample's class or, with a container, the name of a sample column. A named vector is matched by name.
-    Without any, pictures are ranked by truthfulness.}
+  \item{labels}{Each sample's class or measurement or, with a container, the name of a sample column. A named vector is matched
+    by name. Without any, pictures are ranked by truthfulness.}
   \item{methods}{Some of \code{"pca"}, \code{"kernel_pca"}, \code{"isomap"}, \code{"isomap_mod"}, \code{"lle"},
     \code{"laplacian_eigenmaps"}, \code{"diffusion_map"}, \code{"mvu"}, \code{"tsne"}, \code{"umap"},
-    \code{"local_diffusion_map"}; all by default.}
+    \code{"local_diffusion_map"}. By default the paper's eight and, except under its protocol, t-SNE.}
   \item{dims}{Dimensions to score. \code{"auto"} is the best from 2 to 15, chosen like any parameter.}
   \item{n_splits}{Random splits into two thirds for training and one for testing.}
   \item{protocol}{\code{"nested"} asks how well a picture of all samples separates the classes, \code{"inductive"} how well a new
@@ -68,8 +69,10 @@ benchmarkDR(x, labels = NULL, methods = NULL, dims = c(2, 3, "auto"),
 \value{
 A list of class \code{pymdr_benchmark}, with \code{print}, \code{summary} and \code{plot} methods: \code{verdict},
 the answer in words; with labels, \code{p_value}, for whether the classes differ at all; the data frames
-\code{summary}, \code{scores}, \code{davies_bouldin}, \code{axis_genes}, \code{samples} and \code{failures}; and
-\code{pictures}, a list of matrices.
+\code{summary}, \code{scores}, \code{davies_bouldin}, \code{axis_genes}, \code{samples}, \code{flags} and
+\code{failures}; \code{recommended}, the name of the picture to use, and its \code{misplaced} samples; with classes
+its \code{confusion} table and the samples that are nearly always \code{missed}; with a continuous label its
+\code{predicted} values; and \code{pictures}, a list of matrices.
 }
 \examples{
 d <- generateData(samples = 30, genes = 500, diffgenes = 100, diff = 1)

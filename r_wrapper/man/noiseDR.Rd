@@ -25,7 +25,7 @@ noiseDR(x, labels, variances = c(0, 0.02, 0.04, 0.06, 0.08, 0.1),
   \item{variances}{Variances of normal noise, added after the values are scaled to the range 0 to 1.}
   \item{methods}{Some of \code{"pca"}, \code{"kernel_pca"}, \code{"isomap"}, \code{"isomap_mod"}, \code{"lle"},
     \code{"laplacian_eigenmaps"}, \code{"diffusion_map"}, \code{"mvu"}, \code{"tsne"}, \code{"umap"},
-    \code{"local_diffusion_map"}; all by default.}
+    \code{"local_diffusion_map"}. By default the paper's eight and, except under its protocol, t-SNE.}
   \item{dims}{Dimensions to score. \code{"auto"} is the best from 2 to 15, chosen like any parameter.}
   \item{n_splits}{Random splits into two thirds for training and one for testing.}
   \item{protocol}{\code{"nested"} asks how well a picture of all samples separates the classes, \code{"inductive"} how well a new

@@ -18,6 +18,8 @@ from pymdr.r.api.values import as_r_result, file_name
 from pymdr.reducers import all_parameters
 
 if TYPE_CHECKING:
+    from anndata import AnnData
+
     from pymdr.report.benchmark.results import Result
 
 REPORT = Argument("report", "Also write the HTML report to this file.", "NULL")
@@ -44,9 +46,17 @@ def checked_report(report: Simple) -> str | None:
     return path
 
 
-def with_grid(options: BenchmarkOptions, values: Mapping[str, Simple]) -> BenchmarkOptions:
-    """R has an argument for each parameter of the grid."""
-    return replace(options, grid={name: value for name, value in values.items() if value is not None})
+def benchmark_input(
+    x: RValue, assay: Simple, options: BenchmarkOptions, grid: Mapping[str, Simple]
+) -> tuple["AnnData", BenchmarkOptions]:
+    """The data, and the options with the grid, of which R has an argument for each parameter."""
+    from pymdr.r.api.annotated import input_anndata, stored_embedding  # here for the start-up time
+
+    use_rep = options.use_rep
+    if use_rep is None and options.n_pcs:  # by runDR or Seurat, or else by scater
+        use_rep = next((key for key in ("pca", "PCA") if stored_embedding(x, key) is not None), None)
+    given = {name: values for name, values in grid.items() if values is not None}
+    return input_anndata(x, assay, use_rep, as_list(options.embeddings)), replace(options, grid=given, use_rep=use_rep)
 
 
 def _details(result: "Result") -> dict[str, object]:
@@ -94,19 +104,17 @@ def _benchmark_value(result: "Result", stored: Mapping[str, object]) -> RValue:
     value="A list of class `pymdr_benchmark`, with `print`, `summary` and `plot` methods: `verdict`, the answer in "
     "words; with labels, `p_value`, for whether the classes differ at all; "
     "the data frames `summary`, `scores`, `davies_bouldin`, `axis_genes`, `samples`, `flags` and `failures`; "
-    "`recommended`, the name of the picture to use, and its `misplaced` samples; with classes its `confusion` table and "
-    "the samples that are nearly always `missed`; with a continuous label its `predicted` values; "
+    "`recommended`, the name of the picture to use, and its `misplaced` samples; with classes its `confusion` table "
+    "and the samples that are nearly always `missed`; with a continuous label its `predicted` values; "
     "and `pictures`, a list of matrices.",
     examples=shared.SIMULATED
     + 'result <- benchmarkDR(d$data, d$labels, c("pca", "lle"), n_splits = 5, n_jobs = 1, progress = FALSE)\n'
     "result\nplot(result)",
 )
 def benchmark_dr(x: RValue, assay: Simple, report: Simple, options: BenchmarkOptions, **grid: Simple) -> RValue:
-    from pymdr.r.api.annotated import input_anndata  # here for the start-up time
-
     path = checked_report(report)
-    adata = input_anndata(x, assay, options.use_rep, as_list(options.embeddings))
-    result = call(pymdr.tl.benchmark, adata, with_grid(options, grid))
+    adata, options = benchmark_input(x, assay, options, grid)
+    result = call(pymdr.tl.benchmark, adata, options)
     if path is not None:
         result.report(path)
     return _benchmark_value(result, adata.uns["benchmark"])
@@ -118,8 +126,8 @@ def benchmark_dr(x: RValue, assay: Simple, report: Simple, options: BenchmarkOpt
     "Writes a result's report: one HTML file that works offline.",
     Argument(
         "x",
-        "A result of `exploreDR`, `benchmarkDR`, `noiseDR`, `simulationDR` or `compareDR`; or a container that holds "
-        "a gene selection or, from Python, a benchmark.",
+        "A result of `exploreDR`, `auditDR`, `benchmarkDR`, `noiseDR`, `simulationDR` or `compareDR`; or a "
+        "container that holds a gene selection or, from Python, a benchmark.",
         is_object=True,
     ),
     Argument("file", "The file to write."),
@@ -139,6 +147,7 @@ def benchmark_dr(x: RValue, assay: Simple, report: Simple, options: BenchmarkOpt
 def report_dr(x: RValue, file: Simple, evaluation: RValue) -> RValue:
     # Imported here for the start-up time.
     from pymdr.r.api.annotated import python_table, stored_results
+    from pymdr.r.api.audits import report_audit
     from pymdr.r.api.exploration import report_exploration
     from pymdr.r.api.selection_report import report_selection
 
@@ -150,6 +159,8 @@ def report_dr(x: RValue, file: Simple, evaluation: RValue) -> RValue:
         pymdr.study.report(path, None, **tables)
     elif "pymdr_exploration" in classes:
         report_exploration(x, path)
+    elif "pymdr_audit" in classes:
+        report_audit(x, path)
     elif "pca_selection" in stored_results(x):
         report_selection(x, evaluation, path)
     else:

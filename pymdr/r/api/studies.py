@@ -4,14 +4,13 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, cast
 
 import pymdr
-from pymdr._support.checks import as_list
 from pymdr._support.options import call
 from pymdr.benchmark.options import BenchmarkOptions
 from pymdr.benchmark.study_options import NOISE_DIMS, NoiseOptions, SimulationOptions, StudyOptions
 from pymdr.errors import OptionError
 from pymdr.io.r.values import RValue, Simple
 from pymdr.r.api import declaration as shared
-from pymdr.r.api.benchmarks import GRID, stored_result, with_grid
+from pymdr.r.api.benchmarks import GRID, benchmark_input, stored_result
 from pymdr.r.api.declaration import Argument, arguments_of, r_function
 from pymdr.r.api.inputs import read_data
 from pymdr.r.api.values import as_r_result, as_r_table, file_name
@@ -76,10 +75,8 @@ def quality_dr(
     + 'plot(noiseDR(d$data, d$labels, c(0, 0.1), "pca", n_splits = 3, n_jobs = 1, progress = FALSE))',
 )
 def noise_dr(x: RValue, variances: list[float], assay: Simple, options: BenchmarkOptions, **grid: Simple) -> RValue:
-    from pymdr.r.api.annotated import input_anndata  # here for the start-up time
-
-    adata = input_anndata(x, assay, options.use_rep, as_list(options.embeddings))
-    others = with_grid(options, grid).as_keywords()
+    adata, options = benchmark_input(x, assay, options, grid)
+    others = options.as_keywords()
     del others["labels"]
     table = pymdr.study.noise(adata, options.labels, variances, **others)
     return as_r_table(table, "pymdr_noise", "pymdr_result")

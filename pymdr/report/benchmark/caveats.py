@@ -9,8 +9,9 @@ from pymdr.core.scale import UNLOGGED
 from pymdr.reducers import all_methods
 from pymdr.report.benchmark.titles import title_of
 from pymdr.report.exploration.flags import flag_sentences
-from pymdr.report.exploration.sentences import confounding_sentences
+from pymdr.report.exploration.sentences import consequence
 
+_MOST_PAIRS = 2
 REMOTE = 3.5  # the robust z-score of the distance to its neighbours beyond which a sample is named
 PAPER = (
     'These scores are too high: the protocol "paper" chooses parameters with the test samples\' labels, '
@@ -51,7 +52,9 @@ def not_to_scale(method: str) -> list[str]:
 def about_samples(result: Result) -> list[str]:
     """The columns that the labels cannot be told from, and the flagged samples."""
     if result.checks is not None:
-        confounded = confounding_sentences(result.checks) if isinstance(result, LabelledResult) else []
+        pairs = result.checks.confounded
+        pairs = pairs[(pairs[["first", "second"]] == result.about["labels"]).any(axis=1)].head(_MOST_PAIRS)
+        confounded = [consequence(result.checks, *pair) for pair in pairs.itertuples(index=False)]
         return confounded + flag_sentences(result.checks)
     samples = result.samples  # pymdr 0.1 looked for outliers only
     names = samples[samples["remoteness"] > REMOTE].sort_values("remoteness", ascending=False)["name"].tolist()

@@ -35,6 +35,8 @@ def benchmark_page(result: Result, verdict: list[str]) -> Page:
         sections += sample_sections(result.checks)
     settings = _design_facts(result) if isinstance(result, LabelledResult) else {}
     settings["Grid"] = "; ".join(f"{name}: {values}" for name, values in about["grid"].items()) or "the default"
+    if about.get("reading"):
+        settings["Reading"] = " ".join(about["reading"])
     scope = f"by {about['labels']}" if isinstance(result, LabelledResult) else "without labels"
     return Page(
         title=f"pymdr benchmark of {about['name']}, {scope}",
@@ -109,11 +111,11 @@ def _figure() -> Figure:
 
 def _ranking(result: LabelledResult) -> Section:
     summary, has_classes = result.summary(), isinstance(result, BenchmarkResult)
-    spec = ".0%" if has_classes else ".2f"
+    spec = ".0%" if has_classes else "z.2f"
     columns = [
         _METHOD,
         _DIMENSION,
-        Column(result.MEASURE, "Balanced accuracy", ".1%") if has_classes else Column(result.MEASURE, "R²", ".2f"),
+        Column(result.MEASURE, "Balanced accuracy", ".1%") if has_classes else Column(result.MEASURE, "R²", spec),
         Column("ci_low", "95% from", spec),
         Column("ci_high", "to", spec),
         Column("accuracy", "Accuracy", ".1%"),

@@ -25,8 +25,7 @@ class Scale:
     shows_from: float  # the score from which a picture is said to show the labels, however uncertain it is
 
     def of(self, score: float) -> str:
-        text = self.number.format(score)
-        return "0.00" if text == "-0.00" else text.replace("-", "−")
+        return self.number.format(score).replace("-", "−")
 
     def with_interval(self, score: float, row: pd.Series) -> str:
         interval = f"{self.of(row['ci_low'])} to {self.of(row['ci_high'])}"
@@ -35,7 +34,7 @@ class Scale:
 
 SCALES = {
     "balanced_accuracy": Scale("Balanced accuracy", "{:.0%}", "{} balanced accuracy", 0.8),
-    "r2": Scale("R²", "{:.2f}", "R² = {}", 0.5),
+    "r2": Scale("R²", "{:z.2f}", "R² = {}", 0.5),
 }
 
 

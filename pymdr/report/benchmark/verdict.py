@@ -128,8 +128,8 @@ def _explained(subject: str, difference: Difference, clearest: str) -> str:
 def _baselines(ranking: Ranking, result: BenchmarkResult) -> str:
     unreduced, counts = ranking.summary.set_index("method").loc[NO_REDUCTION], result.samples["class"].value_counts()
     return (
-        f"Without reduction the same classifier has {ranking.with_interval(unreduced)}. Always naming the largest class is "
-        f"right for {counts.max() / counts.sum():.0%} of the samples ({counts.max():,} of {counts.sum():,})."
+        f"Without reduction the same classifier has {ranking.with_interval(unreduced)}. Always naming the largest "
+        f"class is right for {counts.max() / counts.sum():.0%} of the samples ({counts.max():,} of {counts.sum():,})."
     )
 
 

@@ -107,8 +107,8 @@ def _methods(tables: dict[str, pd.DataFrame]) -> list[str]:
     names = dict.fromkeys(name for table in tables.values() for name in table["method"] if name not in BASELINES)
     protocols = [repr(name) for name in dict.fromkeys(p for table in tables.values() for p in table["protocol"])]
     sentences = [
-        f"The embeddings of {listing([cited(title_of(name), name) for name in names])} were scored by the accuracy of a "
-        f"Gaussian support vector machine {cite('bartenhagen')}, with the protocol set to {listing(protocols)}."
+        f"The embeddings of {listing([cited(title_of(name), name) for name in names])} were scored by the accuracy "
+        f"of a Gaussian support vector machine {cite('bartenhagen')}, with the protocol set to {listing(protocols)}."
     ]
     if "comparison" in tables:
         sentences.append(

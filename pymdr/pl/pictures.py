@@ -1,13 +1,14 @@
 """Plots of embeddings."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 from matplotlib import pyplot
 from matplotlib.axes import Axes
-from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
@@ -19,8 +20,8 @@ from pymdr.core.samples import Samples
 from pymdr.errors import OptionError
 from pymdr.reducers import all_methods
 from pymdr.report.benchmark.titles import title_of
-from pymdr.report.scatter import add_key, draw_points
-from pymdr.report.style import literal, look, tidy
+from pymdr.report.scatter import LegendEntries, add_key, draw_points
+from pymdr.report.style import literal, look, scanpy_palettes, tidy
 from pymdr.store.columns import sample_values
 from pymdr.store.embeddings import is_described, read_coordinates, read_embedding, variance_shares
 from pymdr.store.entries import is_ours
@@ -28,17 +29,42 @@ from pymdr.store.inputs import read_matrix
 from pymdr.store.keys import entry_of, slots_of
 
 _PANELS_PER_ROW = 4
+_PANEL_WIDTH, _PANEL_HEIGHT, _KEY_WIDTH = 3.1, 3, 1.2  # inches
+
+Colors = SampleValues | Sequence[str] | None
+
+
+@dataclass(frozen=True)
+class _Panel:
+    key: str
+    coordinates: Array
+    components: list[int]
+
+    @property
+    def projection(self) -> str | None:
+        return "3d" if len(self.components) == 3 else None
+
+
+@dataclass(frozen=True)
+class _Coloring:
+    values: pd.Series | None
+    is_gene: bool = False
+
+    @property
+    def name(self) -> str:
+        return "" if self.values is None else str(self.values.name)
 
 
 def embedding(
     adata: AnnData,
     key: str,
-    color: SampleValues | None = None,
+    color: Colors = None,
     *,
+    shape: SampleValues | None = None,
     components: Iterable[int] | None = None,
     ax: Axes | None = None,
-) -> Axes:
-    """Draw one embedding.
+) -> Axes | list[Axes]:
+    """Draw one embedding. With several colours, each gets a panel, and the list of their axes is returned.
 
     Parameters
     ----------
@@ -47,7 +73,9 @@ def embedding(
     key
         A method's name, or any entry of `obsm`.
     color
-        A sample column, a gene, or one value for each sample.
+        A sample column, a gene, a list of columns and genes, or one value for each sample.
+    shape
+        A second sample column, or one value for each sample, whose classes get the points' shapes.
     components
         The one to three axes to draw, counted from 1. By default all of a 3-D embedding, else the first two.
     ax
@@ -59,26 +87,37 @@ def embedding(
     >>> adata = pymdr.tl.pca(pymdr.datasets.golub(), copy=True)
     >>> embedding(adata, "pca", color="class").get_title()
     'PCA'
+    >>> len(embedding(adata, "pca", color=["class", adata.var_names[0]], shape="class"))
+    2
     """
-    Y, axes = _coordinates(adata, key, components)
-    values, continuous = _colors(adata, color)
-    if ax is None:
-        ax = pyplot.figure(layout="constrained").add_subplot(projection="3d" if len(axes) == 3 else None)
-    elif (ax.name == "3d") != (len(axes) == 3):
-        kind = "3-D" if ax.name == "3d" else "not 3-D"
-        raise OptionError("ax", f"is {kind}, but there are {len(axes)} components to draw.")
-    add_key(ax, _draw(ax, adata, key, Y, axes, values, continuous), getattr(values, "name", ""))
-    return ax
+    panel, colorings, shapes = _panel(adata, key, components), _colorings(adata, color), _shapes(adata, shape)
+    if ax is not None:
+        _require_suitable(ax, panel, len(colorings))
+        axes = [ax]
+    elif len(colorings) == 1:
+        axes = [pyplot.figure(layout="constrained").add_subplot(projection=panel.projection)]
+    else:
+        n_rows, n_columns = _grid(len(colorings), _PANELS_PER_ROW - 1)  # each has a key of its own beside it
+        size = ((_PANEL_WIDTH + _KEY_WIDTH) * n_columns, _PANEL_HEIGHT * n_rows)
+        figure = pyplot.figure(figsize=size, layout="constrained")
+        places = range(1, len(colorings) + 1)
+        axes = [figure.add_subplot(n_rows, n_columns, place, projection=panel.projection) for place in places]
+    for own, coloring in zip(axes, colorings, strict=True):
+        add_key(own, _draw(own, adata, panel, coloring, shapes), coloring.name)
+    return axes[0] if len(axes) == 1 else axes
 
 
 def compare(
     adata: AnnData,
     keys: Iterable[str] | None = None,
-    color: SampleValues | None = None,
+    color: Colors = None,
     *,
+    shape: SampleValues | None = None,
     components: Iterable[int] = (1, 2),
 ) -> Figure:
     """Draw embeddings side by side: those named by `keys`, or all that pymdr stored. See `embedding`.
+
+    With several colours, the embeddings are drawn once for each, one below the other.
 
     Examples
     --------
@@ -91,17 +130,20 @@ def compare(
         stored = [key for key, entry in adata.uns.items() if is_ours(entry, "embedding")]
         keys = sorted(stored, key=lambda key: all_methods()[adata.uns[key]["method"]].position)
     components = list(components)
-    panels = [(key, *_coordinates(adata, key, components)) for key in as_list(keys)]
+    panels = [_panel(adata, key, components) for key in as_list(keys)]
     if not panels:
         raise ValueError(f"There is no embedding to draw. Run {spelling().function('tl.embed')} first.")
-    values, continuous = _colors(adata, color)
-    n_columns, n_rows = min(len(panels), _PANELS_PER_ROW), -(-len(panels) // _PANELS_PER_ROW)
-    figure = pyplot.figure(figsize=(3.1 * n_columns + 1, 3 * n_rows), layout="constrained")
-    for place, (key, Y, axes) in enumerate(panels, 1):
-        ax = figure.add_subplot(n_rows, n_columns, place, projection="3d" if len(axes) == 3 else None)
-        entries = _draw(ax, adata, key, Y, axes, values, continuous)
-        ax.tick_params(labelsize=7)
-    add_key(figure, entries, getattr(values, "name", ""))
+    colorings, shapes = _colorings(adata, color), _shapes(adata, shape)
+    n_rows, n_columns = _grid(len(panels), _PANELS_PER_ROW)
+    size = (_PANEL_WIDTH * n_columns + _KEY_WIDTH, _PANEL_HEIGHT * n_rows * len(colorings))
+    figure = pyplot.figure(figsize=size, layout="constrained")
+    parts = [figure] if len(colorings) == 1 else figure.subfigures(len(colorings), 1, squeeze=False)[:, 0]
+    for part, coloring in zip(parts, colorings, strict=True):
+        for place, panel in enumerate(panels, 1):
+            ax = part.add_subplot(n_rows, n_columns, place, projection=panel.projection)
+            entries = _draw(ax, adata, panel, coloring, shapes)
+            ax.tick_params(labelsize=7)
+        add_key(part, entries, coloring.name)
     return figure
 
 
@@ -128,35 +170,55 @@ def residual_variance(adata: AnnData, key: str = "isomap", *, ax: Axes | None = 
     return ax
 
 
-def _coordinates(adata: AnnData, key: str, components: Iterable[int] | None) -> tuple[Array, list[int]]:
+def _grid(n_panels: int, most_columns: int) -> tuple[int, int]:
+    n_rows = math.ceil(n_panels / most_columns)
+    return n_rows, math.ceil(n_panels / n_rows)
+
+
+def _require_suitable(ax: Axes, panel: _Panel, n_colors: int) -> None:
+    if n_colors > 1:
+        raise OptionError("ax", f"is one panel, but there are {n_colors} colours to draw.")
+    if (ax.name == "3d") != (panel.projection == "3d"):
+        kind = "3-D" if ax.name == "3d" else "not 3-D"
+        raise OptionError("ax", f"is {kind}, but there are {len(panel.components)} components to draw.")
+
+
+def _panel(adata: AnnData, key: str, components: Iterable[int] | None) -> _Panel:
     Y = read_coordinates(adata, key)
     if components is None:
         components = range(1, Y.shape[1] + 1) if Y.shape[1] <= 3 else (1, 2)
     axes = [whole_number("components", axis, 1, Y.shape[1], f" for {key!r}") for axis in components]
     if not 1 <= len(axes) <= 3:
         raise OptionError("components", f"must name one to three axes; got {len(axes)}.")
-    return Y[:, np.subtract(axes, 1)], axes
+    return _Panel(key, Y[:, np.subtract(axes, 1)], axes)
 
 
-def _colors(adata: AnnData, color: SampleValues | None) -> tuple[pd.Series | None, bool]:
+def _colorings(adata: AnnData, color: Colors) -> list[_Coloring]:
+    """A list of text names columns and genes, unless it has an entry for each sample and some entry names neither."""
+    if isinstance(color, list | tuple | pd.Index) and all(isinstance(name, str) for name in color):
+        are_known = all(name in adata.obs or name in adata.var_names for name in color)
+        if len(color) != adata.n_obs or (are_known and len(set(color)) == len(color)):
+            return [_coloring(adata, name) for name in color] or [_Coloring(None)]
+    return [_Coloring(None) if color is None else _coloring(adata, color)]
+
+
+def _coloring(adata: AnnData, color: SampleValues) -> _Coloring:
     if isinstance(color, str) and color not in adata.obs and color in adata.var_names:
         gene = Samples(read_matrix(adata, None), columns=np.flatnonzero(adata.var_names == color)[:1])
-        return pd.Series(gene.dense()[:, 0], name=color), True
-    return None if color is None else sample_values(adata, color, "color"), False
+        return _Coloring(pd.Series(gene.dense()[:, 0], name=color), is_gene=True)
+    return _Coloring(sample_values(adata, color, "color"))
 
 
-def _scanpys_palette(adata: AnnData, values: pd.Series | None) -> dict[str, str]:
-    """The colours that scanpy has given the classes, so that its plots and ours agree."""
-    if values is None or values.dtype != "category":
-        return {}
-    return dict(zip(map(str, values.cat.categories), adata.uns.get(f"{values.name}_colors", ()), strict=False))
+def _shapes(adata: AnnData, shape: SampleValues | None) -> pd.Series | None:
+    return None if shape is None else sample_values(adata, shape, "shape")
 
 
-def _draw(
-    ax: Axes, adata: AnnData, key: str, Y: Array, axes: list[int], values: pd.Series | None, continuous: bool
-) -> dict[str, PathCollection]:
-    entries = draw_points(ax, Y, values, continuous, _scanpys_palette(adata, values))
-    name_axes(ax, adata, key, axes)
+def _draw(ax: Axes, adata: AnnData, panel: _Panel, coloring: _Coloring, shapes: pd.Series | None) -> LegendEntries:
+    palette = scanpy_palettes(adata.uns, adata.obs).get(coloring.name)
+    if shapes is not None and shapes.equals(coloring.values):
+        shapes = None  # they follow the colours anyway, and one key explains both
+    entries = draw_points(ax, panel.coordinates, coloring.values, coloring.is_gene, palette, shapes)
+    name_axes(ax, adata, panel.key, panel.components)
     return entries
 
 

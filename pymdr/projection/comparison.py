@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from pymdr.core import Array
 from pymdr.core.samples import Samples
 from pymdr.projection.foreign import foreign_samples
@@ -18,5 +20,9 @@ class Comparison:
 
 def compare_with_reference(reference: Samples, new: Samples, labels: Labels | None) -> Comparison:
     known, placed = common_space(reference, new)
-    prediction = None if labels is None else transfer_labels(known.coordinates, placed.coordinates, labels)
-    return Comparison(foreign_samples(known, placed), prediction)
+    is_foreign = foreign_samples(known, placed)
+    if labels is None:
+        return Comparison(is_foreign, None)
+    vote = transfer_labels(known.coordinates, placed.coordinates, labels)
+    # The nearest reference samples of a foreign one may well agree, but on a class that it does not belong to.
+    return Comparison(is_foreign, Prediction(vote.labels, np.where(is_foreign, 0, vote.confidence)))

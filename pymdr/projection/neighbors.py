@@ -37,9 +37,17 @@ def common_space(reference: Samples, new: Samples) -> tuple[Points, Points]:
     """
     n_samples = reference.n_samples + new.n_samples
     if reference.n_genes <= _FEW_COLUMNS or n_samples <= _FEW_SAMPLES:
-        return Points(reference.dense(), np.zeros(reference.n_samples)), Points(new.dense(), np.zeros(new.n_samples))
+        return _whole(reference, new)
     mean, axes = _principal_axes(reference, new, min(_MOST_FITTED / n_samples, 1))
     return _on_axes(reference, mean, axes), _on_axes(new, mean, axes)
+
+
+def _whole(reference: Samples, new: Samples) -> tuple[Points, Points]:
+    pooled = np.vstack([reference.dense(), new.dense()])
+    if pooled.shape[1] > len(pooled):  # the same distances, in no more columns than there are samples
+        pooled = np.linalg.qr((pooled - pooled.mean(axis=0)).T, mode="r").T
+    known, placed = np.split(pooled, [reference.n_samples])
+    return Points(known, np.zeros(len(known))), Points(placed, np.zeros(len(placed)))
 
 
 def _principal_axes(reference: Samples, new: Samples, share: float) -> tuple[Array, Array]:

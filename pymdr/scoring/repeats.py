@@ -21,11 +21,14 @@ _NEIGHBOURS = 12  # whose gaps give the scale
 _LARGEST_SET = 4  # a larger one is a subtype, unless the whole study is made of such sets
 _LARGEST_IN_DESIGN = 10
 _FEWEST_SETS_IN_DESIGN = 6
+_FEWEST_SETS_BY_DIRECTION = 4
+_FEWEST_DIMENSIONS = 6  # the mean squared cosine between samples is one over their dimension
 _MOST_SAMPLES = 0.8
 _CLEAR_GAP = 1.5
 _LONE_SET_ALPHA = 0.05  # a Bonferroni bound, which noise uses up only in one or two dimensions
 _DESIGN_ALPHA = 0.005
 _LEAST_COSINE = 0.1  # between the samples of a set, seen from the centre of the data
+_LEAST_STEM = 0.2  # of the gap between a set and its nearest outsider; a patient's own effect gives about 0.5
 _CLASSES_STAND_OUT = 0.5  # the effect of sharing a class, over that of sharing a set
 # Ratios of squared distances: to a sample's farthest partner in a set, over that to the nearest outsider.
 _ROUNDING = 1e-10
@@ -91,6 +94,7 @@ def find_repeats(sq_distances: Array, codes: Array | None = None) -> Repeats:
     if n < _FEWEST_SAMPLES or not sq_distances.max() > 0:
         return Repeats(alone, alone)
     tight, tight_classes = _tight_clusters(sq_distances, codes)
+    tight += _repeats_by_direction(sq_distances, codes, tight)
     sets = _outermost(tight)
     doubtful = _outermost([cluster for cluster in tight_classes if cluster.ratio <= _TOO_TIGHT_FOR_A_CLASS])
 
@@ -137,6 +141,34 @@ def _tight_clusters(sq_distances: Array, codes: Array) -> tuple[list[_Cluster], 
     return copies + replicates, [with_copies(cluster) for cluster in classes]
 
 
+def _repeats_by_direction(sq_distances: Array, codes: Array, found: list[_Cluster]) -> list[_Cluster]:
+    """The further sets that show in the samples' directions from the centre, where a study has many of them.
+
+    Among a few dozen genes, the samples' distances from the centre vary enough to hide noisy repeats. Directions are
+    free of that, but in two or three dimensions they crowd by chance.
+    """
+    from_centre = sq_distances.mean(axis=1) - sq_distances.mean() / 2
+    if from_centre.min() <= _ROUNDING * from_centre.max():
+        return []
+    lengths = np.sqrt(from_centre)
+    cosines = (np.add.outer(from_centre, from_centre) - sq_distances) / (2 * np.outer(lengths, lengths))
+    if np.mean(np.square(cosines[np.triu_indices(len(cosines), 1)])) > 1 / _FEWEST_DIMENSIONS:
+        return []
+    between = np.where(sq_distances <= _ROUNDING * np.median(sq_distances), 0, np.maximum(2 - 2 * cosines, 0))
+    clusters = _tight_clusters(between, codes)[0]
+    if len(_outermost(clusters)) < _FEWEST_SETS_BY_DIRECTION:
+        return []
+    known = [set(each.rows) for each in _outermost(found)]
+
+    def is_new(cluster: _Cluster) -> bool:
+        """Whether it lies clear of each set that was found, or holds just one of them and more."""
+        rows = set(cluster.rows.tolist())
+        touched = [each for each in known if each & rows]
+        return not touched or (len(touched) == 1 and touched[0] < rows)
+
+    return [cluster for cluster in clusters if cluster.ratio > _COPY and is_new(cluster)]
+
+
 def _small_clusters(sq_distances: Array, scale: float) -> list[_Cluster]:
     """The small branches of the average-linkage tree that could be repeats."""
     n = len(sq_distances)
@@ -154,10 +186,28 @@ def _small_clusters(sq_distances: Array, scale: float) -> list[_Cluster]:
         mean_inside = inside.sum() / (len(rows) * (len(rows) - 1))
         nearest_outside = np.delete(sq_distances[rows], rows, axis=1).min(axis=1)
         # Samples with little noise are close to all others, each other included. Repeats share a direction too.
-        if mean_inside <= 2 * (1 - _LEAST_COSINE) * from_centre[rows].mean():
+        shares_direction = mean_inside <= 2 * (1 - _LEAST_COSINE) * from_centre[rows].mean()
+        if shares_direction and _has_own_stem(sq_distances, rows, mean_inside):
             log_ratio = np.log(inside.max(axis=1) / nearest_outside).mean()
             clusters.append(_Cluster(rows, float(np.exp(log_ratio)), float(-(len(rows) - 1) * log_ratio / scale)))
     return clusters
+
+
+def _has_own_stem(sq_distances: Array, rows: Array, mean_inside: float) -> bool:
+    """Whether the samples share something that no outsider has, as against merely having less noise.
+
+    The deepest libraries of a class lie close together, at its very centre. With c the set's centre without its
+    noise, (c − k)·(c − l) is then 0 for a classmate k and every other sample l. For repeats it is the squared length
+    of what is their patient's own.
+    """
+    outside = np.delete(np.arange(len(sq_distances)), rows)
+    to_centre = sq_distances[np.ix_(rows, outside)].mean(axis=0) - mean_inside / 2
+    nearest = np.argsort(to_centre, kind="stable")[: 2 * _NEIGHBOURS]
+    to_centre, outside = to_centre[nearest], outside[nearest]
+    products = np.abs(np.add.outer(to_centre, to_centre) - sq_distances[np.ix_(outside, outside)]) / 2
+    np.fill_diagonal(products, 0)
+    stem = products.sum(axis=1).min() / (len(outside) - 1)
+    return bool(stem > _LEAST_STEM * (to_centre[0] - mean_inside / 2))
 
 
 def _gap_scale(sq_distances: Array) -> float:

@@ -34,8 +34,8 @@ def project(new: AnnData, options: _Arguments) -> AnnData | None:
 
     A picture has a place for any sample, so ``obs["<key>_foreign"]`` flags those that resemble nothing in the
     reference; about 5% of ordinary ones are flagged too. With `labels`, ``obs["<labels>_predicted"]`` is the class that
-    the nearest reference samples vote for, and ``obs["<labels>_confidence"]`` its share of the vote. All three come
-    from the data behind the picture, and so are the same for every method.
+    the nearest reference samples vote for, and ``obs["<labels>_confidence"]`` its share of the vote, or 0 for a
+    foreign sample. All three come from the data behind the picture, and so are the same for every method.
 
     If the reference was embedded from a PCA (`use_rep`), the new samples go through that PCA's loadings; a PCA of
     their own is neither needed nor used.

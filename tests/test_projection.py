@@ -8,6 +8,7 @@ from helpers import assert_close, shared
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
+from scipy.spatial.distance import cdist
 from sklearn.neighbors import KNeighborsClassifier
 
 import pymdr
@@ -15,6 +16,7 @@ from pymdr.cli import main
 from pymdr.core.samples import Samples
 from pymdr.projection.comparison import compare_with_reference
 from pymdr.projection.label_transfer import transfer_labels
+from pymdr.projection.neighbors import nearest_in
 from pymdr.scoring.labels import encode
 
 
@@ -36,7 +38,7 @@ def test_the_vote_equals_scikit_learns_with_the_same_weights(seed):
     rng = np.random.default_rng(seed)
     reference, new, classes = rng.normal(size=(60, 4)), rng.normal(size=(20, 4)), np.arange(60) % 3
     theirs = KNeighborsClassifier(16, weights=lambda d: d[:, -1:] - d).fit(reference, classes)
-    ours = transfer_labels(reference, new, encode(classes, 60))
+    ours = transfer_labels(nearest_in(reference, new, 16), encode(classes, 60))
     assert np.array_equal(ours.labels.codes, theirs.predict(new))
     assert_close(ours.confidence, theirs.predict_proba(new).max(axis=1))
 
@@ -64,7 +66,7 @@ def test_the_findings_do_not_depend_on_the_method_or_the_storage():
     reference, new = populations([20, 20, 3]), populations([5, 5, 2, 3], seed=1)
     reference.obs.iloc[:4, 0] = None
     pymdr.tl.pca(reference, n_components=5)
-    pymdr.tl.kernel_pca(reference, use_rep="pca", key_added="X_mine")
+    pymdr.tl.kernel_pca(reference, use_rep="pca", n_pcs=2, key_added="X_mine")
     by_pca = pymdr.tl.project(new, reference, "pca", labels="type", copy=True)
     assert list(new.obs) == ["type"]
     assert by_pca.obs["type_predicted"][:12].tolist() == new.obs["type"][:12].tolist()
@@ -75,6 +77,21 @@ def test_the_findings_do_not_depend_on_the_method_or_the_storage():
         pymdr.tl.project(placed, reference, "X_mine", labels=reference.obs["type"][::-1])
         assert placed.obs["mine_foreign"].tolist() == by_pca.obs["pca_foreign"].tolist()
         assert_close(placed.obs["type_confidence"].to_numpy(), by_pca.obs["type_confidence"].to_numpy())
+
+
+def test_distances_to_the_reference_place_and_label_as_the_values_do():
+    reference, new = populations([20, 20]), populations([4, 4, 2], seed=1)
+    names = pd.DataFrame(index=reference.obs_names)
+    among, to = (AnnData(cdist(adata.X, reference.X), adata.obs.copy(), names) for adata in (reference, new))
+    among.uns["pymdr_distances"] = True
+    for known, placed in ((reference, new), (among, to)):
+        pymdr.tl.pca(known)
+        pymdr.tl.project(placed, known, "pca", labels="type")
+    assert_close(to.obsm["X_pca"], new.obsm["X_pca"])
+    assert to.obs["type_predicted"].equals(new.obs["type_predicted"])
+    assert to.obs["pca_foreign"][8:].all() and to.obs["pca_foreign"][:8].sum() <= 2
+    with pytest.raises(ValueError, match="no genes behind it"):
+        pymdr.tl.axis_genes(among, "pca")
 
 
 def test_unknown_labels_change_nothing():

@@ -189,7 +189,7 @@ def test_axis_genes_follow_values_that_moved_and_tell_of_those_that_are_gone():
     adata.layers["before"], adata.X = adata.X, wide(seed=1)
     assert first_gene(adata, "pca") == expected
     del adata.layers["before"]
-    with pytest.warns(PymdrWarning, match="values in X changed"):
+    with pytest.warns(PymdrWarning, match="values in the data changed"):
         first_gene(adata, "pca")
 
 

@@ -2,8 +2,10 @@
 
 import numpy as np
 import pytest
+from anndata import AnnData
 from scipy.spatial.distance import pdist, squareform
 
+import pymdr
 from pymdr.report.sample_notes import repeat_notes
 from pymdr.scoring.repeats import find_repeats
 
@@ -105,3 +107,23 @@ def test_copies_are_found_whatever_their_number_the_scale_or_the_order():
     assert "s20 and s30" in repeat_notes(found, [f"s{row}" for row in range(40)])[0]
     order = rng.permutation(40)
     assert same_partition(repeats_of(1e-6 * X[order]).groups, found.groups[order])
+
+
+def test_the_deepest_libraries_of_a_class_are_no_repeats():
+    for seed in range(5):
+        rng, classes = np.random.default_rng(seed), np.arange(16) % 2
+        means = np.exp(rng.normal(3, 1.5, 1000) + 0.3 * rng.normal(size=(2, 1000))[classes])
+        counts = rng.poisson(means * np.where(np.arange(16) < 6, 10, 1)[:, None])
+        X = pymdr.pp.log_cpm(AnnData(counts), copy=True).X
+        found = find_repeats(squareform(pdist(X, "sqeuclidean")), classes)
+        assert not found.sets and not found.doubtful
+
+
+def test_most_noisy_repeats_are_found_among_fifty_genes():
+    patient, shares = np.repeat(np.arange(10), 2), []
+    for seed in range(30):
+        rng = np.random.default_rng(seed)
+        X = rng.normal(size=(10, 50))[patient] + rng.normal(size=(20, 50))
+        units = find_repeats(squareform(pdist(X, "sqeuclidean")), patient % 2).units
+        shares.append(np.mean(units[::2] == units[1::2]))
+    assert np.mean(shares) > 0.65  # distances alone find half

@@ -12,6 +12,7 @@ from scipy import sparse, stats
 
 import pymdr
 from pymdr.errors import PymdrWarning
+from pymdr.store.inputs import loaded, read_matrix
 
 
 def named(X):
@@ -22,7 +23,7 @@ def named(X):
 def test_every_function_takes_scanpys_arguments(method):
     names = set(inspect.signature(getattr(pymdr.tl, method)).parameters)
     shared = {"adata", "layer", "use_rep", "mask_var", "key_added", "copy", "rng"}
-    assert names - {"neighbors_key"} == shared | set(estimator(method).get_params()) - {"random_state"}
+    assert names - {"neighbors_key", "n_pcs"} == shared | set(estimator(method).get_params()) - {"random_state"}
 
 
 def test_embed_equals_the_estimators():
@@ -198,3 +199,48 @@ def test_projection_doubts_values_without_the_references_steps():
     reference = pymdr.tl.pca(pymdr.pp.standardize(named(wide()), copy=True), copy=True)
     with pytest.warns(PymdrWarning, match="lack the reference's preprocessing.*by other means"):
         pymdr.tl.project(named(stats.zscore(wide(), ddof=1)), reference, "pca")
+
+
+def test_n_pcs_and_keys_without_their_x_are_read_as_in_scanpy():
+    adata = pymdr.datasets.golub()
+    with pytest.raises(ValueError, match="n_pcs counts the axes of a stored PCA"):
+        pymdr.tl.kernel_pca(adata, n_pcs=4)
+    pymdr.tl.pca(adata, n_components=10)
+    expected = pymdr.KernelPCA().fit_transform(adata.obsm["X_pca"][:, :4])
+    for options in ({}, {"use_rep": "pca"}, {"use_rep": "X_pca"}):
+        assert_close(pymdr.tl.kernel_pca(adata, n_pcs=4, copy=True, **options).obsm["X_kernel_pca"], expected)
+    with pytest.raises(ValueError, match="from 1 to 10 for 'X_pca'; got 11"):
+        pymdr.tl.kernel_pca(adata, n_pcs=11)
+
+
+def test_several_colours_get_a_panel_each_and_shapes_their_own_classes():
+    adata = pymdr.tl.embed(pymdr.datasets.golub(), ["pca", "kernel_pca"], copy=True)
+    adata.obs["run"], gene = np.resize(["x", "y"], 38), adata.var_names[3]
+    by_class, by_gene = pymdr.pl.embedding(adata, "pca", ["class", gene], shape="run")
+    assert [text.get_text() for text in by_class.get_legend().get_texts()] == ["ALL", "AML", "run: x", "run: y"]
+    assert_close(np.asarray(by_gene.collections[1].get_array()), adata.X[1::2, 3])
+    rows = pymdr.pl.compare(adata, color=["class", "run"]).subfigs
+    assert [(row.legends[0].get_title().get_text(), len(row.axes)) for row in rows] == [("class", 2), ("run", 2)]
+    assert pymdr.pl.embedding(adata, "pca", list(adata.obs["run"])).get_legend().get_texts()[0].get_text() == "x"
+    with pytest.raises(ValueError, match="ax is one panel"):
+        pymdr.pl.embedding(adata, "pca", ["class", "run"], ax=by_class)
+
+
+def test_the_logarithm_of_zero_is_never_imputed():
+    with pytest.raises(ValueError, match="logarithm of zero"):
+        pymdr.pp.impute(AnnData(np.array([[1.5], [-np.inf], [np.nan]])))
+
+
+def test_memory_is_estimated_from_what_will_be_loaded(tmp_path, monkeypatch):
+    import dask.array
+
+    asked = []
+    monkeypatch.setattr("pymdr.store.inputs.require_memory", lambda n_floats, *_: asked.append(n_floats))
+    X = sparse.random(40, 50, 0.1, "csr", random_state=0)
+    loaded(dask.array.from_array(X, chunks=(10, 50), asarray=False))
+    AnnData(X).write_h5ad(tmp_path / "a.h5ad")
+    backed = pymdr.read(tmp_path / "a.h5ad", backed=True)
+    loaded(backed.X)
+    read_matrix(backed[:10], None)
+    backed.file.close()
+    assert asked == [1.5 * 200, 1.5 * 200, 1.5 * 50]

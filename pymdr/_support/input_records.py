@@ -25,3 +25,4 @@ class InputDescription(TypedDict):
     scale: str  # of the values used; empty for an embedding
     scale_found: str  # of the values before the steps; empty if no step changed them
     versions: dict[str, str]
+    reading: NotRequired[list[str]]  # what was set aside, chosen and joined when the data were read

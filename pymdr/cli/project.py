@@ -50,7 +50,7 @@ def run(args: Namespace) -> None:
     if not as_csv:
         require_target(args.output)
     _protect_inputs(args)
-    reference = pymdr.read(args.reference)
+    reference = pymdr.read(args.reference, verbose=False)
     given = given_options(args, ProjectionOptions)
     options = make(ProjectionOptions, given if "key" in given else {**given, "key": only_embedding(reference)})
     new = files.load_data(args)
@@ -69,6 +69,7 @@ def run(args: Namespace) -> None:
     print(f"Wrote {args.output}")
     if args.plot:
         figure = pymdr.pl.projection(new, reference, options.key).get_figure(root=True)
+        assert figure is not None
         with atomic_path(args.plot) as draft:
             figure.savefig(draft, dpi=150, format=args.plot.suffix[1:] or "png")
         print(f"Wrote {args.plot}")
@@ -76,9 +77,9 @@ def run(args: Namespace) -> None:
 
 def _protect_inputs(args: Namespace) -> None:
     """Even an h5ad file of the new samples is not replaced, since the reference's steps change their values."""
-    files.protect_inputs(args, args.output, args.plot)
+    inputs = [Path(name).resolve() for name in (args.reference, *files.input_files(args))]
     for path in filter(None, (args.output, args.plot)):
-        if path.resolve() in (Path(args.reference).resolve(), Path(args.data).resolve()):
+        if path.resolve() in inputs:
             raise ValueError(f"Writing {path} would replace an input. Choose another output.")
 
 

@@ -161,7 +161,7 @@ def residual_variance(adata: AnnData, key: str = "isomap", *, ax: Axes | None = 
     if "residual_variance" not in fit.diagnostics:
         advice = f"Run {spelling().function('tl.isomap')} with {spelling().setting('n_components', 10)}."
         raise ValueError(f"{key!r} has no residual variance. {advice}")
-    residuals = fit.diagnostics["residual_variance"]
+    residuals = fit.diagnostic("residual_variance")
     ax = ax or pyplot.figure(figsize=(5, 3.5), layout="constrained").add_subplot()
     ax.plot(np.arange(1, len(residuals) + 1), residuals, marker="o", color=look(0)["color"], clip_on=False)
     ax.set(title=method.title, xlabel="Dimension", ylabel="Residual variance", ylim=(0, None))

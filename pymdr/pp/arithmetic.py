@@ -98,6 +98,12 @@ def _standardize(matrix: WorkingMatrix, mean: Array, scale: Array) -> Array:
 
 
 def _impute(matrix: WorkingMatrix, median: Array) -> WorkingMatrix:
+    n_zeros = np.isneginf(matrix if isinstance(matrix, np.ndarray) else matrix.data).sum()
+    if n_zeros:
+        raise ValueError(
+            f"{n_zeros:,} of the values are -Inf, the logarithm of zero. Those genes are off, so a typical value must "
+            f"not fill them. Start from the unlogged values and use {spelling().function('pp.log')}, which adds 1."
+        )
     if isinstance(matrix, np.ndarray):
         return np.where(np.isfinite(matrix), matrix, median)
     matrix.data = np.where(np.isfinite(matrix.data), matrix.data, median[matrix.indices])

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -25,7 +26,7 @@ from pymdr.store.logarithms import known_logarithm
 from pymdr.store.preprocessing import Target
 from pymdr.store.provenance import witness_of
 
-Columns = SampleValues | Sequence[str] | pd.DataFrame
+Columns: TypeAlias = SampleValues | Sequence[str] | pd.DataFrame
 
 _AXES_BEFORE = 10
 

@@ -53,7 +53,7 @@ def prepared(
     chosen = read_input(adata, layer, use_rep, mask_var)
     unchanged = Prepared(adata, mask_var, np.arange(adata.n_vars), None)
     layer = chosen.record.get("layer")
-    if "use_rep" in chosen.record or applied_steps(adata, layer):
+    if "use_rep" in chosen.record or chosen.samples.holds_distances or applied_steps(adata, layer):
         return unchanged
     samples = read_input(adata, layer).samples
     scale = Scale.of(samples)

@@ -94,7 +94,9 @@ def standardize(adata: AnnData, *, layer: str | None = None, copy: bool = False)
 
 
 def impute(adata: AnnData, *, layer: str | None = None, copy: bool = False) -> AnnData | None:
-    """Replace missing and infinite values by the gene's median. A gene with no value at all becomes 0.
+    """Replace missing values by the gene's median. A gene with no value at all becomes 0.
+
+    Plus infinity counts as missing. Minus infinity is the logarithm of zero, a low value, and so an error.
 
     Examples
     --------

@@ -17,9 +17,10 @@ from pymdr.projection.neighbors import Neighbors, Points, nearest_in, nearest_ot
 
 _ORDINARY = 0.95  # the share of the reference's own scores that counts as ordinary
 _MOST_AVERAGED = 10
-_SAMPLES_FOR_EACH_AVERAGED = 20
+_SAMPLES_FOR_EACH_AVERAGED = 5
 _FEWEST_PARTS = 3  # so that most of the reference is left to compare a part with
 _ENOUGH_HELD_OUT = 5000
+_MOST_PARTS = 50
 _ROUNDING = 1e-5  # of the data's range: a smaller distance is that between copies
 
 
@@ -31,15 +32,16 @@ class _Reference:
         self._least = _ROUNDING * np.ptp(points)
 
     def isolation(self, nearest: Neighbors) -> Array:
-        """The logarithm of each sample's distance to its nearest, over theirs to their own."""
-        return np.log(np.maximum(nearest.distances.mean(axis=1), self._least) / self._spacing(nearest))
+        return _isolation(nearest, self._reach, self._least)
 
     def scores(self, points: Array, nearest: Neighbors, n_averaged: int) -> Array:
         similar = (
             np.arange(len(points))[:, None] if n_averaged == 1 else nearest_in(points, points, n_averaged).positions
         )
         offsets = _averages(similar, points - _averages(nearest.positions, self.points))
-        shared_offset = np.maximum(np.linalg.norm(offsets, axis=1), self._least) / self._spacing(nearest)
+        shared_offset = np.maximum(np.linalg.norm(offsets, axis=1), self._least) / _spacing(
+            nearest, self._reach, self._least
+        )
         # Isolation counts twice: the offset alone would also flag a known type of which the reference has few.
         return np.log(shared_offset) + 2 * self.isolation(nearest)[similar].mean(axis=1)
 
@@ -47,15 +49,13 @@ class _Reference:
         if n_averaged == 1:
             return self.scores(self.points, self.nearest, 1)
         scores = []
-        for rows in _parts(len(self.points), part_size)[: math.ceil(_ENOUGH_HELD_OUT / part_size)]:
+        n_parts = min(math.ceil(_ENOUGH_HELD_OUT / part_size), _MOST_PARTS)
+        for rows in _parts(len(self.points), part_size)[:n_parts]:
             others = np.delete(np.arange(len(self.points)), rows)
             nearest = nearest_in(self.points[others], self.points[rows], self.count)
             nearest = Neighbors(others[nearest.positions], nearest.distances)
             scores.append(self.scores(self.points[rows], nearest, n_averaged))
         return np.concatenate(scores)
-
-    def _spacing(self, nearest: Neighbors) -> Array:
-        return np.maximum(self._reach[nearest.positions].mean(axis=1), self._least)
 
 
 def foreign_samples(reference: Points, new: Points) -> Array:
@@ -75,6 +75,24 @@ def foreign_samples(reference: Points, new: Points) -> Array:
     if n_averaged > 1:
         is_foreign |= known.isolation(nearest) > known.isolation(known.nearest).max()
     return is_foreign | (new.left_out > reference.left_out.max())
+
+
+def foreign_by_distances(among_reference: Neighbors, nearest: Neighbors) -> Array:
+    """Where only the distances to the reference are known, each sample is judged alone, by its isolation."""
+    reach = among_reference.distances.mean(axis=1)
+    least = _ROUNDING * max(reach.max(), nearest.distances.max())
+    own, isolation = (_isolation(each, reach, least) for each in (among_reference, nearest))
+    return isolation > np.quantile(own, _ORDINARY, method="higher")
+
+
+def _spacing(nearest: Neighbors, reach: Array, least: float) -> Array:
+    """The mean distance of each sample's nearest to their own nearest, which is their `reach`."""
+    return np.maximum(reach[nearest.positions].mean(axis=1), least)
+
+
+def _isolation(nearest: Neighbors, reach: Array, least: float) -> Array:
+    """The logarithm of each sample's distance to its nearest, over their spacing."""
+    return np.log(np.maximum(nearest.distances.mean(axis=1), least) / _spacing(nearest, reach, least))
 
 
 def _parts(n_samples: int, size: int) -> list[Array]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pymdr.core import Array
-from pymdr.projection.neighbors import nearest_in, neighbor_count
+from pymdr.projection.neighbors import Neighbors
 from pymdr.scoring.labels import Labels
 
 
@@ -15,17 +15,15 @@ class Prediction:
     confidence: Array  # the predicted class's share of the vote
 
 
-def transfer_labels(reference: Array, new: Array, labels: Labels) -> Prediction:
-    """Only labelled samples vote.
+def transfer_labels(nearest: Neighbors, labels: Labels) -> Prediction:
+    """`nearest` counts the labelled samples only, and its last column is the first sample that does not vote.
 
-    A vote's weight falls in a straight line from the nearest sample to the first that does not vote (Dudani 1976).
+    A vote's weight falls in a straight line from the nearest sample to that one (Dudani 1976).
     Unlike the inverse distance, that still favours the nearest among many genes, where all distances are much alike.
     """
-    voters = labels.labelled
-    nearest = nearest_in(reference[voters], new, neighbor_count(len(voters)) + 1)
     weights = nearest.distances[:, -1:] - nearest.distances
     weights[weights[:, 0] <= 0] = 1  # all are equally far
-    votes = np.zeros((len(new), len(labels.classes)))
-    np.add.at(votes, (np.arange(len(new))[:, None], labels.codes[voters][nearest.positions]), weights)
+    votes = np.zeros((len(weights), len(labels.classes)))
+    np.add.at(votes, (np.arange(len(weights))[:, None], labels.codes[labels.labelled][nearest.positions]), weights)
     predicted = Labels(labels.name, labels.classes, votes.argmax(axis=1))
     return Prediction(predicted, votes.max(axis=1) / votes.sum(axis=1))

@@ -6,6 +6,7 @@ import numpy as np
 
 from pymdr._support.memory import require_memory
 from pymdr.core import Array
+from pymdr.core.geometry import smallest
 from pymdr.core.samples import Samples
 from pymdr.core.scale import spread_evenly
 from pymdr.core.search import exact_search
@@ -45,7 +46,7 @@ def common_space(reference: Samples, new: Samples) -> tuple[Points, Points]:
 def _whole(reference: Samples, new: Samples) -> tuple[Points, Points]:
     pooled = np.vstack([reference.dense(), new.dense()])
     if pooled.shape[1] > len(pooled):  # the same distances, in no more columns than there are samples
-        pooled = np.linalg.qr((pooled - pooled.mean(axis=0)).T, mode="r").T
+        pooled = np.transpose(np.linalg.qr((pooled - pooled.mean(axis=0)).T, mode="r"))
     known, placed = np.split(pooled, [reference.n_samples])
     return Points(known, np.zeros(len(known))), Points(placed, np.zeros(len(placed)))
 
@@ -93,3 +94,11 @@ def nearest_others(points: Array, count: int) -> Neighbors:
     positions = geometry.nearest(count)
     sq_distances = geometry.sq_between(np.arange(len(points)).repeat(count), positions.ravel())
     return Neighbors(positions, np.sqrt(sq_distances).reshape(positions.shape))
+
+
+def nearest_by(sq_distances: Array, count: int) -> Neighbors:
+    """The nearest columns for each row of a matrix of squared distances."""
+    positions = smallest(sq_distances, count)
+    distances = np.sqrt(np.take_along_axis(sq_distances, positions, axis=1))
+    order = np.argsort(distances, axis=1, kind="stable")
+    return Neighbors(np.take_along_axis(positions, order, axis=1), np.take_along_axis(distances, order, axis=1))

@@ -47,7 +47,7 @@ class BatchModel:
 def batch_model(batches: Sequence[pd.Series], kept: Sequence[pd.Series] = ()) -> BatchModel:
     """The model of these named columns. It is an error if it cannot tell a batch from what is to be kept."""
     model = BatchModel(tuple(map(_batch_term, batches)), tuple(map(_kept_term, kept)))
-    is_used = np.isfinite([term.values for term in model.batches + model.kept]).all(axis=0)
+    is_used = np.asarray(np.isfinite([term.values for term in model.batches + model.kept]).all(axis=0))
     for term in model.batches:
         _check_batches(term, is_used, batches[0].index)
     _check_confounding(model, is_used)

@@ -21,9 +21,11 @@ Key = TypeVar("Key")
 
 def find_name(name: str, available: Iterable[Key | None], what: str) -> Key:
     """The entry called `name`, forgiving stray spaces and letter case where that leaves no doubt."""
-    names = cast(list[Key], [entry for entry in available if entry is not None])
-    exact = [entry for entry in names if entry == name]
-    alike = exact[:1] or [entry for entry in names if _plain(entry) == _plain(name)]
+    names = [cast(Key, entry) for entry in available if entry is not None]
+    for entry in names:
+        if entry == name:
+            return entry
+    alike = [entry for entry in names if _plain(entry) == _plain(name)]
     if len(alike) == 1:
         return alike[0]
     listed = ", ".join(repr(entry) for entry in (alike or names)[:_MOST_LISTED])

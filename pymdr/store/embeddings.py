@@ -16,14 +16,14 @@ from pymdr.store.batches import IN_EMBEDDING, corrections_behind
 from pymdr.store.columns import find_name
 from pymdr.store.entries import Entry, is_ours, open_entry, stamp
 from pymdr.store.inputs import Input
-from pymdr.store.keys import Slots, checked_key, entry_of, find_slots, slots_around, slots_of
+from pymdr.store.keys import SCANPYS_PICTURES, Slots, checked_key, entry_of, find_slots, slots_around, slots_of
 from pymdr.store.lineage import origins
 from pymdr.store.provenance import provenance_of, stored_provenance
 
 
 def claim_slots(adata: AnnData, method: Method, key_added: str | None, data: Input, default: str = "") -> Slots:
     """The slots to write to, refusing to overwrite the input, part of a result, or unasked what another tool wrote."""
-    slots = slots_of(default or method.name) if key_added is None else _named_slots(adata, key_added)
+    slots = slots_of(default or method.name) if key_added is None else _named_slots(adata, method, key_added)
     if slots.obsm in adata.uns:
         slots = slots_around(adata, slots.obsm)
     owner = _owner_of_entry(adata, slots)
@@ -53,9 +53,13 @@ def claim_slots(adata: AnnData, method: Method, key_added: str | None, data: Inp
     return slots
 
 
-def _named_slots(adata: AnnData, key: str) -> Slots:
-    """An embedding that has this very key is replaced whole, in the slots that it has."""
-    return slots_around(adata, key if checked_key(key) in adata.obsm else slots_of(key).obsm)
+def _named_slots(adata: AnnData, method: Method, key: str) -> Slots:
+    """An embedding that has this very key is replaced whole, in the slots that it has.
+
+    Only UMAP itself takes "umap" for "X_umap", and likewise t-SNE: that is where scanpy keeps the user's own picture.
+    """
+    is_literal = checked_key(key) in adata.obsm or (key in SCANPYS_PICTURES and key != method.name)
+    return slots_around(adata, key if is_literal else slots_of(key).obsm)
 
 
 def _owner_of_entry(adata: AnnData, slots: Slots) -> str:
@@ -127,8 +131,10 @@ def write_embedding(adata: AnnData, slots: Slots, method: Method, fit: Fit, data
         details[IN_EMBEDDING] = json.dumps(corrections)
     write_coordinates(adata, slots, method, fit, n_shown, details)
     if fit.loadings is not None and "use_rep" not in record:
-        loadings = np.zeros((adata.n_vars, fit.loadings.shape[1]))
-        loadings[slice(None) if data.samples.columns is None else data.samples.columns] = fit.loadings
+        loadings = fit.loadings
+        if data.samples.columns is not None:
+            loadings = np.zeros((adata.n_vars, fit.loadings.shape[1]))
+            loadings[data.samples.columns] = fit.loadings
         adata.varm[slots.varm] = loadings
 
 

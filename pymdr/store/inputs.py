@@ -10,13 +10,14 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 from numpy.typing import ArrayLike
+from scipy import sparse
 
 from pymdr._support.checks import whole_number
 from pymdr._support.input_records import InputDescription, InputRecord
 from pymdr._support.memory import require_memory
 from pymdr._support.spelling import spelling
 from pymdr.core import Array, Matrix, Sparse
-from pymdr.core.samples import Samples
+from pymdr.core.samples import PRECOMPUTED, Samples
 from pymdr.core.scale import describe_scale
 from pymdr.core.storage import is_in_memory
 from pymdr.errors import OptionError
@@ -24,6 +25,9 @@ from pymdr.store.columns import find_name
 from pymdr.store.entries import library_versions
 from pymdr.store.exclusions import excluded_samples
 from pymdr.store.history import applied_steps, describe_step, value_steps
+from pymdr.store.reading import reading_notes
+
+_HOLDS_DISTANCES = "pymdr_distances"  # in `uns` of an R `dist` that was read from a file
 
 
 @dataclass(frozen=True)
@@ -80,6 +84,10 @@ def read_matrix(adata: AnnData, layer: str | None) -> Matrix:
         others = [spelling().setting("layer", name) for name in adata.layers if name]
         others += [spelling().setting("use_rep", name) for name in adata.obsm]
         raise ValueError("The data have no X." + (f" Choose {' or '.join(others)}." if others else ""))
+    if adata.isbacked and adata.is_view:  # anndata loads the X of such a view
+        whole = adata._adata_ref
+        share = adata.n_obs * adata.n_vars / max(whole.n_obs * whole.n_vars, 1)
+        require_memory(share * _size_in_memory(whole.X), "Loading this part of the file", "Take a smaller part.")
     return adata.X
 
 
@@ -105,6 +113,10 @@ def read_input(
         return Input(Samples(matrix, metric, None, adata.obs_names, axes), record)
 
     matrix, columns = read_matrix(adata, layer), None
+    if layer is None and adata.uns.get(_HOLDS_DISTANCES):
+        if metric not in ("euclidean", PRECOMPUTED):
+            raise OptionError("metric", f"cannot be {spelling().value(metric)}: the data are distances already.")
+        record["metric"] = metric = PRECOMPUTED
     if layer is not None:
         record["layer"] = find_name(layer, adata.layers, "layer")
     if isinstance(mask_var, str):
@@ -144,7 +156,8 @@ def _leading_axes(
 def _masked_columns(given: ArrayLike, n_genes: int) -> Array:
     mask = np.asarray(given)
     if mask.dtype != bool or mask.shape != (n_genes,):
-        raise OptionError("mask_var", f"must be True or False for each of {n_genes} genes, or name such a gene column.")
+        truth = f"{spelling().value(True)} or {spelling().value(False)}"
+        raise OptionError("mask_var", f"must be {truth} for each of {n_genes} genes, or name such a gene column.")
     if not mask.any():
         raise OptionError("mask_var", "selects no gene.")
     return np.flatnonzero(mask)
@@ -163,23 +176,36 @@ def describe_input(adata: AnnData, data: Input) -> InputDescription:
     if excluded:
         steps.insert(0, f"exclude ({', '.join(excluded)})")
     title = adata.uns.get("title")
-    return {
+    description: InputDescription = {
         "name": title if isinstance(title, str) else "the data",
         "n_samples": data.samples.n_samples,
         "n_genes": data.samples.n_genes,
         "source": source,
         "metric": record["metric"],
         "preprocessing": steps,
-        "scale": "" if "use_rep" in record else describe_scale(data.samples),
+        "scale": "" if "use_rep" in record or data.samples.holds_distances else describe_scale(data.samples),
         "scale_found": next((step["scale_before"] for step in value_steps(adata, record.get("layer"))), ""),
         "versions": library_versions(),
     }
+    if data.samples.holds_distances:
+        description["scale_found"] = "distances between the samples"
+    if reading_notes(adata):
+        description["reading"] = reading_notes(adata)
+    return description
 
 
 def loaded(matrix: Matrix) -> Array | Sparse:
     """A matrix that is in a file, or a Dask array, in memory."""
     if is_in_memory(matrix):
         return matrix
-    if not hasattr(matrix, "format"):  # a sparse one in a file has a format, and is far smaller than its shape
-        require_memory(math.prod(matrix.shape), "Loading the matrix", "Keep fewer genes.")
+    require_memory(_size_in_memory(matrix), "Loading the matrix", "Keep fewer genes.")
     return matrix.compute() if hasattr(matrix, "compute") else matrix[:]
+
+
+def _size_in_memory(matrix: Matrix) -> float:
+    """In doubles, for a matrix in a file or a Dask array. A sparse one needs an index beside each stored value."""
+    if hasattr(matrix, "group"):  # sparse, in a file
+        return 1.5 * matrix.group["data"].size
+    if hasattr(matrix, "to_delayed") and sparse.issparse(getattr(matrix, "_meta", None)):
+        return 1.5 * sum(block.nnz.compute() for block in matrix.to_delayed().ravel())
+    return math.prod(matrix.shape)

@@ -8,7 +8,7 @@ from anndata import AnnData
 from pymdr.reducers import all_methods
 from pymdr.store.entries import Entry, is_ours
 
-_SCANPYS = ("umap", "tsne")
+SCANPYS_PICTURES = ("umap", "tsne")
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def slots_around(adata: AnnData, obsm: str) -> Slots:
     name = obsm.removeprefix("X_")
     if obsm in adata.uns or name in adata.obsm:
         return Slots(obsm, obsm, obsm)
-    is_known = name in all_methods() or name in _SCANPYS or is_ours(adata.uns.get(name), "embedding")
+    is_known = name in all_methods() or name in SCANPYS_PICTURES or is_ours(adata.uns.get(name), "embedding")
     return _usual_slots(name) if is_known and name != obsm else Slots(obsm, obsm, obsm)
 
 

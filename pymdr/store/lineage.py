@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
+from pymdr._support.spelling import spelling
 from pymdr.core.samples import Samples
 from pymdr.errors import PymdrWarning
 from pymdr.store.columns import find_name
@@ -114,7 +115,7 @@ def source_layer(adata: AnnData, key: str) -> str | None:
                 return layer
         else:
             if recorded in available:
-                where = "X" if recorded is None else f"the layer {recorded!r}"
+                where = "the data" if recorded is None else spelling().slot("layers", recorded)
                 message = f"The values in {where} changed after {key!r} was computed; the present ones are used."
                 warnings.warn(message, PymdrWarning, stacklevel=3)
     return None if recorded is None else find_name(recorded, adata.layers, "layer")

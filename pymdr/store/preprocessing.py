@@ -26,6 +26,8 @@ class Target:
     @classmethod
     def open(cls, adata: AnnData, layer: str | None, copy: bool) -> "Target":
         data = read_input(adata, layer)
+        if data.samples.holds_distances:
+            raise ValueError("The data are distances between samples; preprocessing needs the values of genes.")
         require_in_memory(adata, copy)
         return cls(adata, data.record.get("layer"), copy, data.samples, Scale.of(data.samples))
 

@@ -230,6 +230,8 @@ def _through_loadings(new: AnnData, reference: AnnData, rep: str, layer: str | N
 
 
 def _require_same_scale(samples: Samples, fitted: Samples, lacking_steps: list[str]) -> None:
+    if fitted.holds_distances:
+        return
     centre = fitted.weighted_sums(np.full((1, fitted.n_samples), 1 / fitted.n_samples))[0]
 
     def radii(of: Samples) -> Array:

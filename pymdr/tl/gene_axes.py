@@ -5,9 +5,11 @@ from anndata import AnnData
 
 from pymdr._support.checks import whole_number
 from pymdr.core.moments import gene_correlations
+from pymdr.core.samples import PRECOMPUTED
 from pymdr.store.embeddings import read_coordinates
 from pymdr.store.genes import top_genes
 from pymdr.store.inputs import read_input, require_anndata
+from pymdr.store.keys import entry_of
 from pymdr.store.lineage import source_layer
 
 
@@ -40,4 +42,8 @@ def axis_genes(adata: AnnData, key: str, n_genes: int = 10, *, layer: str | None
     require_anndata(adata)
     n_genes, coordinates = whole_number("n_genes", n_genes, 1), read_coordinates(adata, key)
     samples = read_input(adata, source_layer(adata, key) if layer is None else layer).samples
+    record = entry_of(adata, key).get("input", {})
+    is_from_distances = layer is None and record.get("metric") == PRECOMPUTED and "use_rep" not in record
+    if samples.holds_distances or is_from_distances:
+        raise ValueError(f"{key!r} was made from distances between the samples, so there are no genes behind it.")
     return top_genes(gene_correlations(samples, coordinates), adata.var, n_genes)

@@ -92,8 +92,10 @@ def _plotly_js() -> str:
 
 def input_facts(about: InputDescription, settings: Mapping[str, str]) -> dict[str, str]:
     """The closing table of a page: the input, the settings and the versions."""
+    shape = f"{about['n_samples']:,} samples x {about['n_genes']:,}"
+    columns = "genes" if about["scale"] else "axes"
     facts = {
-        "Data": f"{about['name']}: {about['n_samples']:,} samples x {about['n_genes']:,} genes, from {about['source']}",
+        "Data": f"{about['name']}: {shape} {columns}, from {about['source']}",
         "Values found": about["scale_found"] or about["scale"] or "an embedding",
         "Preprocessing": "; ".join(about["preprocessing"]) or "none by pymdr",
     }

@@ -72,6 +72,19 @@ def test_the_mean_of_the_samples_is_none_whatever_its_name(read):
     assert_reads_as(read(table.assign(Mittel=table.mean(axis=1).round(4))), table)
 
 
+def test_group_means_and_columns_among_the_annotation_are_no_samples(read):
+    table = LOGS.set_axis([f"{group}_{letter}" for group in ("WT", "KO") for letter in "ABCD"], axis=1)
+    means = {"WT": table.iloc[:, :4].mean(axis=1), "KO": table.iloc[:, 4:].mean(axis=1)}
+    assert_reads_as(read(table.assign(**means)), table)
+    assert_reads_as(read(beside(table, {"shared": LENGTH % 2, "text": "x", "exons": ["1", "2;3"] * 30}, "left")), table)
+
+
+def test_an_odd_column_never_makes_a_sample_look_like_a_summary(read):
+    table = COUNTS.set_axis(TISSUES, axis=1)
+    with pytest.warns(PymdrWarning, match="may be none: 'extent'"):
+        assert read(beside(table, {"extent": LENGTH * 100}, "left")).obs_names[1:].tolist() == TISSUES
+
+
 def test_where_names_cannot_tell_the_reader_is_asked(read):
     table = COUNTS.set_axis(TISSUES, axis=1)
     with pytest.raises(ValueError, match="'odds' are all between 0 and 1.* annotations.* columns"):
@@ -150,6 +163,15 @@ def test_the_known_family_is_taken(kind, read):
     assert adata.obs["group"].tolist() == GROUPS and list(adata.var) == ["Score"]
 
 
+def test_no_sample_is_lost_from_uneven_families(read):
+    table = families(**FAMILIES["MaxQuant"]).assign(**{f"Fraction {name}": 1 for name in SAMPLES[:5]})
+    assert_reads_as(read(table), COUNTS)
+    assert_reads_as(read(families(**FAMILIES["vendor"]).drop(columns="s03_fpkm")), COUNTS)
+    assert_reads_as(
+        read(families(**FAMILIES["FragPipe"]).assign(**{"Combined Spectral Count": 1, "Combined Intensity": 2})), COUNTS
+    )
+
+
 def test_families_are_found_among_the_names_of_a_design(read):
     names = [f"{group}_{i}" for group in ("wt", "ko") for i in range(4)]
     table = COUNTS.set_axis(names, axis=1)
@@ -158,7 +180,7 @@ def test_families_are_found_among_the_names_of_a_design(read):
     )
 
 
-@pytest.mark.parametrize(("first", "second"), [("*_TPM", "*_FPKM"), ("roh.*", "skaliert.*")])
+@pytest.mark.parametrize(("first", "second"), [("*_TPM", "*_FPKM"), ("roh.*", "skaliert.*"), ("*", "norm.*")])
 def test_unknown_families_are_listed_and_can_be_chosen(first, second, read):
     table = families(**{first: COUNTS, second: LOGS})
     with pytest.raises(ValueError, match="several columns for each sample") as error:

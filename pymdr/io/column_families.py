@@ -10,6 +10,7 @@ from pymdr.io.cells import is_number, is_word
 from pymdr.io.column_names import (
     describes_genes,
     in_a_series,
+    is_processing,
     is_quantity,
     is_test_result,
     named_as_annotation,
@@ -17,7 +18,7 @@ from pymdr.io.column_names import (
     squashed,
     words,
 )
-from pymdr.io.messages import some
+from pymdr.io.messages import some, the_option
 
 # What analyses start from, best first.
 _USUAL = (
@@ -27,7 +28,8 @@ _USUAL = (
     "(raw|read|expected|est)?counts?|numreads",
 )
 _AUXILIARY = re.compile(
-    r"peptides|psms|coverage|calls?|detection|n?beads?|narrays|spectral|ms|stderr|stdev|sd|se|length|score|flags?"
+    r"peptides|psms|coverage|calls?|detection|n?beads?|narrays|spectral|ms|stderr|stdev|sd|se|length|score|flags?|"
+    r"conf|precursors"
 )
 _ROWS_TO_JUDGE = 10
 
@@ -72,7 +74,7 @@ def _are_quantities(columns: Mapping[Affix, list[int]], cells: Cells) -> bool:
     patterns = [_pattern(affix) for affix in columns]
     if any(in_a_series(patterns)):
         return False
-    if any(map(is_quantity, patterns)):
+    if any(map(is_quantity, patterns)) or all(map(is_processing, patterns)):
         return True
     unexplained = [
         found for found, is_named in zip(columns.values(), named_as_annotation(patterns), strict=True) if not is_named
@@ -94,7 +96,10 @@ def _samples_with_several_columns(names: Names, cells: Cells) -> list[str]:
     for affixes, samples in ranked[:20]:
         columns = {affix: [column_of[sample][affix] for sample in samples] for affix in affixes}
         if len(samples) > 1 and len(affixes) <= 50 and _are_quantities(columns, cells):
-            return samples
+            # Some samples may have further columns, as "1" has with MaxQuant's "Fraction 1", or lack one.
+            shapes = set(map(shape, samples))
+            shared = {sample: len(found.keys() & affixes) for sample, found in column_of.items()}
+            return [s for s, n in shared.items() if n == len(affixes) or (n > 1 and shape(s) in shapes)]
     return []
 
 
@@ -106,7 +111,15 @@ def _families(names: Names, samples: list[str]) -> dict[Affix, dict[int, str]]:
     for column, name in names.items():
         for match in finder.finditer(name):
             found[name[: match.start()], name[match.end() :]][column] = match[0]
-    return {affix: members for affix, members in found.items() if len(set(members.values())) == len(samples)}
+    families = {affix: members for affix, members in found.items() if len(set(members.values())) == len(samples)}
+    # A sample that has a column in one family only belongs to that one.
+    shapes = set(map(shape, samples))
+    placed = {column for members in families.values() for column in members}
+    for column in (column for column in names if column not in placed):
+        for affix, sample in _cuts(names[column]):
+            if affix in families and is_quantity(_pattern(affix)) and shape(sample) in shapes:
+                families[affix][column] = sample
+    return {affix: dict(sorted(members.items())) for affix, members in families.items()}
 
 
 def _only_family(names: Names) -> dict[Affix, dict[int, str]]:
@@ -138,7 +151,10 @@ def _samples_lie_outside(names: Names, families: Mapping[Affix, Mapping[int, str
     samples = list(next(iter(families.values())).values())
     unexplained = [name for name, is_named in zip(outside, named_as_annotation(outside), strict=True) if not is_named]
     numbered_shapes = {shape(sample) for sample in samples if shape(sample) != sample.casefold()}
-    return sum(in_a_series(unexplained)) >= len(samples) or not numbered_shapes.isdisjoint(map(shape, unexplained))
+    patterns = [_pattern(affix) for affix in families]
+    are_quantities = len(families) > 1 and any(is_quantity(p) and not re.search("(?i)ratio|val", p) for p in patterns)
+    are_outnumbered = not are_quantities and sum(in_a_series(unexplained)) >= len(samples)
+    return are_outnumbered or not numbered_shapes.isdisjoint(map(shape, unexplained))
 
 
 def choose_family(names: Names, cells: Cells) -> Choice | None:
@@ -153,13 +169,13 @@ def choose_family(names: Names, cells: Cells) -> Choice | None:
     if len(measured) > 1 and not usual:
         raise ValueError(
             f"It has several columns for each sample: {some(map(_pattern, families), 20)}. Choose one family, as with "
-            f"{spelling().setting('columns', _pattern(measured[-1]))}."
+            f"{spelling().setting('columns', _pattern(measured[0]))}."
         )
     chosen = (usual or measured)[0]
     others = [affix for affix in families if affix != chosen]
     note = f"Took the columns {_pattern(chosen)!r} as the samples."
     if others:
-        note += f" Left out {some(map(_pattern, others))}; choose otherwise with {spelling().option('columns')}."
+        note += f" Left out {some(map(_pattern, others))}; choose otherwise with {the_option('columns')}."
     return Choice(
         families[chosen], frozenset(c for affix in others for c in families[affix]) - set(families[chosen]), note
     )
@@ -188,7 +204,7 @@ def choose_columns(patterns: Sequence[str], names: Names, cells: Cells) -> Choic
             )
             raise ValueError(f"No column of numbers matches {spelling().setting('columns', pattern)}. {offered}.")
         # The samples are named by what `*` stands for, if the rest names a family and only one is asked for.
-        is_family = len(patterns) == 1 and pattern != "*" and pattern.casefold() in by_pattern
+        is_family = len(patterns) == 1 and pattern.casefold() in by_pattern
         chosen |= by_pattern[pattern.casefold()] if is_family else found
     untouched = [members for members in families.values() if chosen.keys().isdisjoint(members)]
     note = f"Took the columns {some(patterns)}."

@@ -13,7 +13,7 @@ _GENE_FIELD = re.compile(
 _SAMPLE_FIELD = re.compile(
     r"(sample|patient|subject)(id|name|class|group|type)?|id|name|class(es|label)?|labels?|groups?|batch|age|sex|"
     r"gender|stage|grade|status|time(point)?|condition|treatment|phenotype|genotype|diagnosis|disease|outcome|"
-    r"response|tissue|(cell|sub)type|dose|replicate|donor"
+    r"response|tissue|(cell|sub)type|dose|replicate|donor|eweight"
 )
 # These are searched for among a name's words, so they also find "trt_vs_ctl.adj.P.Val".
 _TEST_RESULT = re.compile(
@@ -22,7 +22,8 @@ _TEST_RESULT = re.compile(
 )
 _DESCRIPTIVE = re.compile(
     r"\b(means?|avg|average|median|sum|stdev|stderr|variance|dispersion|lengths?|scores?|statistic|peptides|sequences|"
-    r"psms|coverage|weight|kda|ids?|number|rank|probability|vs)\b"
+    r"psms|coverage|weight|kda|ids?|number|rank|probability|vs|"
+    r"zscore|bp|charge|proteotypic)\b"
 )
 # A sample may be called FC or B, so these count only beside other evidence.
 _ABBREVIATIONS = {
@@ -80,6 +81,15 @@ def in_a_series(names: Sequence[str]) -> list[bool]:
     return [shapes[shape(name)] > 1 for name in names]
 
 
+def in_a_scheme(names: Sequence[str]) -> list[bool]:
+    """Whether each name is in a series, or shares its first or last word with another, as WT_A and WT_B do."""
+    parts = [words(name) for name in names]
+    ends = [{(0, found[0]), (-1, found[-1])} if len(found) > 1 else set() for found in parts]
+    uses = Counter(end for found in ends for end in found)
+    shares = [any(uses[end] > 1 for end in found) for found in ends]
+    return [numbered or shared for numbered, shared in zip(in_a_series(names), shares, strict=True)]
+
+
 def describes_genes(name: str) -> bool:
     return _GENE_FIELD.fullmatch(squashed(name)) is not None
 
@@ -99,6 +109,11 @@ def is_quantity(name: str) -> bool:
     return len(others) < len(parts) and all(map(_QUALIFIERS.fullmatch, others))
 
 
+def is_processing(name: str) -> bool:
+    """Whether the name says no more than how far the values were processed."""
+    return all(re.fullmatch("raw|norm(ali[sz]ed)?|log|scaled|corrected|imputed", word) for word in words(name))
+
+
 def could_name_a_sample(name: str) -> bool:
     """By itself: it has a number, or is what laboratories call their controls."""
     parts = words(name)
@@ -114,7 +129,8 @@ def named_as_annotation(names: Sequence[str]) -> list[bool]:
     found = []
     for place, name in enumerate(names):
         own = " ".join(word for word in parts[place] if usage[word] <= max(len(names) / 2, 1))
-        is_descriptive = not numbered[place] and (is_quantity(name) or _DESCRIPTIVE.search(own) is not None)
+        is_figure = "%" in name[:1] + name[-2:] and not any(map(str.isdecimal, name))
+        is_descriptive = not numbered[place] and (is_figure or is_quantity(name) or bool(_DESCRIPTIVE.search(own)))
         found.append(tests[place] or is_descriptive or describes_genes(name))
 
     rest = [place for place in range(len(names)) if not found[place] and parts[place]]

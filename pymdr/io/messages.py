@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from anndata import AnnData
 
+from pymdr._support.spelling import spelling
 from pymdr.errors import PymdrWarning, TooLargeError
 from pymdr.store.reading import add_reading_notes, reading_notes
 
@@ -17,6 +18,11 @@ def some(names: Iterable[object], most: int = _MOST_NAMED) -> str:
     quoted = [repr(str(name)[:80]) for name in names]
     more = f" and {len(quoted) - most:,} more" if len(quoted) > most else ""
     return ", ".join(quoted[:most]) + more
+
+
+def the_option(name: str) -> str:
+    """Python's and R's name alone, such as columns, would read as a word of the sentence."""
+    return f"the option {spelling().option(name)}"
 
 
 def warn(message: str) -> None:

@@ -13,10 +13,12 @@ import pandas as pd
 
 from pymdr._support.spelling import spelling
 from pymdr.core import Array
-from pymdr.io.column_names import could_name_a_sample, in_a_series, shape, words
+from pymdr.io.column_names import could_name_a_sample, in_a_scheme, in_a_series, shape, words
+from pymdr.io.messages import the_option
 
 _FEWEST_GENES = 10
 _VALUES_TO_JUDGE = 200_000
+_EDGE = 3  # columns
 _AGREEING = 0.6  # the samples' usual rank correlation must reach this for a low one to mean anything
 
 
@@ -89,23 +91,26 @@ def _find_odd(X: Array, is_reference: Array) -> list[OddColumn]:
     return sorted(found.values(), key=lambda column: column.place)
 
 
-def _find_derived(X: Array, loners: Sequence[int]) -> list[OddColumn]:
-    """Those of the columns at the edges that are the mean, median or sum of the others."""
+def _find_derived(X: Array, names: Sequence[str], loners: list[int]) -> list[OddColumn]:
+    """Those of the loners that summarise the other columns, or a group that they are named after."""
     some_genes, found = X[:, :: max(X.shape[1] // 200, 1)], []
-    for place in {0, len(X) - 1}.intersection(loners):
-        others = np.delete(some_genes, loners if len(loners) < len(X) / 2 else place, axis=0)
-        if name := summary_of(some_genes[place], others):
-            found.append(OddColumn(place, f"the {name} of the others", Evidence.OTHER_KIND))
+    are_few = len(loners) < min(len(X) / 2, 20)
+    at_the_edges = [place for place in loners if not _EDGE <= place < len(X) - _EDGE]
+    for place in loners if are_few else at_the_edges:
+        others = [other for other in range(len(X)) if other != place and not (are_few and other in loners)]
+        group = [other for other in others if names[other].startswith(names[place])]
+        for members, whose in ((others, "the others"), (group, "its group")):
+            if len(members) > 1 and (name := summary_of(some_genes[place], some_genes[members])):
+                found.append(OddColumn(place, f"the {name} of {whose}", Evidence.OTHER_KIND))
     return found
 
 
 def summary_of(line: Array, others: Array) -> str | None:
     """The name of the statistic of the rows of `others` that `line` holds, up to rounding."""
     table = pd.DataFrame(np.where(np.abs(others) < 1e150, others, np.nan))
-    spread = table.std()
-    summaries = {"sum": table.sum(), "mean": table.mean(), "median": table.median(), "standard deviation": spread}
+    summaries = {"sum": table.sum(), "mean": table.mean(), "median": table.median(), "standard deviation": table.std()}
     # Samples that agree closely are near their mean too, but not much nearer than they are to each other.
-    tolerance = 0.05 * np.nan_to_num(spread.to_numpy())
+    tolerance = 0.1 * np.nan_to_num((table - table.median()).abs().median().to_numpy())
     tells = (tolerance > 0) & (np.abs(line) > 0) & np.isfinite(line)  # among zeros, any sample equals the median
     if tells.sum() < max(len(line) / 10, 2):
         return None
@@ -122,14 +127,14 @@ def judge_columns(X: Array, names: Sequence[str], in_table: Array) -> Judgement:
     numbered = np.array(in_a_series(names))
     is_reference = next(flags for flags in (in_table, numbered, np.ones(len(X), bool)) if flags.sum() >= 2)
     loners = [p for p, name in enumerate(names) if not (in_table[p] or numbered[p] or could_name_a_sample(name))]
-    derived = _find_derived(X, loners)
+    derived = _find_derived(X, names, loners)
     odd = {column.place: column for column in [*_find_odd(X, is_reference), *derived]}
     plain = [place for place in range(len(X)) if place not in odd]
     if not plain:
         return Judgement([], [], [])
     plain_shapes = {shape(names[place]) for place in plain}
     plain_starts = {word for place in plain for word in words(names[place])[:1]}
-    names_tell = np.mean((in_table | numbered)[plain]) >= 0.75
+    names_tell = np.mean(in_table[plain] | in_a_scheme([names[place] for place in plain])) >= 0.75
 
     judgement = Judgement([], [], [])
     for place, column in sorted(odd.items()):
@@ -141,7 +146,7 @@ def judge_columns(X: Array, names: Sequence[str], in_table: Array) -> Judgement:
             if not names_tell and column not in derived:
                 raise ValueError(
                     f"The values of the column {name!r} are {column.reason}. If it is no sample, name it with "
-                    f"{spelling().option('annotations')}; if it is one, give {spelling().setting('columns', '*')}."
+                    f"{the_option('annotations')}; if it is one, give {spelling().setting('columns', '*')}."
                 )
             judgement.set_aside.append(column)
         elif column.evidence is Evidence.OTHER_SCALE and is_stranger and names_tell:

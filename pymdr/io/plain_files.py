@@ -9,7 +9,7 @@ from pymdr.io import geo
 from pymdr.io.cells import is_number
 from pymdr.io.genepattern import GCT_STARTS, is_gct, read_cls, read_gct, read_res, tab_separated
 from pymdr.io.grids import Grid, open_grids
-from pymdr.io.messages import some
+from pymdr.io.messages import some, the_option
 from pymdr.io.options import ReadOptions, require_only
 from pymdr.io.quantifiers import is_one_sample
 from pymdr.io.sample_tables import SampleTable
@@ -70,7 +70,7 @@ def _expression_sheet(grids: list[Grid], sheet: str | None) -> Grid:
         return sheets[find_name(sheet, filter(None, sheets), "sheet")]
     candidates = grids if len(grids) == 1 else [grid for grid in grids if _holds_a_matrix(grid)]
     if len(candidates) != 1:
-        raise ValueError(f"It has the sheets {some(sheets, 20)}. Name one with {spelling().option('sheet')}.")
+        raise ValueError(f"It has the sheets {some(sheets, 20)}. Name one with {the_option('sheet')}.")
     return candidates[0]
 
 

@@ -3,12 +3,11 @@
 import re
 from dataclasses import dataclass
 
-from pymdr._support.spelling import spelling
 from pymdr.io.cells import Row, is_number
 from pymdr.io.column_families import matches
 from pymdr.io.column_names import describes_genes, is_quantity, is_test_result, squashed
 from pymdr.io.grids import Grid, split_header
-from pymdr.io.messages import some
+from pymdr.io.messages import some, the_option
 from pymdr.io.options import ReadOptions
 from pymdr.io.table_rows import Layout, fixed_notation
 
@@ -92,6 +91,6 @@ def _value_columns(file: SampleFile, options: ReadOptions) -> list[int]:
     if len(found) != 1:
         raise ValueError(
             f"Each file should give one sample, and it has the columns {some(names.values())}. "
-            f"Choose one with {spelling().option('columns')}."
+            f"Choose one with {the_option('columns')}."
         )
     return found

@@ -12,13 +12,12 @@ import pandas as pd
 from anndata import AnnData
 
 from pymdr._support.progress import bar
-from pymdr._support.spelling import spelling
 from pymdr.core import Array
 from pymdr.io.cells import annotation_table
 from pymdr.io.column_names import is_quantity
 from pymdr.io.grids import open_grids
 from pymdr.io.limits import require_shape
-from pymdr.io.messages import blaming, some
+from pymdr.io.messages import blaming, some, the_option
 from pymdr.io.options import ReadOptions
 from pymdr.io.quantifiers import STRANDS, layout_of, look_at
 from pymdr.io.set_aside import without_summary_rows
@@ -197,7 +196,7 @@ def read_sample_files(files: SampleFiles, options: ReadOptions) -> tuple[AnnData
     add_reading_notes(
         adata,
         f"Joined {len(paths):,} files such as {paths[0].name!r}, as the samples {some(files.paths, 3)}.",
-        f"Took their column {first.columns[right]!r}{why}; choose otherwise with {spelling().option('columns')}.",
+        f"Took their column {first.columns[right]!r}{why}; choose otherwise with {the_option('columns')}.",
         *files.notes,
     )
     adata = without_summary_rows(adata, only_counters=True)

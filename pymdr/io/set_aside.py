@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from pymdr._support.spelling import spelling
 from pymdr.core import Array
 from pymdr.io.column_names import describes_samples
-from pymdr.io.messages import some, warn_and_record
+from pymdr.io.messages import some, the_option, warn_and_record
 from pymdr.io.odd_columns import OddColumn, judge_columns, summary_of
 from pymdr.io.sample_tables import SampleTable
 from pymdr.store.inputs import repeated_names_allowed
@@ -66,7 +65,7 @@ def without_odd_columns(adata: AnnData, table: SampleTable | None) -> AnnData:
         add_reading_notes(
             adata,
             f"Set aside as gene annotation, for their values: {listed(judgement.set_aside)}. "
-            f"Choose otherwise with {spelling().option('columns')}.",
+            f"Choose otherwise with {the_option('columns')}.",
         )
     if judgement.unusual:
         add_reading_notes(adata, f"Kept as samples, though their values are unusual: {listed(judgement.unusual)}.")
@@ -74,7 +73,7 @@ def without_odd_columns(adata: AnnData, table: SampleTable | None) -> AnnData:
         warn_and_record(
             adata,
             f"Kept as samples, but they may be none: {listed(judgement.doubtful)}. "
-            f"Name those that are none with {spelling().option('annotations')}.",
+            f"Name those that are none with {the_option('annotations')}.",
         )
     return adata
 

@@ -4,21 +4,22 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, takewhile
+from itertools import accumulate, groupby, takewhile
 
 from pymdr._support.spelling import spelling
 from pymdr.io.cells import MISSING, Row, is_number, is_word
 from pymdr.io.column_families import Choice, choose_columns, choose_family
 from pymdr.io.column_names import (
+    could_name_a_sample,
     describes_genes,
     describes_samples,
-    in_a_series,
+    in_a_scheme,
     named_as_annotation,
     shape,
     squashed,
 )
 from pymdr.io.grids import Grid, split_header
-from pymdr.io.messages import some
+from pymdr.io.messages import some, the_option
 from pymdr.io.options import ReadOptions
 from pymdr.io.sample_tables import SampleTable
 from pymdr.io.table_rows import Layout, notation_of
@@ -42,6 +43,8 @@ class Head:
         first = next((cell for cell in cells if is_word(cell)), None) if not all(map(is_number, cells[:10])) else None
         if first is None:
             return False
+        if re.fullmatch(r"\d+(;\d+)+", first):  # one number for each exon, or for each protein of a group
+            return True
         numbers = [cell for cell in cells if is_number(cell)]
         return len(numbers) < 0.2 * len(cells) and all(map(str.isdecimal, numbers))
 
@@ -174,13 +177,24 @@ def _sample_columns(head: Head, candidates: list[int], table: SampleTable | None
     # A column of text that is named like the samples is a damaged sample, whose cell the error should show.
     shapes = {shape(head.names[c]) for c in values}
     values |= {c for c in set(candidates) - set(numeric) if head.names[c] and shape(head.names[c]) in shapes}
-    return sorted(values)
+    return sorted(values - (_cut_off(head, candidates, sorted(values)) - in_table))
+
+
+def _cut_off(head: Head, candidates: list[int], values: list[int]) -> set[int]:
+    """The columns that lie among the annotation, apart from a block of samples, and are named unlike them."""
+    in_scheme = dict(zip(values, in_a_scheme([head.names[c] for c in values]), strict=True))
+    runs = [list(run) for is_value, run in groupby(candidates, in_scheme.__contains__) if is_value]
+    blocks = [run for run in runs if sum(map(in_scheme.__getitem__, run)) >= max(2, 0.75 * len(run))]
+    if sum(map(len, blocks)) <= len(values) / 2:
+        return set()
+    outside = [run for run in runs if run[-1] < blocks[0][0] or run[0] > blocks[-1][-1]]
+    return {c for run in outside for c in run if not in_scheme[c] and not could_name_a_sample(head.names[c])}
 
 
 def require_one_block(head_names: list[str], values: list[int], text: list[int], table: SampleTable | None) -> None:
     """Columns that annotation cuts off from the others may be samples or more annotation."""
     names = [head_names[c] for c in values]
-    is_known = in_a_series(names) if table is None else table.names(names) | in_a_series(names)
+    is_known = in_a_scheme(names) if table is None else table.names(names) | in_a_scheme(names)
     dividers = [c for c in text if values[0] < c < values[-1]]
     if not dividers:
         return
@@ -191,7 +205,7 @@ def require_one_block(head_names: list[str], values: list[int], text: list[int],
             raise ValueError(
                 f"The column {head_names[dividers[0]]!r} stands between columns of numbers, so it is unclear whether "
                 f"{some(head_names[c] for c in part)} are samples. Name those that are none with "
-                f"{spelling().option('annotations')}, or the samples with {spelling().option('columns')}."
+                f"{the_option('annotations')}, or the samples with {the_option('columns')}."
             )
 
 
@@ -223,7 +237,7 @@ def _choose_values(
     if not values and (numeric := [name for column, name in names.items() if not head.is_text(column)]):
         raise ValueError(
             f"It has no samples: its numbers are {some(numeric)}, which describe genes. "
-            f"If these are samples, name them with {spelling().option('columns')}."
+            f"If these are samples, name them with {the_option('columns')}."
         )
     if not values:
         raise ValueError("It has no column of numbers.")
@@ -256,7 +270,7 @@ def plan_table(grid: Grid, options: ReadOptions, table: SampleTable | None) -> T
     if numeric := [
         head.names[c] for c in text if c not in (columns[0], identifiers) and head.cells[c] and not head.is_text(c)
     ]:
-        notes.append(f"Set aside as {'sample' if by_rows else 'gene'} annotation: {some(numeric, 12)}.")
+        notes.append(f"Set aside as {'sample' if by_rows else 'gene'} annotation: {some(dict.fromkeys(numeric), 12)}.")
     names = [choice.samples.get(column, name) for column, name in enumerate(head.names)]
     notation = notation_of(head.rows, values, grid, options)
     layout = Layout(names, head.rows[0][0], values, text, notation, identifiers, choice.left_out)

@@ -39,10 +39,8 @@ def bulk(folder: Path) -> None:
     pd.DataFrame(counts.T, [f"g{gene}" for gene in range(60_000)], samples.index).to_csv(folder / "counts.csv")
     samples.to_csv(folder / "samples.csv")
     ours = command([*PYMDR, "explore", folder / "counts.csv", "-s", folder / "samples.csv", "-o", folder / "out"], 2)
-    code = "import pandas, sys; pandas.read_csv(sys.argv[1], index_col=0)"
-    print(
-        f"500 x 60,000: explore {ours}; pandas.read_csv alone {command([sys.executable, '-c', code, folder / 'counts.csv'])}"
-    )
+    reading = command([*PYMDR, "convert", folder / "counts.csv", folder / "counts.h5ad"])
+    print(f"500 x 60,000: explore {ours}; reading them with `pymdr convert` {reading}")
 
 
 def cells(folder: Path, n_cells: int = 100_000, n_genes: int = 15_000) -> None:

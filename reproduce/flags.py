@@ -51,7 +51,7 @@ def swaps(name: str, adata: AnnData, rng: np.random.Generator) -> str:
         n_found += len(wrong & set(pair))
         n_false += len(wrong - set(pair) - anyway)
     share, false_flags = n_found / (2 * N_SWAPS), n_false / N_SWAPS
-    return f"{name}: {share:.0%} of swapped samples found, {false_flags:.2f} false flags a run, {len(anyway)} without a swap"
+    return f"{name}: {share:.0%} found, {false_flags:.2f} false flags a run, {len(anyway)} flags without a swap"
 
 
 if __name__ == "__main__":

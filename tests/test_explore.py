@@ -268,3 +268,13 @@ def test_a_removed_batch_is_shown_before_and_after_and_its_kept_column_is_not_te
     assert np.isnan(result.annotations.loc["class", "p_value"]) and result.drivers.empty
     assert result.before.variance_ratio[0] > 3 * result.checks.variance_ratio[0]
     assert "Before and after" in pymdr.tl.stored_exploration(adata).page().html()
+
+
+def test_a_depth_that_merely_follows_the_design_explains_nothing_away():
+    rng, treated = np.random.default_rng(0), np.arange(16) >= 8
+    means = rng.lognormal(4, 1, 1000) * np.where(treated[:, None] & (np.arange(1000) < 200), 3, 1)
+    adata = AnnData(rng.poisson(means * rng.gamma(20, 0.05, means.shape)), {"treated": treated})
+    result = explore(adata, "treated")
+    assert result.annotations.loc["library size", "p_value"] < 0.01  # still shown, as what it is
+    assert result.drivers["column"].tolist() == ["treated"] and result.confounded.empty
+    assert result.label_effect.after == () and result.label_effect.p_value < 0.01

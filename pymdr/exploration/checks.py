@@ -65,7 +65,8 @@ def check_samples(space: SampleSpace, table: SampleTable, seed: int) -> SampleCh
     independence = find_independence(space, columns, table.groups)
     tester = Tester(space, independence, seed, table.seen)
     alone = {column.name: tester.alone(column) for column in columns}
-    drivers = find_drivers(tester, columns, alone)
+    causes = [column for column in columns if column.could_be_a_cause]
+    drivers = find_drivers(tester, causes, alone)
     effects = sorted(alone.values(), key=lambda effect: -np.nan_to_num(effect.adjusted_share, nan=-np.inf))
     by_name = {column.name: column for column in columns}
 
@@ -86,9 +87,9 @@ def check_samples(space: SampleSpace, table: SampleTable, seed: int) -> SampleCh
         left_out=left_out,
         effects=effects,
         drivers=drivers,
-        label_effect=None if labels is None else label_effect(tester, labels, columns),
+        label_effect=None if labels is None else label_effect(tester, labels, causes),
         axes=axis_shares([by_name[effect.column] for effect in effects], scores),
-        confounded=confounded_pairs(columns),
+        confounded=confounded_pairs(causes),
         findings=findings,
         searched=[column.name for column in searched],
         has_depths=table.library_sizes is not None,

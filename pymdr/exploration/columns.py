@@ -15,6 +15,7 @@ LIBRARY_SIZE = "library size"
 GENES_DETECTED = "genes detected"
 CONSTANT, IDENTIFIER, TOO_EMPTY, TOO_MANY_LEVELS = "constant", "identifier", "too empty", "too many levels"
 
+_WIDE_RANGE = {LIBRARY_SIZE: 2, GENES_DETECTED: 1.25}  # as a factor
 _FEWEST_VALUES = 4
 _MOST_NUMBERED_LEVELS = 12
 _MOST_LEVELS = 300
@@ -47,6 +48,14 @@ class Column:
     @property
     def n_levels(self) -> int:
         return int(self.codes.max()) + 1
+
+    @property
+    def could_be_a_cause(self) -> bool:
+        """Any change in many genes moves the depth a little, so depth counts as a cause only if it varies widely."""
+        if not self.is_technical:
+            return True
+        low, high = self.values.quantile([0.05, 0.95])
+        return bool(high >= _WIDE_RANGE[self.name] * low)
 
     def design(self, rows: Array) -> Array:
         """Without an intercept. Missing values get a level of their own, so that they cost no sample."""

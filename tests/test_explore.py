@@ -185,7 +185,10 @@ def test_confounded_columns_are_named_and_balanced_ones_are_not():
     result = explore(adata, "class")
     pairs = result.confounded.set_index(["first", "second"])["strength"]
     assert pairs.to_dict() == pytest.approx({("class", "day"): 1, ("class", "nearly"): 5 / 6, ("day", "nearly"): 5 / 6})
-    assert "no analysis can tell their effects apart" in repr(result) and "provided that" in result.verdict()[-1]
+    assert (
+        "no analysis can tell their effects apart" in repr(result)
+        and "technical effect of 'day'" in result.verdict()[-1]
+    )
 
 
 def test_columns_of_any_type_are_used_or_named():
@@ -278,3 +281,9 @@ def test_a_depth_that_merely_follows_the_design_explains_nothing_away():
     assert result.annotations.loc["library size", "p_value"] < 0.01  # still shown, as what it is
     assert result.drivers["column"].tolist() == ["treated"] and result.confounded.empty
     assert result.label_effect.after == () and result.label_effect.p_value < 0.01
+
+
+def test_leading_components_can_stand_for_the_genes():
+    adata = pymdr.tl.pca(classes(), 5, copy=True)
+    expected = explore(AnnData(adata.obsm["X_pca"][:, :3], adata.obs)).annotations
+    pd.testing.assert_frame_equal(explore(adata, n_pcs=3).annotations, expected)

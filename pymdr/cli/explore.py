@@ -24,9 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     options = make(ExploreOptions, given_options(args, ExploreOptions))
-    with output_folder(
-        args.output, ["report.html", *_TABLES], inputs=[args.data, getattr(args, "samples", None)]
-    ) as out:
+    with output_folder(args.output, ["report.html", *_TABLES], inputs=files.input_files(args)) as out:
         result = call(pymdr.tl.explore, files.load_data(args, titled=True), options)
         tables = (
             result.flags,

@@ -1,6 +1,5 @@
 """Which columns drive the samples: the strongest, then the strongest after it is accounted for, and so on."""
 
-
 from pymdr.exploration.columns import Column
 from pymdr.exploration.confounding import determines
 from pymdr.exploration.effects import Effect, Tester

@@ -21,6 +21,7 @@ _RIDGE = 0.1  # of a sample's mean squared distance from the centre
 _CLEAR = 0.2  # the median margin of a class whose samples can be recognised
 _WRONG = 0.1  # a margin this far below 0 is resemblance to the other class, not just a lack of it
 _LEAST_SPREAD = 0.05
+_NEARLY_ALL = 0.9
 _TRY_ALL_UP_TO = 12  # samples; among so few, one wrong label spoils the predictions of all others
 _MOST_WRONG = 0.2  # of the samples
 _ROUNDS = 4
@@ -68,7 +69,12 @@ def _are_far_out(margins: Array, rivals: Array, codes: Array, mended_margins: Ar
     say = np.where(own > pooled, sizes / (sizes + 5), sizes / (sizes + 20))  # a wide class is believed sooner
     spreads = np.maximum(say * own + (1 - say) * pooled, _LEAST_SPREAD)
     is_clear = (typical[codes] >= _CLEAR) & (typical[rivals] >= _CLEAR)
-    return is_clear & (margins < -_WRONG) & (margins < typical[codes] - ROBUST_Z * spreads[codes])
+    bounds = typical - ROBUST_Z * spreads
+    is_far_out = margins < bounds[codes]
+    if np.mean(mended_margins > _CLEAR) >= _NEARLY_ALL:
+        # The classes do not overlap, however wide they are. So it is enough to be an ordinary member of the other.
+        is_far_out |= -margins > np.maximum(bounds[rivals], _CLEAR)
+    return is_clear & (margins < -_WRONG) & is_far_out
 
 
 def _clearest_relabelling(features: Array, codes: Array) -> Array:

@@ -29,7 +29,7 @@ class SampleSpace:
     @classmethod
     def of(cls, samples: Samples, geometry: Geometry | None = None) -> "SampleSpace":
         """Pass the samples' `geometry` if it has been measured already."""
-        if samples.n_samples > ALL_PAIRS_UP_TO:
+        if samples.n_samples > ALL_PAIRS_UP_TO and not samples.holds_distances:
             return cls._of_many(samples)
         geometry = Geometry((geometry or Geometry(samples)).sq_distances)
         geometry.require_spread()

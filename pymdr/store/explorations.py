@@ -67,7 +67,7 @@ def _depths(adata: AnnData, layer: str | None) -> tuple[Array | None, Array | No
         sources.append("counts")
     for source in sources:
         samples = read_input(adata, source).samples
-        if samples.n_genes >= FEWEST_GENES and Scale.of(samples).kind == COUNTS:
+        if not samples.holds_distances and samples.n_genes >= FEWEST_GENES and Scale.of(samples).kind == COUNTS:
             sums = [(np.nansum(block, axis=1), np.sum(block > 0, axis=1)) for _, block in samples.row_blocks()]
             library_sizes, genes_detected = np.hstack(sums)
             return library_sizes, genes_detected

@@ -37,6 +37,7 @@ from pymdr.store.inputs import Input, describe_input, read_input
 _FEWEST_SAMPLES = 4
 _AXES_WITH_GENES = 3
 _GENES_PER_AXIS = 10
+_GENE_COLUMNS = ["method", "axis", "rank", "gene", "label", "correlation"]
 _VALUES_TO_COLOUR_BY = 1_000_000
 
 
@@ -61,16 +62,16 @@ def explore(adata: AnnData, options: ExploreOptions) -> ExplorationResult:
     >>> pymdr.tl.explore(adata).flags["sample"].tolist()
     ['sample_3', 'sample_4']
     """
-    given = read_input(adata, options.layer, options.use_rep, options.mask_var, options.metric)
+    given = read_input(adata, options.layer, options.use_rep, options.mask_var, options.metric, options.n_pcs)
     if adata.n_obs < _FEWEST_SAMPLES:
         raise ValueError(f"Exploring needs at least {_FEWEST_SAMPLES} samples, and the data have {adata.n_obs}.")
     key, seed = claim_key(adata, KIND, options.key_added), int(generator(options.rng).integers(2**31))
     table = read_sample_table(adata, options.layer, options.labels, options.groups)
 
     values = Prepared(adata, options.mask_var, np.arange(adata.n_vars), None)
-    if options.prepare:
+    if options.prepare and "use_rep" not in given.record:
         values = prepared(adata, layer=options.layer, use_rep=options.use_rep, mask_var=options.mask_var)
-    data = read_input(values.adata, options.layer, options.use_rep, values.mask_var, options.metric)
+    data = read_input(values.adata, options.layer, options.use_rep, values.mask_var, options.metric, options.n_pcs)
     space = SampleSpace.of(data.samples)
     checks, pictures = check_samples(space, table, seed), draw_samples(space, seed)
 
@@ -96,6 +97,8 @@ def _before(removed: list[RemovedBatch]) -> Before | None:
 def _genes(adata: AnnData, data: Input, pictures: list[Drawing]) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The genes along the pictures' first axes, and the values of as many of them as a page can hold."""
     samples = data.samples
+    if samples.holds_distances:
+        return pd.DataFrame(columns=_GENE_COLUMNS), pd.DataFrame(index=range(samples.n_samples))
     owners = [
         (picture.method, number, axis)
         for picture in pictures

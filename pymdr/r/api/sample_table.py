@@ -21,7 +21,7 @@ def add_sample_table(adata: AnnData, samples: RValue) -> None:
         table = table.reset_index(drop=True)
     is_nameless = adata.obs_names.equals(pd.Index(np.arange(1, adata.n_obs + 1)).astype(str))
     if not is_nameless:
-        adata.obs = SampleTable.from_frame(table).joined_to(adata.obs)[0]
+        SampleTable.from_frame(table).join_to(adata)
     elif len(table) == adata.n_obs:
         adata.obs = adata.obs.assign(**{str(name): column.array for name, column in table.items()})
     else:

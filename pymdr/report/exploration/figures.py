@@ -16,6 +16,7 @@ from pymdr.exploration.checks import SampleChecks
 from pymdr.report.style import MISSING_COLOR, literal, look, tidy
 
 _MOST_COLUMNS = 15
+_FLAGGED = "#B2182B"
 _MOST_BARS = 4
 _MOST_NAMED = 60  # samples
 _MOST_IN_KEY = 10  # classes
@@ -92,11 +93,16 @@ def draw_distances(figure: Figure, checks: SampleChecks) -> Figure:
 def _name_samples(ax: Axes, checks: SampleChecks, rows: Array) -> None:
     """All of few samples, else only the flagged ones; those are red."""
     is_flagged = np.isin(rows, [finding.row for finding in checks.findings])
-    places = np.arange(len(rows)) if len(rows) <= _MOST_NAMED else np.flatnonzero(is_flagged)
+    places = np.arange(len(rows))
+    if len(rows) > _MOST_NAMED:
+        places = np.flatnonzero(is_flagged)
+        ax.set_yticks(places, minor=True)
+        ax.tick_params(axis="y", which="both", color=_FLAGGED, length=5)
+        places = places[np.diff(places, prepend=-len(rows)) >= len(rows) / _MOST_NAMED]  # those with room for a name
     size = 9 if len(rows) <= 24 else 6.5
     ax.set_yticks(places, [_short(checks.names[rows[place]]) for place in places], fontsize=size)
     for label, place in zip(ax.get_yticklabels(), places, strict=True):
-        label.set_color("#B2182B" if is_flagged[place] else "black")
+        label.set_color(_FLAGGED if is_flagged[place] else "black")
     ax.set_xticks([])
 
 

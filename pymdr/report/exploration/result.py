@@ -11,6 +11,7 @@ from pymdr.reducers import get_method
 from pymdr.report.exploration.flags import flags_table
 from pymdr.report.exploration.sentences import answer
 from pymdr.report.exploration.tables import annotations_table, drivers_table
+from pymdr.report.methods_text import cited_method, values_sentences
 from pymdr.report.viewer import (
     Column,
     Page,
@@ -20,7 +21,6 @@ from pymdr.report.viewer import (
     Section,
     Table,
     cite,
-    cited,
     input_facts,
     software_sentence,
 )
@@ -107,9 +107,9 @@ class ExplorationResult(Reportable, Exploration):
 
         about = self.about
         settings = {"Labels": about["labels"] or "none", "Groups": about["groups"] or "repeats are found from the data"}
-        methods = [*about["notes"], self._pictures_method(), checks_method(self.checks)]
+        methods = [*values_sentences(about), self._pictures_method(), checks_method(self.checks)]
         return Page(
-            title=f"pymdr explore: {about['name']}",
+            title=f"pymdr explore: {about['name']}".removesuffix(": the data"),
             answer=self._answer(),
             preface=about["notes"],
             sections=[
@@ -123,10 +123,10 @@ class ExplorationResult(Reportable, Exploration):
         )
 
     def _pictures_method(self) -> str:
-        drawn_by = [cited(get_method(picture.method).title, picture.method) for picture in self.pictures]
+        embedded_by = listed([cited_method(picture.method) for picture in self.pictures])
         return (
-            f"{self.about['n_samples']:,} samples were drawn from {self.about['n_genes']:,} features by "
-            f"{listed(drawn_by)}, and each picture was scored by the area under its R_NX curve {cite('rnx')}."
+            f"The {self.about['n_samples']:,} samples were embedded by {embedded_by}. The faithfulness of a picture is "
+            f"the area under its R_NX curve {cite('rnx')}; of the nonlinear methods tried, the most faithful is shown."
         )
 
     def _pictures_section(self) -> Section:
@@ -190,7 +190,7 @@ class ExplorationResult(Reportable, Exploration):
             Column("label", "Gene"),
             Column("correlation", "Correlation", "+.2f"),
         ]
-        table = Table("Genes along the axes", self.axis_genes.assign(method=titles), columns, folded=True)
+        table = Table("Genes along the axes", self.axis_genes.assign(method=titles), columns)
         note = "The genes that rise (+) or fall (−) most steadily along each axis. This is no test of any gene."
         return [Section("Genes along the axes", [table], note)]
 

@@ -118,9 +118,9 @@ def _drivers(checks: SampleChecks) -> list[Block]:
 def _confounded(checks: SampleChecks) -> Section:
     blocks: list[Block] = []
     pairs = pd.concat([important_pairs(checks), checks.confounded]).drop_duplicates()
-    for pair in pairs.head(_MOST_CROSS_TABLES).itertuples():
+    for place, pair in enumerate(pairs.head(_MOST_CROSS_TABLES).itertuples()):
         blocks.append(Paragraph(consequence(checks, pair.first, pair.second, pair.strength)))
-        blocks += _cross_table(checks.columns[pair.first], checks.columns[pair.second])
+        blocks += _cross_table(checks.columns[pair.first], checks.columns[pair.second], folded=place > 0)
     if len(pairs) > _MOST_CROSS_TABLES:
         columns = [Column("first", "Column"), Column("second", "With"), Column("strength", "Strength", ".2f")]
         blocks.append(Table("All confounded pairs", pairs, columns, folded=True))
@@ -128,7 +128,7 @@ def _confounded(checks: SampleChecks) -> Section:
     return Section("Confounded columns", blocks, note)
 
 
-def _cross_table(first: pd.Series, second: pd.Series) -> list[Block]:
+def _cross_table(first: pd.Series, second: pd.Series, folded: bool) -> list[Block]:
     """Samples counted by both columns; of a measurement, its range in each class."""
     with_classes = [values for values in (first, second) if isinstance(values.dtype, pd.CategoricalDtype)]
     title = f"{first.name} by {second.name}"
@@ -136,14 +136,14 @@ def _cross_table(first: pd.Series, second: pd.Series) -> list[Block]:
         across, down = sorted(with_classes, key=lambda values: values.nunique())
         counts = pd.crosstab(down, across)
         table = counts.set_axis([f"{across.name}: {level}" for level in counts], axis=1)
-        return [Table(title, table.reset_index())]
+        return [Table(title, table.reset_index(), folded=folded)]
     if not with_classes:
         return []
     numbers = second if with_classes[0] is first else first
     ranges = numbers.groupby(with_classes[0], observed=True).agg(["min", "median", "max"]).rename_axis("class")
     columns = [Column("class", str(with_classes[0].name))]
     columns += [Column(key, f"{numbers.name}: {key}", ",.10g") for key in ranges]
-    return [Table(title, ranges.reset_index(), columns)]
+    return [Table(title, ranges.reset_index(), columns, folded=folded)]
 
 
 def _distances(checks: SampleChecks) -> Section:

@@ -37,6 +37,8 @@ def answer(checks: SampleChecks) -> list[str]:
 def _p(effect: Effect) -> str:
     if np.isnan(effect.p_value):
         return "no test, since the batch correction has seen this column"
+    if effect.p_value <= 0.001:  # the least that the shuffles can give
+        return "p ≤ 0.001"
     return f"p = {effect.p_value:.3f}" if effect.p_value < 0.1 else f"p = {effect.p_value:.2f}"
 
 
@@ -119,8 +121,10 @@ def _later_driver(checks: SampleChecks, place: int) -> str:
         return line + " That is a technical measure."
     studied = checks.label_effect.column if checks.label_effect else first.column
     if place == 1 and studied == first.column and not _are_confounded(checks, driver.column, studied):
-        opening = "It acts as" if checks.label_effect else "Unless it is what you study, it is"
-        line += f" {opening} a batch beside {studied!r}; the design keeps the two apart, so put it in your model."
+        opening = "It" if checks.label_effect else f"If you study {studied!r}, then it"
+        line += (
+            f" {opening} acts as a batch beside {studied!r}: the design can tell them apart, so put it in your model."
+        )
     return line
 
 
@@ -216,8 +220,16 @@ def _next_step(checks: SampleChecks) -> str:
         return f"{advice} to leave them out: {spelling().leaving_out(names)}"
     studied = checks.label_effect or next(iter(checks.drivers), None)
     pairs = checks.confounded
-    if studied is not None and (pairs[["first", "second"]] == studied.column).any(axis=None):
-        return f"You can go on, provided that what is confounded with {studied.column!r} is no batch."
+    if studied is not None:
+        partners = [
+            *pairs["second"][pairs["first"] == studied.column],
+            *pairs["first"][pairs["second"] == studied.column],
+        ]
+        if partners:
+            return (
+                f"The samples are fine, but you can put their differences down to {studied.column!r} only if you can "
+                f"rule out a technical effect of {listed_in_quotes(partners)}."
+            )
     return "You can go on with these samples."
 
 

@@ -1,0 +1,32 @@
+"""Sentences that the methods paragraphs of all reports share."""
+
+from pymdr._support.input_records import InputDescription
+from pymdr._support.listing import listed
+from pymdr.reducers import all_methods
+from pymdr.report.viewer import cite, cited
+
+
+def values_sentences(about: InputDescription) -> list[str]:
+    """What was done to the values, by `pp` or by the report's own preparation; nothing if nothing was."""
+    wording = {
+        "log_cpm": f"filtered to expressed genes, scaled by TMM {cite('tmm')} and taken as log2 counts per million",
+        "normalize_library_size": "scaled to one library size",
+        "log": "log-transformed",
+        "impute": "completed with each gene's median",
+        "drop_incomplete_genes": "restricted to complete genes",
+        "most_variable_genes": "restricted to the most variable genes",
+        "standardize": "standardised by gene",
+        "remove_batch": f"corrected for batch by a linear model {cite('limma')}",
+    }
+    names = [step.partition(" ")[0] for step in about["preprocessing"]]
+    done = [wording[name] for name in names if name in wording]
+    if not done:
+        return []
+    return [f"The values were {listed(done)}. The steps were: {'; '.join(about['preprocessing'])}."]
+
+
+def cited_method(name: str) -> str:
+    """A reducer with its reference; anything else, such as a user's embedding, by its name."""
+    if name == "tsne":
+        return f"multi-scale t-SNE {cite('tsne', 'multiscale_tsne')}"
+    return cited(all_methods()[name].title, name) if name in all_methods() else name

@@ -51,7 +51,7 @@ def test_embed_gives_the_python_result(tmp_path):
         ("embed cut.h5ad -o x.h5ad", "cut.h5ad. It is no complete h5ad file"),
         ("embed gaps.h5ad -o x.h5ad", "--impute"),
         ("embed golub -o x.h5ad -k 99", "--n-neighbors must be a whole number from 1 to 37"),
-        ("embed golub -o x.h5ad -k 2.5", "invalid int value"),
+        ("embed golub -o x.h5ad -k 2.5", "--n-neighbors must be a whole number"),
         ("embed golub -o x.h5ad -m umap", "must be one of pca"),
         ("embed golub -o x.h5ad --log", "--floor"),
         ("embed gaps.h5ad -o gaps.h5ad --impute", "replace the input's values"),

@@ -47,7 +47,7 @@ def test_python_gets_a_signature_and_a_docstring():
 
 
 def test_the_shell_gets_flags():
-    args = shell().parse_args(["--dims", "3,auto", "4", "--as-is"])
+    args = shell().parse_args(["--dims", "3,auto", "--dims", "4", "--as-is"])
     assert given_options(args, Trial) == {"dims": [3, "auto", 4], "prepare": False}
     assert "Default: 2 auto." in shell().format_help()
 

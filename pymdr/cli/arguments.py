@@ -39,9 +39,15 @@ def add_options(parser: _ActionsContainer, specification: type[Options], without
                 *flags, dest=name, action="store_const", const=opposite, default=SUPPRESS, help=help_text
             )
         else:
-            count = "+" if isinstance(kind, Several) else None
+            is_list = isinstance(kind, Several)  # then a repeated flag adds to the list
             parser.add_argument(
-                *flags, dest=name, nargs=count, default=SUPPRESS, metavar=_placeholder(kind), help=help_text
+                *flags,
+                dest=name,
+                action="extend" if is_list else "store",
+                nargs="+" if is_list else None,
+                default=SUPPRESS,
+                metavar=_placeholder(kind),
+                help=help_text,
             )
 
 

@@ -4,45 +4,40 @@ from typing import cast
 
 import numpy as np
 
-from pymdr._support.memory import require_memory
 from pymdr._support.spelling import spelling
 from pymdr.core import Array
 from pymdr.core.eigen import principal_coordinates
-from pymdr.core.geodesics import SPARE_AXES, landmark_geodesics
+from pymdr.core.geodesics import SPARE_AXES, landmark_geodesics, path_graph
 from pymdr.core.geometry import BaseGeometry, Geometry, Query
-from pymdr.core.graph import Graph, undirected_graph
+from pymdr.core.graph import undirected_graph
 from pymdr.core.landmarks import principal_axes
-from pymdr.core.neighborhoods import mostly_flat
+from pymdr.core.neighborhoods import made_euclidean, mostly_flat
 from pymdr.core.reconstruction import place_by_reconstruction
-from pymdr.core.shortcuts import graph_without_shortcuts, shortcuts
 from pymdr.core.tall import TallGeometry
 from pymdr.errors import DegenerateError
-from pymdr.reducers.method import COMPONENT_SIZES, EXACT_UP_TO, Approximation, Fit, Method
-from pymdr.reducers.mvu.interior_point import TOLERANCE, unfold
+from pymdr.reducers.method import COMPONENT_SIZES, Approximation, Fit, Method
+from pymdr.reducers.mvu.exact import unfold
+from pymdr.reducers.mvu.program import TOLERANCE, Program
 from pymdr.reducers.mvu.subspace import smooth_basis, unfold_many
-from pymdr.reducers.parameters import N_NEIGHBORS, Parameter, Params
+from pymdr.reducers.parameters import CUT_SHORTCUTS, N_NEIGHBORS, Parameter, Params
 
 _UNUSABLE_ERROR = 0.1
-_EXACT_EDGES = 12_000  # samples times neighbours: about a minute
+# Samples times neighbours, for about a minute. Wide data are seldom rigid, which is what slows the low-rank solver.
+_EXACT_EDGES, _EXACT_EDGES_IF_WIDE = 12_000, 20_000
 _ONE_PIECE = 0.9  # of the samples
 
 
 def solve(geometry: Geometry, n_components: int, n_neighbors: int, allow_shrink: bool, cut_shortcuts: bool) -> Fit:
-    graph, distinct = _graph(geometry, n_neighbors, cut_shortcuts), geometry.distinct
+    graph, distinct = path_graph(geometry, n_neighbors, 0, cut_shortcuts), geometry.distinct
     # Edges of length 0 would leave the program no interior, so copies enter as one heavier sample.
     _, originals, copies = np.unique(distinct, return_index=True, return_counts=True)
     ends = np.unique(np.sort(distinct[np.column_stack([graph.heads, graph.tails])], axis=1), axis=0)
     heads, tails = ends[ends[:, 0] != ends[:, 1]].T
-    n, m = len(originals), len(heads)
-    require_memory(
-        m**2 + 6 * m * n + 25 * n**2,
-        f"MVU with {n:,} samples and {m:,} edges",
-        f"{spelling().setting('solver', 'approximate')} needs far less.",
-    )
-    solution = unfold(geometry.subset(originals).sq_distances, heads, tails, copies.astype(float), allow_shrink)
+    sq_distances = made_euclidean(geometry.subset(originals))
+    unit = float(np.median(sq_distances[heads, tails]))
+    solution = unfold(Program(sq_distances / unit, heads, tails, copies.astype(float), allow_shrink))
 
-    caveat = None
-    error = max(solution.duality_gap, solution.constraint_violation)
+    caveat, error = None, solution.error
     if error > 10 * TOLERANCE:
         caveat = (
             f"MVU stopped at a duality gap of {solution.duality_gap:.1e} and a constraint violation of "
@@ -53,10 +48,12 @@ def solve(geometry: Geometry, n_components: int, n_neighbors: int, allow_shrink:
             caveat += f" Data of low dimension are rigid under exact edge lengths: set {shrinking}."
         if error > _UNUSABLE_ERROR:
             raise DegenerateError(caveat)
-    gram = solution.gram[np.ix_(distinct, distinct)]
-    values, embedding = principal_coordinates(gram, n_components, solution.noise)
-    diagnostics = {
-        "trace": solution.trace,
+    gram = solution.gram[np.ix_(distinct, distinct)] * unit
+    # Short of the optimum, the axes that it does not use are not quite empty.
+    noise = unit * max(1e-3, 10 * solution.constraint_violation)
+    values, embedding = principal_coordinates(gram, n_components, noise)
+    diagnostics: dict[str, Array | float] = {
+        "trace": float(gram.trace()),
         "duality_gap": solution.duality_gap,
         "constraint_violation": solution.constraint_violation,
         "n_iterations": solution.n_iterations,
@@ -74,7 +71,7 @@ def solve_in_subspace(
             f"MVU's approximate solver, used here for {geometry.n_samples:,} samples, cannot keep exact edge lengths. "
             f"Leave out {spelling().setting('allow_shrink', False)}, or set {spelling().setting('solver', 'exact')}."
         )
-    graph = _graph(geometry, n_neighbors, cut_shortcuts)
+    graph = path_graph(geometry, n_neighbors, 0, cut_shortcuts)
     features = landmark_geodesics(geometry, n_neighbors, 0, n_components + SPARE_AXES, cut_shortcuts)[2]
     coordinates, diagnostics = unfold_many(graph, smooth_basis(graph, features), n_components)
     values, embedding = principal_axes(coordinates, n_components)
@@ -89,13 +86,9 @@ def extend(geometry: Geometry, query: Query, fit: Fit) -> Array:
     return place_by_reconstruction(geometry, query, fit.embedding, cast(int, fit.params["n_neighbors"]))
 
 
-def _graph(geometry: BaseGeometry, n_neighbors: int, cut_shortcuts: bool) -> Graph:
-    return graph_without_shortcuts(geometry, n_neighbors) if cut_shortcuts else undirected_graph(geometry, n_neighbors)
-
-
-def _has_shortcuts(geometry: BaseGeometry, params: Params) -> bool:
-    # The search needs paths between most pairs, and a surface of more samples is too dense for shortcuts.
-    return geometry.n_samples <= EXACT_UP_TO and bool(shortcuts(geometry, cast(int, params["n_neighbors"])).any())
+def _exact_is_practical(n_samples: int, n_genes: int, n_neighbors: int) -> bool:
+    is_wide = n_samples <= min(n_genes, 2000)
+    return n_samples * n_neighbors <= (_EXACT_EDGES_IF_WIDE if is_wide else _EXACT_EDGES)
 
 
 def _needs_to_shrink(geometry: BaseGeometry, params: Params) -> bool:
@@ -126,15 +119,7 @@ METHOD = Method(
             "with the approximate solver.",
             automatic=_needs_to_shrink,
         ),
-        Parameter(
-            "cut_shortcuts",
-            bool,
-            None,
-            "Leave out edges that jump across a fold of a surface. By default only if the number of neighbours is "
-            "not given.",
-            automatic=_has_shortcuts,
-            off_if_given="n_neighbors",
-        ),
+        CUT_SHORTCUTS,
     ),
     diagnostics={
         "trace": "The maximised sum of squared distances from the centre.",
@@ -143,8 +128,6 @@ METHOD = Method(
         "n_iterations": "Iterations of the solver.",
         **COMPONENT_SIZES,
     },
-    approximation=Approximation(
-        "subspace", solve_in_subspace, lambda n_samples, n_genes, k: n_samples * k <= _EXACT_EDGES
-    ),
+    approximation=Approximation("subspace", solve_in_subspace, _exact_is_practical),
     position=8,
 )

@@ -19,21 +19,11 @@ from scipy.linalg import blas, lapack
 
 from pymdr._support.progress import bar
 from pymdr.core import Array
+from pymdr.reducers.mvu.program import TOLERANCE, Program, Unfolding
 
-TOLERANCE = 1e-6
 _MAX_ITERATIONS = 100
 _PATIENCE = 8  # iterations without a better point before giving up
 _SCHUR_ROWS = 32  # rows gathered at a time; they stay in cache
-
-
-@dataclass(frozen=True)
-class Unfolding:
-    gram: Array  # centred
-    trace: float
-    duality_gap: float  # relative to the trace
-    constraint_violation: float  # the worst edge's, relative to its squared length
-    n_iterations: int
-    noise: float  # an interior point has full rank; eigenvalues below this are not the optimum's
 
 
 @dataclass(frozen=True)
@@ -75,19 +65,16 @@ class _Constraints(ABC):
 class _Edges(_Constraints):
     """Each a_e has the entries +1 and −1 at an edge's ends."""
 
-    def __init__(self, heads: Array, tails: Array, n: int) -> None:
-        self.heads, self.tails, self.n = heads, tails, n
-        self._schur = np.zeros((len(heads),) * 2)
+    def __init__(self, program: Program) -> None:
+        self._program, self.heads, self.tails = program, program.heads, program.tails
+        self._schur = np.zeros((len(self.heads),) * 2)
 
     def measure(self, matrix: Array) -> Array:
         full, i, j = _with_origin(matrix), self.heads, self.tails
         return full[i, i] + full[j, j] - full[i, j] - full[j, i]
 
     def laplacian(self, weights: Array) -> Array:
-        full = np.zeros((self.n, self.n))
-        full[self.heads, self.tails] = full[self.tails, self.heads] = -weights
-        np.fill_diagonal(full, -full.sum(axis=1))
-        return full[1:, 1:]
+        return self._program.laplacian(weights)[1:, 1:]
 
     def schur(self, X: Array, Z_inverse: Array) -> Array:
         i, j = self.heads, self.tails
@@ -118,23 +105,24 @@ class _Directions(_Constraints):
         return left * right
 
 
-def unfold(sq_distances: Array, heads: Array, tails: Array, weights: Array, allow_shrink: bool) -> Unfolding:
-    """Maximise the variance of distinct samples with the given multiplicities, keeping the edges' lengths."""
-    n = len(weights)
-    unit = np.median(sq_distances[heads, tails])
-    sq = sq_distances / unit
-    edges, b = _Edges(heads, tails, n), sq[heads, tails]
+def memory_needed(program: Program) -> int:
+    """In doubles."""
+    n, m = len(program.weights), len(program.heads)
+    return m**2 + 6 * m * n + 25 * n**2
+
+
+def unfold(program: Program) -> Unfolding:
+    edges, b, weights, allow_shrink = _Edges(program), program.sq_lengths, program.weights, program.allow_shrink
     C = (np.diag(weights) - np.outer(weights, weights) / weights.sum())[1:, 1:]
-    point = _start(edges, sq, b, C, allow_shrink)
+    point = _start(edges, program.sq_distances, b, C, allow_shrink)
 
     best, best_error, best_iteration = _solve(edges, point, b, C, allow_shrink, weights.sum())
 
-    gram = _with_origin(best.X) * unit
+    gram = _with_origin(best.X)
     shares = weights / weights.sum()
     pull = gram @ shares
     gram += shares @ pull - np.add.outer(pull, pull)
-    noise = float(unit * max(1e-3, 10 * best_error[1]))
-    return Unfolding(gram, float(weights @ gram.diagonal()), *best_error, best_iteration, noise)
+    return Unfolding(gram, *best_error, best_iteration)
 
 
 def unfold_in_subspace(differences: Array, b: Array) -> Array:

@@ -1,0 +1,28 @@
+"""Choosing between the two exact solvers. Both certify their result by a duality gap."""
+
+from pymdr._support.memory import free_bytes, require_memory
+from pymdr._support.spelling import spelling
+from pymdr.reducers.mvu import interior_point
+from pymdr.reducers.mvu.program import TOLERANCE, Program, Unfolding
+
+_SMALL = 1500  # edges + 3·samples; up to here the interior-point method is as fast, and needs no compiling
+_LOW_RANK_MATRICES = 10  # n x n, held at once
+
+
+def unfold(program: Program) -> Unfolding:
+    """The low-rank solver goes first. Where a nearly rigid graph stalls it, the interior-point method takes over."""
+    n, m = len(program.weights), len(program.heads)
+    task = f"MVU with {n:,} samples and {m:,} edges"
+    advice = f"{spelling().setting('solver', 'approximate')} needs far less."
+    first = None
+    if m + 3 * n > _SMALL:
+        from pymdr.reducers.mvu import low_rank  # here, for the start-up time: it loads numba
+
+        require_memory(_LOW_RANK_MATRICES * n**2, task, advice)
+        first = low_rank.unfold(program)
+    needed = interior_point.memory_needed(program)
+    if first is not None and (first.error <= TOLERANCE or 8 * needed > free_bytes()):
+        return first
+    require_memory(needed, task, advice)
+    second = interior_point.unfold(program)
+    return first if first is not None and first.error < second.error else second

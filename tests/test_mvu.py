@@ -1,0 +1,105 @@
+"""MVU's low-rank solver, against the interior-point method and closed forms."""
+
+import numpy as np
+import pytest
+from helpers import assert_close
+from scipy.spatial.distance import pdist, squareform
+
+import pymdr
+from pymdr.core.geometry import Geometry
+from pymdr.core.graph import undirected_graph
+from pymdr.reducers.mvu import exact, interior_point, low_rank, preconditioners
+from pymdr.reducers.mvu.program import Program
+
+
+def wide(n, p=1000, seed=0):
+    """Six factors of falling strength, and noise."""
+    rng = np.random.default_rng(seed)
+    return rng.normal(size=(n, 6)) / np.arange(1, 7) @ rng.normal(size=(6, p)) + rng.normal(size=(n, p))
+
+
+def program(X, k, allow_shrink=False, weights=None):
+    sq = squareform(pdist(X, "sqeuclidean"))
+    graph = undirected_graph(Geometry(sq), k)
+    weights = np.ones(len(X)) if weights is None else weights
+    return Program(sq / np.median(graph.sq_lengths), graph.heads, graph.tails, weights, allow_shrink)
+
+
+@pytest.fixture(autouse=True)
+def patience(monkeypatch):
+    """Problems this small would go to the interior-point method, which sets the budget."""
+    monkeypatch.setattr(low_rank, "_STEPS_PER_EDGE", 30)
+
+
+def trace(problem, result):
+    return problem.weights @ result.gram.diagonal()
+
+
+def assert_solves(problem):
+    ours, theirs = low_rank.unfold(problem), interior_point.unfold(problem)
+    assert ours.error <= 1e-6 and trace(problem, ours) == pytest.approx(trace(problem, theirs), rel=2e-6)
+    assert_close(ours.gram, theirs.gram, 2e-3)
+    K, i, j = ours.gram, problem.heads, problem.tails
+    excess = (K[i, i] + K[j, j] - 2 * K[i, j]) / problem.sq_lengths - 1
+    assert excess.max() <= 1e-6 and (problem.allow_shrink or excess.min() >= -1e-6)
+
+
+@pytest.mark.parametrize("allow_shrink", [False, True])
+@pytest.mark.parametrize("seed", [0, 1, 3])
+def test_both_solvers_find_one_optimum(seed, allow_shrink):
+    copies = np.random.default_rng(seed).integers(1, seed + 2, 90).astype(float)
+    assert_solves(program(wide(90, seed=seed), 6 + seed, allow_shrink, copies))
+
+
+def test_a_surface_is_solved_with_the_banded_hessian(monkeypatch):
+    monkeypatch.setattr(preconditioners.AveragedHessian, "solve", None)
+    assert_solves(program(pymdr.datasets.swiss_roll(200, height=5).X, 8, allow_shrink=True))
+
+
+def test_a_ring_opens_into_a_regular_polygon():
+    n = 150
+    ring = np.arange(n)
+    sq = squareform(pdist(np.random.default_rng(0).normal(size=(n, 400)), "sqeuclidean")) / 800
+    heads, tails = np.sort([ring, np.roll(ring, 1)], axis=0)
+    sq[heads, tails] = sq[tails, heads] = 1
+    problem = Program(sq, heads, tails, np.ones(n), False)
+    assert trace(problem, low_rank.unfold(problem)) == pytest.approx(n / (2 * np.sin(np.pi / n)) ** 2, rel=1e-6)
+
+
+def test_the_rank_grows_as_far_as_needed(monkeypatch):
+    monkeypatch.setattr(low_rank, "_first_rank", lambda program: 4)
+    problem = program(wide(90), 9)
+    assert np.linalg.matrix_rank(interior_point.unfold(problem).gram, 1e-2) > 10
+    assert_solves(problem)
+
+
+def test_the_certificate_bounds_an_unfinished_result(monkeypatch):
+    monkeypatch.setattr(low_rank, "_STEPS_PER_EDGE", 0.3)
+    problem = program(wide(90), 8)
+    early, optimum = low_rank.unfold(problem), trace(problem, interior_point.unfold(problem))
+    assert 1e-5 < early.duality_gap < 0.5 and optimum <= trace(problem, early) * (1 + early.duality_gap)
+
+
+@pytest.mark.filterwarnings("ignore::pymdr.errors.DisconnectedGraphWarning")
+@pytest.mark.parametrize("kind", ["copies", "far groups", "outlier"])
+def test_awkward_data_give_the_interior_point_picture(kind, monkeypatch):
+    X = wide(60, 200)
+    if kind == "copies":
+        X[:6] = X[0]
+    elif kind == "far groups":
+        X[::2] += 1000
+    else:
+        X[3] *= 1000
+    expected = pymdr.MVU(1, 6).fit(X)
+    monkeypatch.setattr(exact, "_SMALL", 0)
+    fitted = pymdr.MVU(1, 6).fit(X)
+    assert fitted.trace_ == pytest.approx(expected.trace_, rel=2e-6)
+    assert_close(fitted.embedding_, expected.embedding_, 1e-3)
+
+
+def test_a_large_input_needs_no_interior_point_and_no_order_of_rows(monkeypatch):
+    monkeypatch.setattr(interior_point, "unfold", None)
+    X, order = wide(160), np.random.default_rng(0).permutation(160)
+    Y = pymdr.MVU(n_neighbors=10).fit_transform(X)
+    assert (pymdr.MVU(n_neighbors=10).fit_transform(X) == Y).all()
+    assert_close(pymdr.MVU(n_neighbors=10).fit_transform(X[order] + 1e6), Y[order], 5e-5)  # a nearly flat optimum

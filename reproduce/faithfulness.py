@@ -30,7 +30,7 @@ def logged(path: Path, floor: float) -> np.ndarray:
 
 
 def trajectory() -> tuple[np.ndarray, np.ndarray]:
-    """1,000 cells along a path on which 50 noisy genes rise and fall in turn; three in four are early. And the times."""
+    """1,000 cells along a path on which 50 noisy genes rise and fall in turn; most are early. And their times."""
     rng = np.random.default_rng(0)
     time = rng.random(1000) ** 4
     peaks = np.exp(-0.5 * (np.subtract.outer(time, np.linspace(0, 1, 50)) / 0.08) ** 2)

@@ -160,7 +160,7 @@ def axis_genes(x: RValue, embedding: RValue, n_genes: int, assay: str | None) ->
     from pymdr.r.api.annotated import given_embedding, source_assay, working_anndata
 
     if embedding.type == "character":
-        key = embedding.simple()
+        key = embedding.data[0]
         adata = working_anndata(x, source_assay(x, key) if assay is None else assay, "x", [key])
     else:
         key, adata = "given", working_anndata(x, assay, "x")

@@ -105,11 +105,13 @@ def test_sparse_input_is_never_dense_as_a_whole():
     X = sparse.random_array((100, 200_000), density=0.01, format="csr", random_state=0)
     adata = AnnData(X)
     tracemalloc.start()
-    pymdr.tl.pca(adata)  # tl.embed would store 50 axes for scanpy, whose loadings are half as large as X
+    pymdr.tl.pca(adata)
     pymdr.tl.isomap(adata)
     peak = tracemalloc.get_traced_memory()[1]
+    pymdr.tl.embed(adata, "pca")  # it stores 50 axes for scanpy, whose loadings alone are half as large as X
+    peak_with_loadings = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 0.35 * 8 * np.prod(X.shape)
+    assert peak < 0.35 * 8 * np.prod(X.shape) and peak_with_loadings < 0.85 * 8 * np.prod(X.shape)
 
 
 @quiet

@@ -74,7 +74,6 @@ def test_tsne_of_many_samples_keeps_neighbours_and_the_large_scale(monkeypatch):
     rough, peer = embedded("tsne", X, solver="approximate"), manifold.TSNE(random_state=0).fit_transform(X)
     assert rnx_auc(X, rough) > 0.9 * rnx_auc(X, peer) and (rough[5] == rough[9]).all()
     assert stats.spearmanr(pdist(rough), pdist(X))[0] > 0.5
-    print("XX", rnx_auc(X, rough), rnx_auc(X, peer), [stats.spearmanr(pdist(y), pdist(X))[0] for y in (rough, peer)])
     assert (embedded("tsne", X, solver="approximate") == rough).all()
 
 

@@ -79,6 +79,6 @@ def stratified_subsample(codes: Array, size: int, rng: np.random.Generator) -> A
 
 
 def accuracies(predicted: Array, actual: Array) -> dict[str, float]:
-    correct = predicted == actual
-    recalls = [correct[actual == code].mean() for code in np.unique(actual)]
-    return {"accuracy": float(correct.mean()), "balanced_accuracy": float(np.mean(recalls))}
+    sizes, correct = np.bincount(actual), np.bincount(actual, predicted == actual)
+    recalls = correct[sizes > 0] / sizes[sizes > 0]
+    return {"accuracy": float(correct.sum() / len(actual)), "balanced_accuracy": float(recalls.sum() / len(recalls))}

@@ -328,15 +328,16 @@ def make_folds(codes: Array, groups: Array, balanced: bool, C: float = 1.0) -> F
         # very sample that is predicted. So those who stay inherit the weight of those who leave.
         leaving = np.zeros((len(sizes), len(counts)), dtype=np.intp)
         np.add.at(leaving, (groups, codes), 1)
-        kinds, costs_of_group = np.unique(leaving, axis=0, return_inverse=True)
+        kinds: dict[tuple[int, ...], int] = {}
+        costs_of_group = np.array([kinds.setdefault(tuple(row), len(kinds)) for row in leaving.tolist()])
         weights = class_weights(codes)
-        costs = weights * counts / np.maximum(counts - kinds, 1)
+        costs = weights * counts / np.maximum(counts - np.array(list(kinds)), 1)
     pairs = class_pairs(len(counts))
     signs = (codes == pairs[:, :1]).astype(float) - (codes == pairs[:, 1:])
     bounds = np.zeros((len(costs) * len(pairs), padded(len(codes))))
     bounds[:, : len(codes)] = (C * costs[:, None, codes] * signs).reshape(len(bounds), -1)
     members, starts = np.argsort(groups, kind="stable"), np.append(0, sizes.cumsum())
-    return Folds(codes, weights[codes], members, starts, pairs, costs_of_group.ravel() * len(pairs), bounds)
+    return Folds(codes, weights[codes], members, starts, pairs, costs_of_group * len(pairs), bounds)
 
 
 def search(axes: Array, usable: Array, folds: Folds, admits: Array) -> tuple[Contests, Array]:

@@ -46,6 +46,7 @@ def _formals_of_noise() -> list[Argument]:
     value="A list of `rnx_auc`, `trustworthiness`, `continuity`, `distance_correlation` (1 is perfect for these), "
     "`residual_variance` (0 is perfect), `n_samples`, the `rnx_curve`, and `sample_quality`, each sample's own area.",
     examples=shared.SIMULATED + "qualityDR(d$data, PCA(d$data))[1:5]",
+    takes_distances=True,
 )
 def quality_dr(
     x: RValue, embedding: RValue, n_neighbors: int | None, metric: str, max_samples: int, assay: Simple

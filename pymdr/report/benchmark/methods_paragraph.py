@@ -35,7 +35,7 @@ def _embedded(result: Result) -> str:
     samples = f"{n_used:,} samples"
     if n_used < about["n_samples"]:
         samples = f"A random subsample of {n_used:,} of {about['n_samples']:,} samples"
-    own = [cited(title_of(name), name) for name in about["methods"] if name in all_methods()]
+    own = [_with_citation(name) for name in about["methods"] if name in all_methods()]
     others = [repr(name) for name in about["methods"] if name not in all_methods()]
     sizes = [str(dim) for dim in about["dims"] if dim != AUTO]
     if AUTO in about["dims"]:
@@ -45,6 +45,12 @@ def _embedded(result: Result) -> str:
         f"{about['metric'].replace('euclidean', 'Euclidean')} distances, by {listing(own)}."
     )
     return f"{sentence} The analyst's own {listing(others)} competed as well." if others else sentence
+
+
+def _with_citation(method: str) -> str:
+    if method == "tsne":
+        return f"multi-scale t-SNE {cite('tsne', 'multiscale_tsne')}"
+    return cited(title_of(method), method)
 
 
 def _scored(result: LabelledResult) -> list[str]:

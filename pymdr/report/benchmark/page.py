@@ -89,7 +89,7 @@ def _accuracy(result: BenchmarkResult) -> Section:
             "index, from classes with one centre, is not drawn."
         )
         blocks.append(Chart("Davies-Bouldin index", figures.draw_davies_bouldin(_figure(), result), note))
-    return Section("Accuracy on test samples", blocks)
+    return Section("Scores on test samples", blocks)
 
 
 def _regression(result: RegressionResult) -> Section:

@@ -99,7 +99,7 @@ _REFERENCES = {
     "span": (
         "Chapelle et al. 2002",
         "Chapelle O, Vapnik V, Bousquet O, Mukherjee S (2002). Choosing multiple parameters for support vector "
-        "machines. Machine Learning 46:131-159.",
+        "machines. Machine Learning 46:131–159.",
     ),
     "elm": (
         "Huang et al. 2006",

@@ -12,7 +12,7 @@ from pymdr.benchmark.candidates import embed_grid
 from pymdr.benchmark.settings import check_settings
 from pymdr.core.geometry import Geometry
 from pymdr.core.samples import Samples
-from pymdr.scoring.svm import gaussian_kernel, leave_out_predictions
+from pymdr.scoring.svm import leave_out_predictions, make_folds
 
 SAMPLED_CELLS = 200
 
@@ -25,7 +25,7 @@ def leave_one_out(X: np.ndarray, y: np.ndarray, dim: int) -> None:
     Y = pymdr.Isomap(dim).fit_transform(X)
 
     def by_pymdr() -> np.ndarray:
-        return leave_out_predictions(gaussian_kernel(Y.T.copy(), np.empty((len(y),) * 2)), y, np.arange(len(y)))
+        return leave_out_predictions(Y, make_folds(y, np.arange(len(y)), balanced=False))
 
     agreement = np.mean(by_pymdr() == by_scikit_learn(Y, y))
     ours, theirs = in_turns(by_pymdr, lambda: by_scikit_learn(Y, y), repeats=5)
@@ -41,8 +41,9 @@ def whole_benchmark(path: str) -> None:
     result, y = pymdr.tl.stored_benchmark(adata), adata.obs["class"].to_numpy()
     settings = check_settings(None, (2, 3, "auto"), "nested", None, adata.n_obs)
     geometry = Geometry(Samples(adata.X))
-    embeddings = [c.embedding for name in settings.methods for c in embed_grid(name, geometry, settings)]
-    cells = [(Y[:, :dim], ~test) for Y in embeddings for dim in range(2, Y.shape[1] + 1) for test in result.is_test]
+    candidates = [candidate for name in settings.methods for candidate in embed_grid(name, geometry, settings)]
+    embeddings = [c.embedding[:, :dim] for c in candidates for dim in settings.searched_dims if c.serves(dim)]
+    cells = [(Y, ~test) for Y in embeddings for test in result.is_test]
     sample = [cells[i] for i in np.random.default_rng(0).choice(len(cells), SAMPLED_CELLS)]
     theirs = seconds(lambda: [by_scikit_learn(Y[rows], y[rows]) for Y, rows in sample], 1) * len(cells) / len(sample)
     print(

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -215,8 +216,10 @@ def test_a_collapsed_axis_is_never_scored():
     assert "collapsed" in benchmark(adata, methods="diffusion_map").scores["error"][0]
 
 
-def test_the_number_of_processes_does_not_matter():
-    one, two = (benchmark(classes(shift=0.5), methods=["lle", "mvu"], n_jobs=n) for n in (1, 2))
+@pytest.mark.parametrize("protocol", ["nested", "inductive"])  # in threads, and in processes
+def test_the_number_of_processes_does_not_matter(protocol):
+    options = {"methods": ["lle", "mvu"], "protocol": protocol, "n_splits": 3}
+    one, two = (benchmark(classes(shift=0.5), n_jobs=n, **options) for n in (1, 2))
     pd.testing.assert_frame_equal(one.scores, two.scores, check_exact=True)
 
 
@@ -229,6 +232,16 @@ def test_the_result_comes_back_from_h5ad(methods, tmp_path):
     restored = pymdr.tl.stored_benchmark(pymdr.read(tmp_path / "result.h5ad"))
     pd.testing.assert_frame_equal(restored.scores, result.scores)
     assert restored.report(tmp_path / "a.html").read_bytes() == result.report(tmp_path / "b.html").read_bytes()
+
+
+@pytest.mark.parametrize("name", ["format_1.h5ad", "format_1_from_r.h5ad"])
+def test_a_result_of_format_1_reports_without_what_it_lacks(name):
+    result = pymdr.tl.stored_benchmark(pymdr.read(Path(__file__).parent / "data" / name))
+    page = result.page()
+    assert page.answer == result.verdict() and "weighted" not in page.methods and "PERMANOVA" not in page.methods
+    assert {section.title for section in page.sections}.isdisjoint({"Which classes are confused", "Flagged samples"})
+    with pytest.raises(ValueError, match="Run the benchmark again"):
+        result.confusion()
 
 
 def test_intervals_are_nadeau_and_bengios_but_never_of_zero_width():

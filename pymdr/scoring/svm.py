@@ -31,9 +31,11 @@ _LN_2 = np.float32(np.log(2))
 RESIDUAL, RISE, FALL = range(3)
 _BLOCKED = np.float32(-1e30)
 _ZERO = np.float32(0)
+_LOWEST_KEY = np.int32(np.iinfo(np.int32).min)
 
-_inner = compiled(error_model="numpy", fastmath={"contract"}, no_cpython_wrapper=True, no_cfunc_wrapper=True)
-_outer = compiled(error_model="numpy", fastmath={"contract"}, no_cfunc_wrapper=True)
+# None of these allocates, so they do without numba's reference counts and unused wrappers, which are slow to compile.
+_LEAN = {"error_model": "numpy", "fastmath": {"contract"}, "_nrt": False, "no_cfunc_wrapper": True}
+_outer, _inner = compiled(**_LEAN), compiled(**_LEAN, no_cpython_wrapper=True)
 
 
 @_inner
@@ -44,22 +46,22 @@ def _key(value: float) -> np.int32:
 
 
 @_inner
-def _largest(values: Array, row: int | np.intp, state: Array, allowed: int | np.intp) -> int:
+def _largest(values: Array, row: int | np.intp, state: Array, allowed: int | np.intp) -> np.intp:
     """Where a row of `values` is largest, among the samples that the row `allowed` of `state` does not block.
 
     Constants come as `np.intp`, or numba would compile this once for each.
     """
-    n, top = state.shape[1], _key(-np.inf)
+    n, top = state.shape[1], _LOWEST_KEY
     for t in range(n):
         top = max(top, _key(values[row, t] + state[allowed, t]))
     first = np.int32(n)
     for t in range(n):
         first = min(first, np.int32(t if _key(values[row, t] + state[allowed, t]) == top else n))
-    return int(first)
+    return np.intp(first)
 
 
 @_inner
-def _set(bounds: Array, beta: Array, state: Array, i: int, value: float) -> None:
+def _set(bounds: Array, beta: Array, state: Array, i: np.intp, value: float) -> None:
     low, high = min(bounds[i], 0.0), max(bounds[i], 0.0)
     may_rise, may_fall = value < high - _AT_BOUND, value > low + _AT_BOUND
     if may_rise and may_fall:
@@ -97,7 +99,7 @@ def smo(K: Array, bounds: Array, beta: Array, state: Array, tolerance: float) ->
         i = _largest(state, np.intp(RESIDUAL), state, np.intp(RISE))
         top, own = state[RESIDUAL, i], K[i, i]
         # The partner with the largest gain. Its index rides in the gain's last bits, which may as well be wrong.
-        widest = best = _key(-np.inf)
+        widest = best = _LOWEST_KEY
         for t in range(n):
             slope = top - state[RESIDUAL, t] + state[FALL, t]
             widest = max(widest, _key(slope))
@@ -107,7 +109,7 @@ def smo(K: Array, bounds: Array, beta: Array, state: Array, tolerance: float) ->
         gap = np.int32(widest ^ ((widest >> 31) & 0x7FFFFFFF)).view(np.float32)
         if gap < tolerance or state[RISE, i] != 0:
             break
-        j = int(best & index_bits)
+        j = np.intp(best & index_bits)
         curvature = max(own + K[j, j] - 2.0 * K[i, j], 1e-12)
         room = min(max(bounds[i], 0.0) - beta[i], beta[j] - min(bounds[j], 0.0))
         step = min((top - state[RESIDUAL, j]) / curvature, room)

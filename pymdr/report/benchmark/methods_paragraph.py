@@ -4,9 +4,9 @@ from pymdr.benchmark.options import AUTO
 from pymdr.benchmark.result import BenchmarkResult, LabelledResult, Result
 from pymdr.reducers import all_methods
 from pymdr.report.benchmark.caveats import listing
-from pymdr.report.benchmark.titles import title_of
 from pymdr.report.exploration.sections import checks_method
-from pymdr.report.viewer import cite, cited, software_sentence
+from pymdr.report.methods_text import cited_method, values_sentences
+from pymdr.report.viewer import cite, software_sentence
 
 _FITTED_ON = {
     "nested": "All samples were embedded without their labels, and parameters were chosen on each training part",
@@ -17,10 +17,7 @@ _FITTED_ON = {
 
 def methods_paragraph(result: Result) -> str:
     about = result.about
-    sentences = [*about.get("preparation", [])]
-    if about["preprocessing"] and not sentences:
-        sentences.append(f"The values were preprocessed by {'; '.join(about['preprocessing'])}.")
-    sentences.append(_embedded(result))
+    sentences = [*values_sentences(about), _embedded(result)]
     if isinstance(result, LabelledResult):
         sentences += [*_scored(result), *_tested(result)]
     else:
@@ -35,7 +32,7 @@ def _embedded(result: Result) -> str:
     samples = f"{n_used:,} samples"
     if n_used < about["n_samples"]:
         samples = f"A random subsample of {n_used:,} of {about['n_samples']:,} samples"
-    own = [_with_citation(name) for name in about["methods"] if name in all_methods()]
+    own = [cited_method(name) for name in about["methods"] if name in all_methods()]
     others = [repr(name) for name in about["methods"] if name not in all_methods()]
     sizes = [str(dim) for dim in about["dims"] if dim != AUTO]
     if AUTO in about["dims"]:
@@ -45,12 +42,6 @@ def _embedded(result: Result) -> str:
         f"{about['metric'].replace('euclidean', 'Euclidean')} distances, by {listing(own)}."
     )
     return f"{sentence} The analyst's own {listing(others)} competed as well." if others else sentence
-
-
-def _with_citation(method: str) -> str:
-    if method == "tsne":
-        return f"multi-scale t-SNE {cite('tsne', 'multiscale_tsne')}"
-    return cited(title_of(method), method)
 
 
 def _scored(result: LabelledResult) -> list[str]:

@@ -9,9 +9,10 @@ from pymdr.benchmark.tables import BASELINES
 from pymdr.files import StrPath
 from pymdr.report.benchmark.caveats import listing
 from pymdr.report.benchmark.titles import dim_title, title_of
+from pymdr.report.methods_text import cited_method
 from pymdr.report.study.figures import draw_comparison, draw_noise, draw_simulation
 from pymdr.report.study.verdict import scored_reducers, verdict
-from pymdr.report.viewer import Block, Chart, Column, Page, Section, Table, cite, cited, p_value, software_sentence
+from pymdr.report.viewer import Block, Chart, Column, Page, Section, Table, cite, p_value, software_sentence
 from pymdr.store.entries import library_versions
 
 TABLES = ("benchmarks", "comparison", "noise", "simulation", "simulation_noise")
@@ -107,7 +108,7 @@ def _methods(tables: dict[str, pd.DataFrame]) -> list[str]:
     names = dict.fromkeys(name for table in tables.values() for name in table["method"] if name not in BASELINES)
     protocols = [repr(name) for name in dict.fromkeys(p for table in tables.values() for p in table["protocol"])]
     sentences = [
-        f"The embeddings of {listing([cited(title_of(name), name) for name in names])} were scored by the accuracy "
+        f"The embeddings of {listing([cited_method(name) for name in names])} were scored by the accuracy "
         f"of a Gaussian support vector machine {cite('bartenhagen')}, with the protocol set to {listing(protocols)}."
     ]
     if "comparison" in tables:

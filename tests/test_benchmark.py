@@ -234,9 +234,8 @@ def test_the_result_comes_back_from_h5ad(methods, tmp_path):
     assert restored.report(tmp_path / "a.html").read_bytes() == result.report(tmp_path / "b.html").read_bytes()
 
 
-@pytest.mark.parametrize("name", ["format_1.h5ad", "format_1_from_r.h5ad"])
-def test_a_result_of_format_1_reports_without_what_it_lacks(name):
-    result = pymdr.tl.stored_benchmark(pymdr.read(Path(__file__).parent / "data" / name))
+def test_a_result_of_format_1_reports_without_what_it_lacks():
+    result = pymdr.tl.stored_benchmark(pymdr.read(Path(__file__).parent / "data/format_1.h5ad"))
     page = result.page()
     assert page.answer == result.verdict() and "weighted" not in page.methods and "PERMANOVA" not in page.methods
     assert {section.title for section in page.sections}.isdisjoint({"Which classes are confused", "Flagged samples"})

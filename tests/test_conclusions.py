@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from anndata import AnnData
 from helpers import QUICK, classes, shared, wide
+from sklearn.decomposition import PCA
 from sklearn.metrics import balanced_accuracy_score
 from sklearn.svm import SVC
 
@@ -233,7 +234,17 @@ def test_the_most_faithful_picture_is_named_with_the_samples_that_it_misplaces()
     adata.obsm["X_moved"][far] *= -1
     result = benchmark(adata, None, "isomap_mod", embeddings="X_moved")
     assert result.verdict()[1] == f"X_moved in 2-D misplaces one sample, so read nothing into where it draws {far}."
+    assert list(result.page().blocks[0].marked) == [far]
     assert "PCA in 2-D misplaces no sample" in repr(benchmark(adata, None))
+
+
+def test_the_pictures_have_their_shares_of_variance_and_their_genes():
+    adata = classes()
+    pictures = benchmark(adata, mask_var=np.arange(40) > 4).page().blocks[0]
+    shares = PCA(2).fit(adata.X[:, 5:]).explained_variance_ratio_
+    assert pictures.pictures[0].axis_titles == [f"PC 1 ({shares[0]:.0%})", f"PC 2 ({shares[1]:.0%})"]
+    assert pictures.genes.shape[1] >= 8
+    np.testing.assert_allclose(pictures.genes, adata[:, list(pictures.genes)].X, rtol=1e-6)
 
 
 def test_the_noise_report_keeps_the_caveats():

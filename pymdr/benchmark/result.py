@@ -87,7 +87,7 @@ class Result(ABC):
         table = self.samples[["name"]].assign(quality=picture.sample_quality)
         return table[picture.is_misplaced].sort_values("quality", kind="stable")
 
-    def cell(self, method: str | None, dim: Dim) -> Cell:
+    def cell(self, method: str | None = None, dim: Dim = 2) -> Cell:
         """The method and dimension that are meant: without a method, the recommended ones."""
         if method is not None:
             return method, "all" if method == NO_REDUCTION else dim
@@ -325,3 +325,9 @@ class QualityResult(Result):
         """The most faithful picture in the first of the dimensions that were asked for."""
         scored = self.summary().dropna(subset="rnx_auc")
         return None if scored.empty else (scored["method"].iloc[0], scored["dim"].iloc[0])
+
+    @property
+    def has_faithful_picture(self) -> bool:
+        """Whether the recommended embedding can be drawn, and the data have something to show."""
+        is_picture = self.recommended is not None and self.recommended[1] in PICTURE_DIMS
+        return is_picture and not self.about.get("looks_like_noise")

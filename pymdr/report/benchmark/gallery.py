@@ -3,7 +3,7 @@
 import pandas as pd
 
 from pymdr.benchmark.pictures import Picture
-from pymdr.benchmark.result import BenchmarkResult, LabelledResult, Result
+from pymdr.benchmark.result import BenchmarkResult, LabelledResult, QualityResult, Result
 from pymdr.report import viewer
 from pymdr.report.benchmark.caveats import REMOTE
 from pymdr.report.benchmark.ranking_sentences import SCALES
@@ -38,11 +38,12 @@ def _how_to_read(result: Result) -> str:
             "Each point is a sample, and the most faithful picture comes first. Its score says how well samples keep "
             "their true neighbours, from 0 (a random picture) to 1. A dark sample is drawn among the wrong ones."
         )
+    score = "balanced accuracy" if isinstance(result, BenchmarkResult) else "R²"
     note = (
         "Each point is a sample. The plainest of the best pictures comes first, and the rest follow by score "
-        f"({SCALES[result.MEASURE].name} on test samples, with its 95% interval). The labels had a say in each "
+        f"({score} on test samples, with its 95% interval). The labels had a say in each "
         "picture's parameters, so believe the score before the eye."
-    ).replace("(Balanced", "(balanced")
+    )
     if result.about["select"]:
         note += " The genes are those that the first split's training samples chose; only the others are a fair test."
     return note
@@ -67,11 +68,22 @@ def _shown(picture: Picture, summary: pd.DataFrame, result: Result) -> viewer.Pi
         title=title_of(picture.method),
         coordinates=picture.embedding,
         caption=caption,
+        axis_titles=_axis_titles(picture, result),
         notes=[note for note in notes if note],
         values={_KEPT: picture.sample_quality, "Misplaced": picture.is_misplaced},
         axis_genes=lines,
         only_in=picture.dim,
     )
+
+
+def _axis_titles(picture: Picture, result: Result) -> list[str]:
+    numbers, about = range(1, picture.dim + 1), result.about
+    if picture.method != "pca":
+        return [f"{title_of(picture.method)} {number}" for number in numbers]
+    is_of_all_values = len(result.samples) == about["n_samples"] and not about["select"] and about["scale"] != ""
+    if result.checks is None or not is_of_all_values:  # the checks' shares would not be this picture's
+        return [f"PC {number}" for number in numbers]
+    return [f"PC {number} ({share:.0%})" for number, share in zip(numbers, result.checks.variance_ratio, strict=False)]
 
 
 def _columns(result: Result) -> pd.DataFrame:
@@ -94,4 +106,7 @@ def _marked(result: Result) -> dict[int, str]:
     if result.checks is None:
         return dict.fromkeys(result.samples.index[result.samples["remoteness"] > REMOTE].tolist(), "outlier")
     kinds = marked_samples(result.checks)
-    return {place: kinds[row] for place, row in enumerate(result.samples["row"]) if row in kinds}
+    flagged = {place: kinds[row] for place, row in enumerate(result.samples["row"]) if row in kinds}
+    if not isinstance(result, QualityResult) or not result.has_faithful_picture:
+        return flagged
+    return dict.fromkeys(result.misplaced().index.tolist(), "misplaced in the first picture") | flagged

@@ -3,7 +3,7 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from pymdr.benchmark.result import BenchmarkResult, LabelledResult, RegressionResult, Result
+from pymdr.benchmark.result import BenchmarkResult, LabelledResult, QualityResult, RegressionResult, Result
 from pymdr.benchmark.tables import BASELINES, parameter_columns
 from pymdr.report.benchmark import figures
 from pymdr.report.benchmark.gallery import pictures_section
@@ -29,7 +29,7 @@ def benchmark_page(result: Result, verdict: list[str]) -> Page:
         sections += [*_confusion(result), _accuracy(result), _ranking(result)]
     elif isinstance(result, RegressionResult):
         sections += [_regression(result), _ranking(result)]
-    else:
+    elif isinstance(result, QualityResult):
         sections += [*_misplaced(result), _faithfulness(result)]
     if result.checks is not None:
         sections += sample_sections(result.checks)
@@ -58,7 +58,7 @@ def _confusion(result: BenchmarkResult) -> list[Section]:
     ]
     blocks: list[Block] = [Table("Confusion table", shares.add_prefix("taken for ").reset_index(), columns)]
     if missed.empty:
-        blocks.append(Paragraph("No sample was missed in nine of ten tests. It takes three tests of a sample to tell."))
+        blocks.append(Paragraph("No sample that was tested three times or more is nearly always missed."))
     else:
         columns = [
             _SAMPLE,
@@ -139,13 +139,13 @@ def _ranking(result: LabelledResult) -> Section:
     return Section("Ranking", [Table("Ranking", table, shown, muted=summary["method"].isin(BASELINES).tolist())], note)
 
 
-def _misplaced(result: Result) -> list[Section]:
-    if result.recommended is None or result.recommended[1] not in (2, 3) or result.about.get("looks_like_noise"):
+def _misplaced(result: QualityResult) -> list[Section]:
+    if not result.has_faithful_picture:
         return []
     misplaced = result.misplaced()
     table = Table("Misplaced samples", misplaced, [_SAMPLE, Column("quality", "Neighbourhood kept", ".2f")])
     note = (
-        f"{cell_title(*result.recommended)} draws these samples among the wrong neighbours: it keeps under a quarter "
+        f"{cell_title(*result.cell())} draws these samples among the wrong neighbours: it keeps under a quarter "
         "as much of their neighbourhood as of a typical sample's. That is a fault of the picture, not of the sample."
     )
     return [Section("Misplaced samples", [table], note)] if len(misplaced) else []

@@ -5,7 +5,6 @@ import pandas as pd
 from pymdr._support.listing import listed
 from pymdr.benchmark.options import AUTO, Dim
 from pymdr.benchmark.result import QualityResult
-from pymdr.benchmark.settings import PICTURE_DIMS
 from pymdr.report.benchmark.caveats import about_samples, by_dim, caveats, listing, not_to_scale, with_changes
 from pymdr.report.benchmark.titles import cell_title, place, title_of
 
@@ -32,15 +31,15 @@ def quality_verdict(result: QualityResult) -> list[str]:
 
 
 def _misplaced(result: QualityResult) -> list[str]:
-    if result.recommended is None or result.recommended[1] not in PICTURE_DIMS:
+    if not result.has_faithful_picture:
         return []
-    names, picture = result.misplaced()["name"].tolist(), cell_title(*result.recommended)
+    names, picture = result.misplaced()["name"].tolist(), cell_title(*result.cell())
     if names:
         count = "one sample" if len(names) == 1 else f"{len(names):,} samples"
         line = f"{picture} misplaces {count}, so read nothing into where it draws {listed(names)}."
     else:
         line = f"{picture} misplaces no sample: none is drawn far worse than the rest."
-    return [line, *not_to_scale(result.recommended[0])]
+    return [line, *not_to_scale(result.cell()[0])]
 
 
 def _headline(dim: Dim, cells: pd.DataFrame) -> str:

@@ -18,11 +18,11 @@ from pymdr.reducers.tsne.all_pairs import coarse_to_fine
 _LANDMARKS = 2000
 _LANDMARKS_PER_SAMPLE = 5
 _NEIGHBORS = 64
-_STEPS = 300
+_STEPS = 250
 _STEPS_AT_ONCE = 10
 # The deviation along the first axis, about that at which t-SNE settles. From a tighter start the clusters would swell
-# and lose their arrangement; a wider one would need a finer grid of forces.
-_FIRST_SPREAD = 50.0
+# and lose their arrangement; a wider one needs a larger grid of forces, whose area sets the time.
+_FIRST_SPREAD = 35.0
 _JITTER = 0.1
 
 

@@ -1,8 +1,10 @@
 """Writing files safely, and finding those that ship with pymdr."""
 
 import errno
+import gzip
 import os
 import shutil
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -52,6 +54,17 @@ def require_writable(path: StrPath) -> None:
         raise ValueError(f"Cannot write {target}: there is no folder {target.parent}.")
     if not os.access(target.resolve().parent, os.W_OK):
         raise PermissionError(errno.EACCES, f"Cannot write {target}: its folder is read-only.")
+
+
+def is_whole_gzip(path: Path) -> bool:
+    """Whether the file has its end and the right checksum."""
+    try:
+        with gzip.open(path) as content:
+            while content.read(2**20):
+                pass
+    except (EOFError, gzip.BadGzipFile, zlib.error):
+        return False
+    return path.stat().st_size > 0
 
 
 def write_text(text: str, path: StrPath) -> None:

@@ -102,7 +102,7 @@ def test_a_run_removes_only_its_own_checkpoints(tmp_path):
     ("command", "old"),
     [
         ("simulate -o old.h5ad", "old.h5ad"),
-        ("convert golub old.h5ad", "old.h5ad"),
+        ("benchmark golub -l class -m pca --n-splits 2 -j 1 -q -o .", "scores.csv"),
     ],
 )
 def test_a_full_disk_gives_one_line_and_changes_nothing(command, old, tmp_path):

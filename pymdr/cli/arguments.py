@@ -108,6 +108,8 @@ class ShellSpelling(Spelling):
         if name in self.switches:
             return flag
         words = value if isinstance(value, list | tuple) else [value]
+        if len(words) == 1 and str(words[0]).startswith("-"):  # it would pass for a flag
+            return f"{flag}={shlex.quote(str(words[0]))}"
         return f"{flag} {shlex.join(map(str, words))}"
 
     def function(self, name: str) -> str:

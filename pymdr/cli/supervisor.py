@@ -4,6 +4,8 @@ Python acts on a signal only between two of its own steps, and a factorisation o
 length. So the command runs in a child process, and the parent, which only waits, can always end it.
 """
 
+import gc
+import math
 import os
 import signal
 import sys
@@ -24,6 +26,7 @@ class _Stopped(BaseException):
 
 
 def run_program() -> int:
+    gc.set_threshold(50_000)  # at the usual 700, importing the libraries sets off some eight full collections
     return supervised(main) if hasattr(os, "fork") else main()
 
 
@@ -90,14 +93,15 @@ def _watch(child: int) -> int:
 
 def _end(child: int) -> None:
     """Let the command remove its drafts if it can in time, and leave none of its workers."""
+    deadline = time.monotonic() + _SECONDS_TO_CLEAN_UP
     workers = _descendants(child)
     _send(signal.SIGTERM, [child])
-    deadline = time.monotonic() + _SECONDS_TO_CLEAN_UP
     with suppress(ChildProcessError):  # it had just ended
         while os.waitpid(child, os.WNOHANG)[0] == 0:
             if time.monotonic() > deadline:
                 workers += _descendants(child)
                 _send(signal.SIGKILL, [child])
+                deadline = math.inf
             time.sleep(0.01)
     _send(signal.SIGTERM, workers)
 

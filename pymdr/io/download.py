@@ -1,10 +1,8 @@
 """GEO's files, downloaded once into a cache."""
 
-import gzip
 import os
 import re
 import time
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -14,7 +12,7 @@ import requests
 from pymdr._support.caches import can_write_in, spare_cache
 from pymdr._support.progress import bar
 from pymdr.errors import DownloadError
-from pymdr.files import atomic_path
+from pymdr.files import atomic_path, is_whole_gzip
 
 _FILE_SERVER = "https://ftp.ncbi.nlm.nih.gov/geo"
 _WEB_SERVER = "https://www.ncbi.nlm.nih.gov/geo"
@@ -184,12 +182,8 @@ def _require_whole_table(draft: Path, address: str) -> None:
             f"{address} answered with a web page instead of the file. A login page of your network, or maintenance "
             "at NCBI, may be the cause."
         )
-    try:
-        with gzip.open(draft) as content:
-            while content.read(2**20):
-                pass
-    except (EOFError, gzip.BadGzipFile, zlib.error):
-        raise _TryAgain("The file arrived incomplete.") from None
+    if not is_whole_gzip(draft):
+        raise _TryAgain("The file arrived incomplete.")
 
 
 def _why_missing(accession: str, folder: str) -> str:

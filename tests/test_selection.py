@@ -1,6 +1,4 @@
-import base64
 import tracemalloc
-from io import BytesIO
 
 import numpy as np
 import pandas as pd
@@ -11,20 +9,28 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import sparse, stats
+from scipy.spatial.distance import cdist
 from sklearn.decomposition import PCA
 from sklearn.feature_selection import f_classif
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import balanced_accuracy_score
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
+from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import pymdr
-from pymdr.classifiers.holdout import hold_out_third
 from pymdr.cli import main
+from pymdr.core.samples import Samples
 from pymdr.errors import EmptySelectionError
+from pymdr.scoring.elm import responses_by_size
+from pymdr.scoring.holdout import hold_out_third, sample_weights
+from pymdr.selection import components
+from pymdr.selection.f_test import FTest
 from pymdr.selection.result import CLASSIFIERS
-from pymdr.selection.training import Training
+from pymdr.selection.rule import Rule
+from pymdr.selection.subsets import select_in_subsets
+from pymdr.selection.training import SvmProblem, Training
 from pymdr.tl.selection_report import selection_verdict
 
 
@@ -137,6 +143,65 @@ def test_class_weights_find_a_rare_class(classifier):
             training = Training(y, np.arange(len(y)), hold_out_third(y, np.random.default_rng(seed)), seed, balanced)
             means[balanced] += balanced_accuracy_score(y_test, training.predict(classifier, train, test)) / 4
     assert means[True] > max(0.68, means[False] + 0.04)  # the best possible is 0.78
+
+
+@pytest.mark.parametrize("gamma", [None, 0.5])
+@pytest.mark.parametrize("balanced", [True, False])
+def test_the_svms_are_libsvms(gamma, balanced):
+    rng, y, costs = np.random.default_rng(0), np.repeat([0, 1, 2], [30, 20, 11]), [2.0, 32.0]
+    train, test = rng.normal(size=(61, 3)) + np.eye(3)[y], rng.normal(size=(400, 3))
+    found = SvmProblem(y, balanced).predictions(cdist(np.vstack([train, test]), train, "sqeuclidean"), gamma, costs)
+    for cost, ours in zip(costs, found, strict=True):
+        theirs = SVC(C=cost, kernel="rbf" if gamma else "linear", gamma=gamma or 1)
+        assert np.mean(ours == theirs.fit(train, y, sample_weights(y, balanced)).predict(test)) > 0.99
+
+
+def test_a_weak_svm_on_weighted_classes_puts_its_border_between_them():
+    """Every coefficient is at its bound there. One that rounding leaves just inside must not set the bias."""
+    rng = np.random.default_rng(0)
+    for sizes in [(18, 7), (27, 11), (23, 9), (19, 6), (14, 11)]:
+        y = np.repeat([0, 1], sizes)
+        points = 0.05 * rng.normal(size=(len(y), 3)) + np.outer(2 * y - 1, [0.8, 0, 0])
+        sq_distances = cdist(np.vstack([points, points]), points, "sqeuclidean")
+        assert (next(SvmProblem(y, True).predictions(sq_distances, 2**-7, [0.5])) == y).all()
+
+
+@pytest.mark.parametrize("n", [12, 60])
+def test_the_elms_responses_of_every_size_are_least_squares(n):
+    fitted, targets, new = (np.random.default_rng(0).normal(size=shape) for shape in ((n, 30), (n, 3), (5, 30)))
+    expected = [new[:, :size] @ np.linalg.lstsq(fitted[:, :size], targets)[0] for size in range(1, 31)]
+    assert_close(responses_by_size(fitted, targets, new), np.array(expected))
+
+
+@pytest.mark.parametrize("standardize", [True, False])
+@pytest.mark.parametrize("form", [np.array, sparse.csr_matrix])
+def test_shared_passes_select_what_each_subset_alone_would(form, standardize):
+    adata, rng = planted((12, 9, 9), p=5000), np.random.default_rng(0)
+    X, codes, groups = adata.X + 1e4, adata.obs["class"].cat.codes.to_numpy(), np.arange(30) // 2
+    X[1:, 30], X[:, 31] = 0, 0.1  # constant in some subsets, and in all
+    samples, subsets = Samples(form(X)), [np.sort(rng.permutation(30)[:size]) for size in (20, 24, 24, 27)]
+    rule, fixed = Rule(standardize=standardize), Rule(25, standardize=standardize)
+    splits, resamples = (select_in_subsets(samples, codes, subsets, *how) for how in [(rule, groups), (fixed,)])
+    for rows, split, resample in zip(subsets, splits, resamples, strict=True):
+        alone = components.select(samples.part(rows), codes[rows], rule, groups=groups[rows])
+        assert (split.support == alone.support).all() and (split.f_support == alone.f_support).all()
+        assert (resample.support == components.select(samples.part(rows), codes[rows], fixed).support).all()
+        deviations = X[rows].std(axis=0, ddof=1) if standardize else np.ones(5000)
+        scaled = X[:, deviations > 1e-9] / deviations[deviations > 1e-9]
+        assert_close(split.sq_distances, cdist(scaled, scaled, "sqeuclidean"))
+
+
+@given(st.integers(0, 99), st.sampled_from([0.3, 0.5, 0.8, 1]), st.sampled_from([5, 50, 500]))
+def test_the_quick_count_of_significant_genes_is_the_full_one(seed, power, at_most):
+    test = FTest(np.random.default_rng(seed).beta(1, 8.5, 300) ** power, 3, 20)
+    assert test.count_significant(at_most) == min(test.n_significant, at_most)
+
+
+def test_the_numbers_do_not_depend_on_the_cores():
+    one, two = (select(planted(p=60), n_resamples=25, n_jobs=n_jobs) for n_jobs in (1, 2))
+    pd.testing.assert_frame_equal(one.var, two.var)
+    scores = [pymdr.tl.evaluate_selection(one, "class", dims=2, n_splits=11, n_jobs=n_jobs).scores for n_jobs in (1, 2)]
+    pd.testing.assert_frame_equal(*scores)
 
 
 def test_the_selector_works_in_a_grid_search_and_names_its_genes():
@@ -297,14 +362,16 @@ def test_the_command_writes_a_report_with_the_genes(tmp_path, open_page):
     assert page.inner_text("h1").startswith("20 of 200 genes") and "samples better than chance" in page.inner_text(
         "#answer"
     )
-    download = base64.b64decode(page.get_attribute("a[download]", "href").partition(",")[2])
-    assert (
-        download == (tmp_path / "genes.csv").read_bytes() and "'=1+1" in pd.read_csv(BytesIO(download))["gene"].tolist()
-    )
-    f_download = base64.b64decode(page.get_attribute("a[download^=f_test]", "href").partition(",")[2])
-    assert f_download == (tmp_path / "f_test_genes.csv").read_bytes() and len(pd.read_csv(BytesIO(f_download))) == 20
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Save Genes as CSV").click()
+    saved, genes = pd.read_csv(download.value.path()), pd.read_csv(tmp_path / "genes.csv")
+    assert saved.equals(genes[saved.columns]) and "'=1+1" in genes["gene"].tolist()
+    assert "<script>alert(1)</script>" in page.inner_text("#the-genes") and page.locator("figure.picture").count() == 1
+    assert "20 were selected" in page.inner_text("#methods") and len(pd.read_csv(tmp_path / "f_test_genes.csv")) == 20
     stored = pymdr.read(tmp_path / "result.h5ad")
     assert "better than chance" in " ".join(selection_verdict(stored))
+    assert "image/png" in pymdr.tl.stored_selection(stored)._repr_html_()
+    assert "better than chance" in pymdr.tl.stored_evaluation(stored)._repr_html_()
     assert pymdr.pl.heatmap(stored).axes[1].images[0].get_array().shape == (20, 40)
     assert pymdr.pl.loadings(stored).axes[0].lines[0].get_xdata()[0] == stored.uns["pca_selection"]["threshold"]
     assert len(pymdr.pl.coefficients(stored).axes[0].patches) == len(stored.uns["pca_selection"]["variance_ratio"])

@@ -31,7 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     options = make(AuditOptions, given_options(args, AuditOptions))
     named = as_list(options.embeddings or ())
-    with output_folder(args.output, _OUTPUTS, inputs=[args.data, getattr(args, "samples", None), *named]) as out:
+    with output_folder(args.output, _OUTPUTS, inputs=[*files.input_files(args), *named]) as out:
         adata = files.load_data(args, titled=True)
         keys = [_attach(adata, name) for name in named]
         result = call(pymdr.tl.audit, adata, replace(options, embeddings=keys or None))

@@ -5,12 +5,16 @@ from pathlib import Path
 
 import pymdr
 from pymdr._support.options import call, make
+from pymdr._support.output_folder import output_folder
 from pymdr._support.spelling import spelling
 from pymdr.cli import files
 from pymdr.cli.arguments import add_options, given_options
+from pymdr.cli.preprocessing import changes_data
 from pymdr.files import write_csv
 from pymdr.selection.options import EvaluationOptions, SelectionOptions
 from pymdr.selection.rule import Rule
+
+_OUTPUTS = ("report.html", "genes.csv", "f_test_genes.csv", "scores.csv", "result.h5ad")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -22,7 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         type=Path,
         required=True,
         metavar="DIR",
-        help="folder for report.html, genes.csv, f_test_genes.csv, scores.csv and result.h5ad",
+        help=f"folder for {', '.join(_OUTPUTS)}",
     )
     add_options(parser.add_argument_group("gene selection"), Rule)
     add_options(parser, SelectionOptions)
@@ -30,26 +34,25 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from pymdr.report.selection.page import SelectionReport  # not at the top, for the start-up time
-
-    outputs = ("result.h5ad", "genes.csv", "f_test_genes.csv", "scores.csv")
-    files.protect_inputs(args, *(args.output / name for name in outputs))
-    adata = files.load_data(args, titled=True)
     labels = files.chosen_labels(args.labels, args.classes)
-    if labels is None:
-        raise ValueError(f"Name the sample column with the classes by {spelling().option('labels')}.")
-    selecting = make(SelectionOptions, {**given_options(args, SelectionOptions), "labels": labels})
-    given = {**given_options(args, EvaluationOptions), "labels": labels}
-    evaluating = None if given.get("n_splits") == 0 else make(EvaluationOptions, given)
-    folder = files.output_folder(args.output)
+    # result.h5ad holds all that an h5ad input held, so it may take its place.
+    is_kept_whole = Path(args.data).suffix.lower() == ".h5ad" and not changes_data(args)
+    inputs = [name for name in files.input_files(args) if name != args.data or not is_kept_whole]
+    with output_folder(args.output, _OUTPUTS, inputs) as out:
+        adata = files.load_data(args, titled=True)  # first, since it lists the columns
+        if labels is None:
+            raise ValueError(f"Name the sample column with the classes by {spelling().option('labels')}.")
+        selecting = make(SelectionOptions, {**given_options(args, SelectionOptions), "labels": labels})
+        given = {**given_options(args, EvaluationOptions), "labels": labels}
+        evaluating = None if given.get("n_splits") == 0 else make(EvaluationOptions, given)
 
-    call(pymdr.tl.select_genes, adata, selecting)
-    if evaluating is not None:
-        write_csv(call(pymdr.tl.evaluate_selection, adata, evaluating).scores, folder / "scores.csv")
-    genes, result = pymdr.tl.selected_genes(adata), SelectionReport(adata, selecting.key_added)
-    write_csv(genes, folder / "genes.csv")
-    write_csv(pymdr.tl.f_test_genes(adata), folder / "f_test_genes.csv")
-    report = result.report(folder / "report.html")
-    pymdr.write(adata, folder / "result.h5ad")
-    print("", *(f"{gene.rank:>4}  {gene.label}" for gene in genes.head(10).itertuples()), sep="\n")
-    files.conclude(result.verdict(), report)
+        call(pymdr.tl.select_genes, adata, selecting)
+        if evaluating is not None:
+            write_csv(call(pymdr.tl.evaluate_selection, adata, evaluating).scores, out.draft / "scores.csv")
+        result = pymdr.tl.stored_selection(adata)
+        write_csv(result.genes, out.draft / "genes.csv")
+        write_csv(result.f_test_genes, out.draft / "f_test_genes.csv")
+        result.report(out.draft / "report.html")
+        pymdr.write(adata, out.draft / "result.h5ad")
+    print("", *(f"{gene.rank:>4}  {gene.label}" for gene in result.genes.head(10).itertuples()), sep="\n")
+    files.conclude(result.verdict(), out.path / "report.html")

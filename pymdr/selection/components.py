@@ -1,9 +1,10 @@
 """The principal components that tell the classes apart, and the genes behind them."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
 
 from pymdr._support.spelling import spelling
 from pymdr._support.threads import one_thread
@@ -15,7 +16,7 @@ from pymdr.errors import EmptySelectionError
 from pymdr.reducers import get_method
 from pymdr.reducers.method import Fit
 from pymdr.reducers.pca import loadings_of
-from pymdr.selection.f_test import FTest, class_contrasts, ranks_of
+from pymdr.selection.f_test import FTest, class_contrasts, count_independent, highest, ranks_of
 from pymdr.selection.rule import Rule
 
 _LABEL_SHARE = 0.9
@@ -37,7 +38,7 @@ class Selection:
     f_test: FTest
     scaled: Samples  # what the PCA saw
 
-    @property
+    @cached_property
     def ranks(self) -> Array:
         return ranks_of(self.gene_scores)
 
@@ -69,8 +70,7 @@ def select(
 
     contrasts = class_contrasts(codes)
     shares = np.square(z_scores.weighted_sums(contrasts.T)).sum(axis=0) / (n - 1)
-    n_independent = n if groups is None else len(np.unique(np.column_stack([groups, codes]), axis=0))
-    f_test = FTest(np.minimum(shares, 1), contrasts.shape[1], n_independent)
+    f_test = FTest(np.minimum(shares, 1), contrasts.shape[1], count_independent(codes, groups))
     if rule.is_papers:
         return _by_all_kept_components(scaled, pca, codes, rule, like, f_test)
     return _by_label_direction(scaled, pca, contrasts, rule.n_genes or default_length(f_test), f_test)
@@ -79,19 +79,31 @@ def select(
 def default_length(f_test: FTest) -> int:
     """As many genes as differ significantly, but enough to draw a picture and few enough to read."""
     shortest = max(min(SHORTEST_LIST, len(f_test.shares) // 4), 1)
-    return min(max(f_test.n_significant, shortest), LONGEST_LIST)
+    return max(f_test.count_significant(LONGEST_LIST), shortest)
 
 
-def _by_label_direction(scaled: Samples, pca: Fit, contrasts: Array, n_genes: int, f_test: FTest) -> Selection:
-    """Score each gene by its loading on the labels, as far as the components that carry them can express them."""
+class LabelDirections(NamedTuple):
+    correlations: Array  # classes x components
+    kept: Array  # the components that carry the classes, counted from 0
+    directions: Array  # samples x classes
+
+
+def label_directions(pca: Fit, contrasts: Array) -> LabelDirections:
+    """The classes, as far as the components that carry them can express them."""
     axes = pca.embedding / np.sqrt(pca.eigenvalues)
     # The axes are orthonormal, so these correlations are also the least-squares coefficients of each class.
     correlations = (contrasts / np.linalg.norm(contrasts, axis=0)).T @ axes
     kept = np.unique(np.concatenate([_carriers(row**2) for row in correlations]))
     directions = axes[:, kept] @ (axes[:, kept].T @ contrasts)
     directions -= directions.mean(axis=0)  # rounding would leave a trace of large means
-    gene_scores = np.linalg.norm(scaled.weighted_sums(directions.T), axis=0) / np.sqrt(len(axes) - 1)
-    support = ranks_of(gene_scores) <= n_genes
+    return LabelDirections(correlations, kept, directions)
+
+
+def _by_label_direction(scaled: Samples, pca: Fit, contrasts: Array, n_genes: int, f_test: FTest) -> Selection:
+    """Score each gene by its loading on the classes' directions."""
+    correlations, kept, directions = label_directions(pca, contrasts)
+    gene_scores = np.linalg.norm(scaled.weighted_sums(directions.T), axis=0) / np.sqrt(len(directions) - 1)
+    support = highest(gene_scores, n_genes)
     return Selection(
         variance_ratio=pca.diagnostics["variance_ratio"],
         coefficients=correlations[1:] if len(correlations) == 2 else correlations,
@@ -119,6 +131,8 @@ def _by_all_kept_components(
     scaled: Samples, pca: Fit, codes: Array, rule: Rule, like: Array | None, f_test: FTest
 ) -> Selection:
     """Steps 1 to 3 of Ocampo et al. 2014: a gene must load on every component that leads a logistic regression."""
+    from sklearn.linear_model import LogisticRegression  # slow to import, and the default rule does without
+
     assert rule.variance is not None
     ratios, rank, n = pca.diagnostics["variance_ratio"], len(pca.eigenvalues), len(codes)
     named = rule.components if like is None and rule.components else []
@@ -142,7 +156,7 @@ def _by_all_kept_components(
         threshold = _loading_threshold(sizes, rule)
         support = gene_scores > threshold
     else:
-        support = ranks_of(gene_scores) <= rule.n_genes
+        support = highest(gene_scores, rule.n_genes)
         threshold = float(gene_scores[~support].max(initial=0))
     return Selection(
         variance_ratio=ratios[:q],

@@ -2,20 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import product
 
 import numpy as np
 import pandas as pd
 
 from pymdr._support.checks import generator
-from pymdr._support.runner import Runner
-from pymdr.classifiers.holdout import hold_out_third
 from pymdr.core import Array
 from pymdr.core.geometry import Geometry, Query
 from pymdr.core.moments import standardized
 from pymdr.core.samples import Samples
 from pymdr.reducers import get_method
 from pymdr.scoring.difference import Difference, class_difference
+from pymdr.scoring.holdout import hold_out_third
 from pymdr.scoring.labels import count_groups
 from pymdr.scoring.splits import Split, accuracies, make_splits, stratified_subsample
 from pymdr.selection.cohort import Cohort
@@ -23,9 +23,9 @@ from pymdr.selection.components import select
 from pymdr.selection.options import EvaluationOptions
 from pymdr.selection.result import CLASSIFIERS, GENE_SETS, EvaluationFacts, SelectionEvaluation
 from pymdr.selection.rule import Rule
+from pymdr.selection.subsets import SubsetSelection, in_batches, select_in_subsets, shares_passes
 from pymdr.selection.training import Training
 
-_SPLITS_PER_UNIT = 5
 _MOST_PERMUTED = 1000
 
 
@@ -73,15 +73,12 @@ def evaluate(cohort: Cohort, options: EvaluationOptions) -> Evaluation:
     if divides_repeats and options.groups is not None:
         raise ValueError("The given split has a group on both sides.")
     rule = options.checked(min(len(split.train) for split in splits), cohort.samples.n_genes)
-    runner = Runner(options.n_jobs, options.progress)
     cohort.samples.require_finite()
 
-    samples, seed = cohort.samples.in_memory(), int(rng.integers(2**31))
-    chunks = [splits[start : start + _SPLITS_PER_UNIT] for start in range(0, len(splits), _SPLITS_PER_UNIT)]
-    units = [
-        (samples, classes.codes, repeats.groups, chunk, seed, rule, options.dims, options.balanced) for chunk in chunks
-    ]
-    scores = pd.DataFrame([score for part in runner.map(evaluate_splits, units, "Evaluating") for score in part])
+    seed = int(rng.integers(2**31))
+    score_batch = partial(_score_splits, cohort, seed, rule, options)
+    rows = in_batches(score_batch, splits, options.n_jobs, "Evaluating")
+    scores = pd.DataFrame([vars(score) for score in rows])
 
     permuted = classes.labelled[stratified_subsample(classes.codes[classes.labelled], _MOST_PERMUTED, rng)]
     difference = _difference(cohort, permuted, seed)
@@ -113,20 +110,16 @@ def _difference(cohort: Cohort, rows: Array, seed: int) -> Difference:
     return class_difference(samples, sq_distances, cohort.classes.codes[rows], cohort.repeats.units[rows], seed)
 
 
-def evaluate_splits(
-    samples: Samples,
-    codes: Array,
-    groups: Array,
-    splits: list[Split],
-    seed: int,
-    rule: Rule,
-    dims: Sequence[int],
-    balanced: bool,
+def _score_splits(
+    cohort: Cohort, seed: int, rule: Rule, options: EvaluationOptions, splits: Sequence[Split]
 ) -> list[Score]:
-    scores, projections, last = [], {}, None
-    for split in splits:
-        if last is None or not np.array_equal(split.train, last.train):  # a given split is repeated
-            projections, last = _projections(samples, codes, groups, split, rule, max(dims)), split
+    codes, groups, dims, balanced = cohort.classes.codes, cohort.repeats.groups, options.dims, options.balanced
+    if cohort.split is None:
+        by_split = _projections(cohort, splits, rule, max(dims))
+    else:  # a given split is repeated
+        by_split = _projections(cohort, splits[:1], rule, max(dims)) * len(splits)
+    scores = []
+    for split, projections in zip(splits, by_split, strict=True):
         y, rng = codes[split.train], np.random.default_rng([seed, split.number])
         held = hold_out_third(y, rng, groups[split.train])
         training = Training(y, groups[split.train], held, int(rng.integers(2**31)), balanced)
@@ -143,21 +136,40 @@ def evaluate_splits(
     return scores
 
 
-def _projections(
-    samples: Samples, codes: Array, groups: Array, split: Split, rule: Rule, n_axes: int
-) -> dict[str, _Projection]:
-    """Each of `GENE_SETS` in its principal components. Only training samples are fitted."""
+def _projections(cohort: Cohort, splits: Sequence[Split], rule: Rule, n_axes: int) -> list[dict[str, _Projection]]:
+    """For each split, each of `GENE_SETS` in its principal components. Only training samples are fitted."""
+    samples, codes, groups = cohort.samples, cohort.classes.codes, cohort.repeats.groups
+    trains = [split.train for split in splits]
+    if shares_passes(samples, rule):
+        selections = select_in_subsets(samples, codes, trains, rule, groups)
+    else:
+        one_by_one = (select(samples.part(rows), codes[rows], rule, groups=groups[rows]) for rows in trains)
+        selections = [SubsetSelection(found.support, found.f_support, None) for found in one_by_one]
+
+    projections = []
+    for split, selection in zip(splits, selections, strict=True):
+        assert selection.f_support is not None
+        if selection.sq_distances is None:
+            of_all = _of_genes(samples, split, rule, n_axes)
+        else:
+            whole = Geometry(selection.sq_distances)
+            of_all = _project(whole.subset(split.train), whole.query(split.test, split.train), samples.n_genes, n_axes)
+        lists = (samples.part(genes=np.flatnonzero(flags)) for flags in (selection.support, selection.f_support))
+        of_lists = [_of_genes(genes, split, rule, n_axes) for genes in lists]
+        projections.append(dict(zip(GENE_SETS, [of_all, *of_lists], strict=True)))
+    return projections
+
+
+def _of_genes(samples: Samples, split: Split, rule: Rule, n_axes: int) -> _Projection:
     train, test = samples.part(split.train), samples.part(split.test)
-    selection = select(train, codes[split.train], rule, groups=groups[split.train])
     if rule.standardize:
         train = standardized(train)
-        test = test.rescaled(*train.gene_scaling)  # type: ignore[misc]
-    pca, projections = get_method("pca"), {}
-    gene_sets = (None, np.flatnonzero(selection.support), np.flatnonzero(selection.f_support))
-    for name, genes in zip(GENE_SETS, gene_sets, strict=True):
-        fitted = train.part(genes=genes)
-        geometry = Geometry(fitted)
-        fit = pca.fit_available(geometry, {"n_components": min(n_axes, fitted.n_samples - 1, fitted.n_genes)})
-        placed = pca.place(geometry, Query(test.part(genes=genes), fitted), fit)
-        projections[name] = _Projection(fitted.n_genes, fit.embedding, placed)
-    return projections
+        assert train.gene_scaling is not None
+        test = test.rescaled(*train.gene_scaling)
+    return _project(Geometry(train), Query(test, train), samples.n_genes, n_axes)
+
+
+def _project(train: Geometry, test: Query, n_genes: int, n_axes: int) -> _Projection:
+    pca = get_method("pca")
+    fit = pca.fit_available(train, {"n_components": min(n_axes, train.n_samples - 1, n_genes)})
+    return _Projection(n_genes, fit.embedding, pca.place(train, test, fit))

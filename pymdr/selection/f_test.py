@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import stats
+from scipy.special import betainc, betaincinv
 
 from pymdr.core import Array
 
@@ -22,7 +22,24 @@ def class_contrasts(codes: Array) -> Array:
 
 def ranks_of(scores: Array) -> Array:
     """1 for the highest score; ties go to the earlier gene."""
-    return np.argsort(np.argsort(-scores, kind="stable")) + 1
+    ranks = np.empty(len(scores), dtype=np.intp)
+    ranks[np.argsort(-scores, kind="stable")] = np.arange(1, len(scores) + 1)
+    return ranks
+
+
+def highest(scores: Array, count: int) -> Array:
+    """Flag those of rank `count` or better, without a sort."""
+    if count >= len(scores):
+        return np.ones(len(scores), dtype=bool)
+    lowest = np.partition(scores, -count)[-count]
+    flags = scores > lowest
+    flags[np.flatnonzero(scores == lowest)[: count - flags.sum()]] = True
+    return flags
+
+
+def count_independent(codes: Array, groups: Array | None) -> int:
+    """The samples, counting those of one class in one group as one."""
+    return len(codes) if groups is None else len(set(zip(groups.tolist(), codes.tolist(), strict=True)))
 
 
 @dataclass(frozen=True)
@@ -38,12 +55,34 @@ class FTest:
     @cached_property
     def fdr(self) -> Array:
         """The p-values, adjusted as by Benjamini and Hochberg (1995) over the genes that are not constant."""
-        adjusted, varies = np.ones(len(self.shares)), self.shares > 0
-        if self.n_independent > self.n_classes and varies.any():
-            # F = (share / df_between) / ((1 - share) / df_within), so without an effect the share is a beta variable.
-            null = stats.beta((self.n_classes - 1) / 2, (self.n_independent - self.n_classes) / 2)
-            adjusted[varies] = stats.false_discovery_control(null.sf(self.shares[varies]))
+        adjusted, n_tested = np.ones(len(self.shares)), np.count_nonzero(self.shares)
+        if self.n_independent > self.n_classes:
+            is_tested = self.ranks <= n_tested
+            ordered = np.empty(n_tested)
+            ordered[self.ranks[is_tested] - 1] = self.shares[is_tested]
+            step_up = np.minimum.accumulate(self._scaled_p_values(ordered)[::-1])[::-1]
+            adjusted[is_tested] = np.minimum(step_up, 1)[self.ranks[is_tested] - 1]
         return adjusted
+
+    def count_significant(self, at_most: int) -> int:
+        """`n_significant`, or `at_most` if that is less, from as few p-values as it takes."""
+        if self.n_independent <= self.n_classes:
+            return 0
+        least = 1 - betaincinv(*self._null, FALSE_DISCOVERY_RATE)
+        ordered = np.sort(self.shares[self.shares >= least])[::-1]
+        passes = self._scaled_p_values(ordered[:at_most]) <= FALSE_DISCOVERY_RATE
+        if len(ordered) > at_most and not passes[-1]:  # a later one may still pass, and take all before it along
+            passes = self._scaled_p_values(ordered) <= FALSE_DISCOVERY_RATE
+        return min(int(np.flatnonzero(passes).max(initial=-1)) + 1, at_most)
+
+    @property
+    def _null(self) -> tuple[float, float]:
+        """F = (share / df_between) / ((1 − share) / df_within), so without an effect 1 − share is a beta variable."""
+        return (self.n_independent - self.n_classes) / 2, (self.n_classes - 1) / 2
+
+    def _scaled_p_values(self, largest_first: Array) -> Array:
+        places = np.arange(1, len(largest_first) + 1)
+        return betainc(*self._null, 1 - largest_first) * np.count_nonzero(self.shares) / places
 
     @property
     def n_significant(self) -> int:

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pymdr._support.checks import Seed
-from pymdr._support.option_kinds import Name, PerSample, Several, Switch, Whole
+from pymdr._support.option_kinds import Name, Number, PerSample, Several, Switch, Whole
 from pymdr._support.options import PYTHON_ONLY, Options, no_default, option
 from pymdr._support.shared_options import (
     GeneOptions,
-    ParallelOptions,
     PrepareOptions,
     ProgressOptions,
     SampleValues,
@@ -31,7 +30,7 @@ class _Labels(Options):
 
 
 @dataclass(frozen=True, kw_only=True)
-class CohortOptions(PrepareOptions, GeneOptions, Rule, _Labels):
+class CohortOptions(ProgressOptions, PrepareOptions, GeneOptions, Rule, _Labels):
     """What the selection and its evaluation share."""
 
     split: SampleValues | None = option(
@@ -46,11 +45,14 @@ class CohortOptions(PrepareOptions, GeneOptions, Rule, _Labels):
         "A sample column, such as the patient, whose samples count as one and stay together in every resample and "
         'split. Without it, repeated samples are found from their distances; "none" says that all are independent.',
     )
+    n_jobs: int | None = option(
+        None, Number(), "Cores to use; all by default. The numbers do not depend on it.", flags=("--n-jobs", "-j")
+    )
     rng: Seed = seed_option("the resamples, the splits and the classifiers")
 
 
 @dataclass(frozen=True, kw_only=True)
-class SelectionOptions(ProgressOptions, CohortOptions):
+class SelectionOptions(CohortOptions):
     n_resamples: int = option(
         50, Whole(0), "How often to repeat the selection on four fifths of each class, for each gene's frequency."
     )
@@ -61,7 +63,7 @@ class SelectionOptions(ProgressOptions, CohortOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class EvaluationOptions(ParallelOptions, CohortOptions):
+class EvaluationOptions(CohortOptions):
     dims: Sequence[int] = option((3, 5, 7, 15), Several(Whole(1)), "The numbers of components to classify on.")
     n_splits: int = option(
         20,

@@ -1,13 +1,11 @@
 """The selection on a cohort, and how often resamples of it select each gene again."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from pymdr._support.checks import generator
-from pymdr._support.progress import bar
 from pymdr.core import Array
 from pymdr.core.moments import standardized
 from pymdr.core.samples import Samples
@@ -50,7 +48,7 @@ def select_with_resamples(cohort: Cohort, options: SelectionOptions) -> Resample
 
     selection = select(samples, codes, rule, groups=cohort.repeats.units[rows])
     subsets = _resamples(codes, cohort.repeats.groups[rows], options.n_resamples, generator(options.rng))
-    frequency = _frequency(samples, codes, rule, selection, bar("Resampling", subsets, options.n_resamples))
+    frequency = _frequency(samples, codes, rule, selection, list(subsets), options.n_jobs)
     return ResampledSelection(selection, rule, classes, samples, options.n_resamples, frequency)
 
 
@@ -66,15 +64,30 @@ def _resamples(codes: Array, groups: Array, count: int, rng: np.random.Generator
         yield np.flatnonzero(np.isin(group_of, np.concatenate(drawn)))
 
 
-def _frequency(samples: Samples, codes: Array, rule: Rule, full: Selection, subsets: Iterable[Array]) -> Array:
+def _frequency(
+    samples: Samples, codes: Array, rule: Rule, full: Selection, subsets: list[Array], n_jobs: int | None
+) -> Array:
     """The share of the subsets of samples in which each gene is selected."""
+    # Imported here for the start-up time: it loads numba, and all that reads a stored selection imports this module.
+    from pymdr.selection.subsets import in_batches, select_in_subsets, shares_passes
+
+    if not subsets:
+        return np.full(samples.n_genes, np.nan)
     if not rule.is_papers:
         # Fewer samples make fewer genes significant; a shorter list would pass for an unstable one.
         rule = Rule(n_genes=int(full.support.sum()), standardize=rule.standardize)
-    counts, n_subsets = np.zeros(samples.n_genes), 0
-    for rows in subsets:
-        n_subsets += 1
+
+    def genes_of_one(rows: Array) -> Array:
         like = None if rule.components is None else full.scores[rows]
-        with suppress(EmptySelectionError):
-            counts += select(samples.part(rows), codes[rows], rule, like).support
-    return counts / n_subsets if n_subsets else counts * np.nan
+        try:
+            return np.flatnonzero(select(samples.part(rows), codes[rows], rule, like).support)
+        except EmptySelectionError:
+            return np.empty(0, dtype=np.intp)
+
+    def genes_of_each(batch: Sequence[Array]) -> list[Array]:
+        if shares_passes(samples, rule):
+            return [np.flatnonzero(found.support) for found in select_in_subsets(samples, codes, batch, rule)]
+        return [genes_of_one(rows) for rows in batch]
+
+    selected = np.concatenate(in_batches(genes_of_each, subsets, n_jobs, "Resampling"))
+    return np.bincount(selected, minlength=samples.n_genes) / len(subsets)

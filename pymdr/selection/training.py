@@ -1,19 +1,53 @@
 """The paper's four classifiers, tuned and fitted on one training part."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from sklearn import config_context
-from sklearn.preprocessing import MinMaxScaler
-from sklearn.svm import SVC
+from scipy.spatial.distance import cdist
 
-from pymdr.classifiers import ExtremeLearningMachine, LatticeClassifier
-from pymdr.classifiers.holdout import sample_weights
 from pymdr.core import Array
+from pymdr.scoring import svm
+from pymdr.scoring.elm import fit_machine
+from pymdr.scoring.holdout import UnitRange, sample_weights
+from pymdr.scoring.lattice import fit_lattice
 
-_COSTS = 2.0 ** np.arange(-1, 8, 2)
-_GAMMAS = 2.0 ** np.arange(-7, 2, 2)
+_COSTS = (2.0 ** np.arange(-1, 8, 2)).tolist()
+_GAMMAS = (2.0 ** np.arange(-7, 2, 2)).tolist()
 _MOST_LATTICES = 9
+
+
+class SvmProblem:
+    """One-against-one SVMs for these classes, on any kernel."""
+
+    def __init__(self, codes: Array, balanced: bool) -> None:
+        self.n_samples, self.n_classes = len(codes), codes.max() + 1
+        self.pairs = svm.class_pairs(self.n_classes)
+        signs = (codes == self.pairs[:, :1]).astype(float) - (codes == self.pairs[:, 1:])
+        self.bounds = np.zeros((len(self.pairs), svm.padded(len(codes))))
+        self.bounds[:, : len(codes)] = signs * sample_weights(codes, balanced)
+
+    def predictions(self, sq_distances: Array, gamma: float | None, costs: Sequence[float]) -> Iterator[Array]:
+        """For each of the rising costs, the classes of new samples. Each fit starts from the one before.
+
+        `sq_distances` are to the training samples: first from themselves, then from the new ones. Without `gamma` the
+        kernel is linear: since the coefficients sum to 0, −d²/2 gives the same machine as the inner product.
+        """
+        n = self.n_samples
+        kernel = -0.5 * sq_distances if gamma is None else np.exp(-gamma * sq_distances)
+        K = np.zeros((n, self.bounds.shape[1]), dtype=np.float32)
+        K[:, :n] = kernel[:n]
+        betas, state = np.zeros(self.bounds.shape), np.empty((3, K.shape[1]), dtype=np.float32)
+        for cost in costs:
+            votes = np.zeros((self.n_classes, len(kernel) - n))
+            for (first, second), bounds, beta in zip(self.pairs, cost * self.bounds, betas, strict=True):
+                svm.start(K, bounds, beta, state)
+                bias = svm.smo(K, bounds, beta, state, svm.TOLERANCE)
+                is_first = kernel[n:] @ beta[:n] + bias > 0
+                votes[first] += is_first
+                votes[second] += ~is_first
+            yield votes.argmax(axis=0)
 
 
 @dataclass(frozen=True)
@@ -30,33 +64,48 @@ class Training:
         if classifier == "lattice":
             return self._lattice_vote(train, test)
         if classifier == "elm":
-            machine = ExtremeLearningMachine(random_state=self.seed, balanced=self.balanced)
-            return machine.fit(train, self.codes, self.groups).predict(test)
-        if classifier == "svm_rbf":
-            return self._best_svm([SVC(C=C, gamma=gamma) for C in _COSTS for gamma in _GAMMAS], train, test)
-        return self._best_svm([SVC(C=C, kernel="linear") for C in _COSTS], train, test)
+            random_state = np.random.RandomState(self.seed)
+            return fit_machine(train, self.codes, self.groups, random_state, self.balanced).predict(test)
+        return self._best_svm(_GAMMAS if classifier == "svm_rbf" else [None], train, test)
 
-    def _best_svm(self, machines: list[SVC], train: Array, test: Array) -> Array:
-        scaler = MinMaxScaler((-1, 1)).fit(train)
-        train, test = scaler.transform(train), scaler.transform(test)
-        codes, held, best = self.codes, self.held, machines[0]
+    @cached_property
+    def _svms(self) -> tuple[SvmProblem, SvmProblem, Array]:
+        """Without the held third and with it, and what each held sample is worth."""
+        codes, held, balanced = self.codes, self.held, self.balanced
+        return SvmProblem(codes[~held], balanced), SvmProblem(codes, balanced), sample_weights(codes[held], balanced)
+
+    def _best_svm(self, gammas: Sequence[float | None], train: Array, test: Array) -> Array:
+        """Ties go to the lowest cost, then to the lowest γ."""
+        scaling, held = UnitRange.of(train), self.held
+        train, test = scaling(train), scaling(test)
+        tuning, final, worth = self._svms
+        cost, gamma = _COSTS[0], gammas[0]
         if held.any():
-            weights, worth = sample_weights(codes[~held], self.balanced), sample_weights(codes[held], self.balanced)
-            # At these sizes scikit-learn's checks take longer than the fits.
-            with config_context(assume_finite=True, skip_parameter_validation=True):
-                guesses = [svm.fit(train[~held], codes[~held], weights).predict(train[held]) for svm in machines]
-            best = machines[int(np.argmax(np.round((guesses == codes[held]) @ worth, 9)))]
-        return best.fit(train, codes, sample_weights(codes, self.balanced)).predict(test)
+            sq_distances = cdist(np.vstack([train[~held], train[held]]), train[~held], "sqeuclidean")
+            paths, most = [tuning.predictions(sq_distances, width, _COSTS) for width in gammas], -1.0
+            for trial_cost in _COSTS:
+                hits = np.round([(next(path) == self.codes[held]) @ worth for path in paths], 9)
+                if hits.max() > most:
+                    most, cost, gamma = hits.max(), trial_cost, gammas[hits.argmax()]
+                if most >= round(worth.sum(), 9):  # no later one can be better
+                    break
+        return next(final.predictions(cdist(np.vstack([train, test]), train, "sqeuclidean"), gamma, [cost]))
 
-    def _lattice_vote(self, train: Array, test: Array) -> Array:
+    @cached_property
+    def _lattice_rows(self) -> list[Array]:
         """Pure boxes take no weights, so lattices vote that have each seen as many samples of every class."""
         members = [np.flatnonzero(self.codes == code) for code in np.unique(self.codes)]
         fewest, most = min(map(len, members)), max(map(len, members))
         if not self.balanced or fewest == most:
-            return LatticeClassifier().fit(train, self.codes).predict(test)
+            return [np.arange(len(self.codes))]
         n_lattices = min(2 * (most // fewest) + 1, _MOST_LATTICES)  # odd, so that two classes cannot tie
-        rng, votes = np.random.default_rng(self.seed), np.zeros((len(test), self.codes.max() + 1))
-        for _ in range(n_lattices):
-            rows = np.concatenate([rng.choice(of_class, fewest, replace=False) for of_class in members])
-            votes[np.arange(len(test)), LatticeClassifier().fit(train[rows], self.codes[rows]).predict(test)] += 1
+        rng = np.random.default_rng(self.seed)
+        return [
+            np.concatenate([rng.choice(rows, fewest, replace=False) for rows in members]) for _ in range(n_lattices)
+        ]
+
+    def _lattice_vote(self, train: Array, test: Array) -> Array:
+        votes = np.zeros((len(test), self.codes.max() + 1))
+        for rows in self._lattice_rows:
+            votes[np.arange(len(test)), fit_lattice(train[rows], self.codes[rows]).predict(test)] += 1
         return votes.argmax(axis=1)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from pymdr.tl.genes import f_test_genes, selected_genes  # noqa: F401
     from pymdr.tl.projection import project  # noqa: F401
     from pymdr.tl.selection import select_genes  # noqa: F401
-    from pymdr.tl.selection_report import report_selection  # noqa: F401
+    from pymdr.tl.selection_report import report_selection, stored_selection  # noqa: F401
 
 _HOME_OF = {
     "explore": "exploration",
@@ -37,6 +37,7 @@ _HOME_OF = {
     "f_test_genes": "genes",
     "evaluate_selection": "evaluation",
     "stored_evaluation": "evaluation",
+    "stored_selection": "selection_report",
     "report_selection": "selection_report",
 }
 __all__ = [*methods.__all__, *_HOME_OF]

@@ -26,6 +26,21 @@ def report_selection(adata: AnnData, path: StrPath, key: str = "pca") -> Path:
     return SelectionReport(adata, key).report(path)
 
 
+def stored_selection(adata: AnnData, key: str = "pca") -> SelectionReport:
+    """What `select_genes` stored, as a result that prints as sentences, shows a picture in a notebook, and has
+    `report(path)`.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> adata = pymdr.datasets.simulate(20, 200, 20, shift=3)
+    >>> pymdr.tl.select_genes(adata, "class", n_genes=15, n_resamples=0)
+    >>> len(stored_selection(adata).genes)
+    15
+    """
+    return SelectionReport(adata, key)
+
+
 def selection_verdict(adata: AnnData, key: str = "pca") -> list[str]:
     """The first lines of the report.
 

@@ -360,7 +360,7 @@ selectGenes <- function(x, labels, n_genes = NULL, threshold = NULL, n_component
                         components = NULL, coefficient_threshold = NULL, variance = NULL,
                         C = NULL, standardize = TRUE, split = NULL, n_resamples = 50,
                         assay = NULL, mask_var = NULL, rng = NULL, progress = TRUE,
-                        groups = NULL, prepare = TRUE) {
+                        groups = NULL, prepare = TRUE, n_jobs = NULL) {
   arguments <- list(
     x = x,
     labels = if (missing(labels)) NULL else labels,
@@ -379,7 +379,8 @@ selectGenes <- function(x, labels, n_genes = NULL, threshold = NULL, n_component
     rng = if (is.null(rng)) sample.int(.Machine$integer.max, 1) else rng,
     progress = progress,
     groups = groups,
-    prepare = prepare
+    prepare = prepare,
+    n_jobs = n_jobs
   )
   .call_python("selectGenes", arguments)
 }

@@ -42,7 +42,7 @@ evaluateSelection(x, labels, n_genes = NULL, threshold = NULL, n_components = NU
   \item{mask_var}{Use only these genes: a logical vector, or the name of a logical gene column.}
   \item{rng}{Seed of the resamples, the splits and the classifiers, as in Python. By default it is drawn from R's generator,
     so \code{set.seed} decides.}
-  \item{n_jobs}{Processes to use; every core by default. The numbers do not depend on it.}
+  \item{n_jobs}{Cores to use; all by default. The numbers do not depend on it.}
   \item{progress}{Show progress.}
   \item{prepare}{Prepare raw counts and intensities on a copy, and say so. The data themselves stay as they are.}
   \item{balanced}{Give every class the same weight in the classifiers, and tune them for balanced accuracy. The paper does not.}

@@ -10,7 +10,7 @@ selectGenes(x, labels, n_genes = NULL, threshold = NULL, n_components = NULL,
   components = NULL, coefficient_threshold = NULL, variance = NULL,
   C = NULL, standardize = TRUE, split = NULL, n_resamples = 50,
   assay = NULL, mask_var = NULL, rng = NULL, progress = TRUE,
-  groups = NULL, prepare = TRUE)
+  groups = NULL, prepare = TRUE, n_jobs = NULL)
 }
 \arguments{
   \item{x}{A numeric matrix, sparse Matrix or data frame with samples in rows; a list of such a matrix and its labels; or a
@@ -39,6 +39,7 @@ selectGenes(x, labels, n_genes = NULL, threshold = NULL, n_components = NULL,
   \item{groups}{A sample column, such as the patient, whose samples count as one and stay together in every resample and split.
     Without it, repeated samples are found from their distances; "none" says that all are independent.}
   \item{prepare}{Prepare raw counts and intensities on a copy, and say so. The data themselves stay as they are.}
+  \item{n_jobs}{Cores to use; all by default. The numbers do not depend on it.}
 }
 \value{
 A container comes back with the gene columns \code{pca_selected}, \code{pca_score}, \code{pca_rank},

@@ -9,6 +9,7 @@ from pymdr.audit.placement import CHANCE_LEVEL, TIMES_USUAL
 from pymdr.audit.result import AuditResult
 from pymdr.report.audit.figures import draw_audit
 from pymdr.report.audit.verdict import findings_of, sentence, topic_of, unit_of
+from pymdr.report.methods_text import values_sentences
 from pymdr.report.viewer import (
     Chart,
     Column,
@@ -21,6 +22,7 @@ from pymdr.report.viewer import (
     input_facts,
     software_sentence,
 )
+from pymdr.store.audit_inputs import plain_name
 
 _SCORES = (
     Column("embedding", "Picture"),
@@ -42,6 +44,7 @@ def audit_page(
         Picture(
             key,
             own.coordinates,
+            axis_titles=[f"{plain_name(key)} {axis + 1}" for axis in range(own.coordinates.shape[1])],
             caption=f"{own.misplaced.sum():,} misplaced",
             values={"Quality of the place": own.quality, "Misplaced": own.misplaced},
         )
@@ -79,7 +82,7 @@ def audit_page(
     return Page(
         title=f"pymdr audit: {about['name']}",
         answer=answer,
-        preface=about["notes"],
+        preface=[*about.get("reading", []), *about["notes"]],
         sections=sections,
         facts=input_facts(about, settings),
         methods=_methods(result),
@@ -113,6 +116,7 @@ def _misplaced_table(result: AuditResult) -> list[Table]:
 def _methods(result: AuditResult) -> str:
     about, unit, k = result.about, unit_of(result), result.neighbors.shape[1]
     sentences = [
+        *values_sentences(about),
         f"Each embedding was compared with {about['compared_with']} ({about['metric']} distance).",
         f"A {unit}'s quality is the mean of its trustworthiness and its continuity {cite('trustworthiness')} for {k} "
         "neighbours, rescaled so that a random place scores 0.",

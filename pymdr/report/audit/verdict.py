@@ -45,10 +45,10 @@ def audit_verdict(result: AuditResult) -> list[str]:
     for _, row in result.summary.iterrows():
         lines.append(_overall(result, row))
         if is_comparison:
-            lines += [f"{row['embedding']}. {line}" for line in _clusters(result, row["embedding"], 2)]
+            lines[-1] += _clusters_in_short(result, row["embedding"])
         else:
             lines += [*_misplaced(result, row), _neighbourhoods(result, row)]
-            lines += _clusters(result, row["embedding"], _MOST_NAMED)
+            lines += _clusters(result, row["embedding"])
     return lines + _on_labels(result)
 
 
@@ -127,7 +127,7 @@ def _strength(finding: Finding) -> float:
     return abs(finding.in_picture - finding.in_data)
 
 
-def _clusters(result: AuditResult, key: str, most: int) -> list[str]:
+def _clusters(result: AuditResult, key: str) -> list[str]:
     if _n_judged(result) == 0:
         return []
     findings, lines = findings_of(result, key), []
@@ -136,12 +136,26 @@ def _clusters(result: AuditResult, key: str, most: int) -> list[str]:
         if not of_kind:
             continue
         line, others = f"{topic}: {sentence(of_kind[0])}", [_subject(finding) for finding in of_kind[1:]]
-        if len(others) > most:
-            others = [*others[: most - 1], f"and {len(others) - most + 1} more"]
-        lines.append(f"{line} Also: {'; '.join(others)}." if others else line)
+        lines.append(f"{line} Also: {_some(others, _MOST_NAMED)}." if others else line)
     if all(finding.kind == "divided" for finding in findings):
         lines.append("No cluster's place, size or density was found to mislead.")
     return lines
+
+
+def _clusters_in_short(result: AuditResult, key: str) -> str:
+    """The most striking fault of each kind, where there are several pictures to speak of."""
+    findings, words = findings_of(result, key), ""
+    for kind, topic in _TOPICS.items():
+        subjects = [_subject(finding) for finding in findings if finding.kind == kind]
+        if subjects and kind != "divided":
+            words += f" {topic}: {_some(subjects, 2)}."
+    return words
+
+
+def _some(subjects: list[str], most: int) -> str:
+    if len(subjects) > most:
+        subjects = [*subjects[: most - 1], f"and {len(subjects) - most + 1} more"]
+    return "; ".join(subjects)
 
 
 def topic_of(finding: Finding) -> str:
@@ -166,7 +180,7 @@ def sentence(finding: Finding) -> str:
     if finding.kind == "torn":
         return f"{subject} is drawn in pieces that belong together: in the data they share {true} of their neighbours."
     if finding.kind == "divided":
-        return f"the pieces of {subject} differ in the data too, where they share {true} of their neighbours."
+        return f"{subject} has parts that differ in the data too, where they share {true} of their neighbours."
     return f"{subject} share {drawn} of their neighbours in the picture, but {true} in the data."
 
 

@@ -1,27 +1,42 @@
 """The report of a stored gene selection."""
 
-from base64 import b64encode
-from pathlib import Path
-
 import pandas as pd
 from anndata import AnnData
 from matplotlib.figure import Figure
 
-from pymdr.files import StrPath, csv_text
-from pymdr.report.pages import input_facts, write_page
+from pymdr.core import Array
+from pymdr.core.geometry import Geometry
+from pymdr.core.samples import Samples
+from pymdr.errors import DegenerateError
+from pymdr.reducers import get_method
+from pymdr.report.methods_text import values_sentences
+from pymdr.report.selection.evaluation import accuracy_section, evaluation_methods
 from pymdr.report.selection.figures import draw_coefficients, draw_heatmap, draw_loadings
 from pymdr.report.selection.verdict import GeneList, list_verdict, scale_caveat
+from pymdr.report.viewer import (
+    Chart,
+    Column,
+    Page,
+    Picture,
+    Pictures,
+    Reportable,
+    Section,
+    Table,
+    cite,
+    input_facts,
+    software_sentence,
+)
 from pymdr.selection.f_test import FALSE_DISCOVERY_RATE
-from pymdr.selection.result import CLASSIFIERS, GENE_SETS
 from pymdr.store.evaluations import evaluation_keys, matching_evaluation
 from pymdr.store.gene_lists import f_test_table, gene_table, selected_values
 from pymdr.store.selections import changes_since_selection, read_selection
 
-_ROWS_SHOWN = 200
 _HEATMAP_GENES = 40
+_GENES_TO_COLOUR_BY = 20
+_FLATTERS = "These genes were chosen with these samples' labels, so the classes look better than new samples would."
 
 
-class SelectionReport:
+class SelectionReport(Reportable):
     """The selection that `adata` holds under `key`, with its evaluation if there is one of the same."""
 
     def __init__(self, adata: AnnData, key: str) -> None:
@@ -33,41 +48,108 @@ class SelectionReport:
     def verdict(self) -> list[str]:
         return list_verdict(self._gene_list(), self._evaluation, bool(evaluation_keys(self._adata)))
 
-    def report(self, path: StrPath) -> Path:
-        adata, stored, evaluation = self._adata, self._stored, self._evaluation
-        genes, rule = gene_table(adata, stored), stored.rule
-        _, z_scores, classes = selected_values(adata, stored, _HEATMAP_GENES)
-        selector = ", ".join(f"{name} = {value}" for name, value in rule.given.items())
-        rule_name = "the rule of Ocampo et al. 2014" if rule.is_papers else "the default rule"
+    @property
+    def genes(self) -> pd.DataFrame:
+        """As `pymdr.tl.selected_genes`."""
+        return gene_table(self._adata, self._stored)
+
+    @property
+    def f_test_genes(self) -> pd.DataFrame:
+        """As `pymdr.tl.f_test_genes`."""
+        return f_test_table(self._adata, self._stored)
+
+    def page(self) -> Page:
+        stored, evaluation, genes = self._stored, self._evaluation, self.genes
+        _, z_scores, classes = selected_values(self._adata, stored)
+        heatmap = draw_heatmap(_figure(), z_scores[:, :_HEATMAP_GENES], genes["label"].tolist(), classes)
+        sections = [
+            self._gene_section(genes),
+            Section(
+                "The samples in these genes",
+                [*self._pictures(z_scores, classes, genes), Chart("The first genes", heatmap)],
+                _FLATTERS,
+            ),
+        ]
+        selector = ", ".join(f"{name} = {value}" for name, value in stored.rule.given.items())
+        rule_name = "the rule of Ocampo et al. 2014" if stored.rule.is_papers else "the default rule"
         settings = {"Classes": stored.labels, "Selector": f"{rule_name}, {selector}"}
-        accuracies = {}
         if evaluation is not None:
+            sections.append(accuracy_section(evaluation))
             settings["Evaluation"] = evaluation.about["splits"]
-            by_dim = evaluation.summary().set_index(["classifier", "genes"]).groupby("n_components")
-            accuracies = {dim: cells.to_dict() for dim, cells in by_dim["balanced_accuracy"] if cells.notna().any()}
-        f_genes = None if stored.f_test is None else f_test_table(adata, stored)
-        shown = genes.filter(["rank", "label", "score", "frequency", "highest_in", "fdr"])
-        return write_page(
-            "selection.html",
-            path,
-            about=stored.about,
-            verdict=self.verdict(),
-            is_papers_rule=rule.is_papers,
-            has_frequency=stored.n_resamples > 0,
-            genes=shown.head(_ROWS_SHOWN).to_dict("records"),
-            n_selected=len(genes),
-            csv=_as_download(genes),
-            f_genes=[] if f_genes is None else f_genes.head(_ROWS_SHOWN).to_dict("records"),
-            f_csv="" if f_genes is None else _as_download(f_genes),
-            n_f_genes=0 if f_genes is None else len(f_genes),
-            evaluation=accuracies,
-            classifiers=CLASSIFIERS,
-            gene_sets=GENE_SETS,
-            coefficient_figure=draw_coefficients(Figure(layout="constrained"), stored),
-            loading_figure=draw_loadings(Figure(layout="constrained"), stored),
-            heatmap=draw_heatmap(Figure(layout="constrained"), z_scores, genes["label"].tolist(), classes),
+        if stored.f_test is not None:
+            sections.append(self._f_test_section())
+        charts = [
+            Chart("Components", draw_coefficients(_figure(), stored)),
+            Chart("Loadings", draw_loadings(_figure(), stored)),
+        ]
+        return Page(
+            title=f"pymdr gene selection in {stored.about['name']}, by {stored.labels}",
+            answer=self.verdict(),
+            preface=stored.about.get("reading", []),
+            sections=[*sections, Section("Components and loadings", charts)],
             facts=input_facts(stored.about, settings),
+            methods=self._methods(),
         )
+
+    def _gene_section(self, genes: pd.DataFrame) -> Section:
+        stored = self._stored
+        columns = [Column("rank", "Rank", "d"), Column("label", "Gene"), Column("score", "Score", ".4f")]
+        if stored.rule.is_papers:
+            notes = ["A gene's score is its smallest absolute loading in the kept components."]
+        else:
+            notes = ["A gene's score says how closely it follows the direction that separates the classes."]
+        if stored.n_resamples:
+            columns.append(Column("frequency", "Selected in", ".0%"))
+            notes.append('"Selected in" is the share of resamples, each of four fifths of the samples, that pick it.')
+        if stored.f_test is not None:
+            columns.append(Column("fdr", "FDR", ".2g"))
+            notes.append("FDR is its false discovery rate by the F-test, which allows for no batch and no pairing.")
+        table = Table("Genes", genes, [*columns, Column("highest_in", "Highest in")])
+        return Section("The genes", [table], " ".join(notes))
+
+    def _f_test_section(self) -> Section:
+        columns = [
+            Column("rank", "Rank", "d"),
+            Column("label", "Gene"),
+            Column("fdr", "FDR", ".2g"),
+            Column("highest_in", "Highest in"),
+            Column("selected", "On both lists", lambda is_selected: "yes" if is_selected else "no"),
+        ]
+        table = Table("F-test genes", self.f_test_genes, columns, folded=True)
+        return Section("The F-test's list", [table], "As many genes, each tested alone by an analysis of variance.")
+
+    def _pictures(self, z_scores: Array, classes: pd.Series, genes: pd.DataFrame) -> list[Pictures]:
+        stored, n_axes = self._stored, min(3, len(z_scores) - 1, z_scores.shape[1])
+        names = stored.samples.dropna(subset="class")["name"].tolist()
+        if n_axes < 1 or len(names) != len(classes):  # a subset of a selection in format 1
+            return []
+        try:
+            fit = get_method("pca").fit_available(Geometry(Samples(z_scores)), {"n_components": n_axes})
+        except DegenerateError:  # only constant genes are left
+            return []
+        titles = [f"PC {axis + 1} ({share:.0%})" for axis, share in enumerate(fit.diagnostic("variance_ratio"))]
+        first = pd.DataFrame(z_scores, columns=genes["label"]).iloc[:, :_GENES_TO_COLOUR_BY]
+        picture = Picture("PCA of the selected genes", fit.embedding, axis_titles=titles)
+        return [Pictures(names, [picture], classes.to_frame(stored.labels), first.loc[:, ~first.columns.duplicated()])]
+
+    def _methods(self) -> str:
+        stored, rule = self._stored, self._stored.rule
+        genes = "standardised genes" if rule.standardize else "genes"
+        if rule.is_papers:
+            how = "by their loadings on all of the kept principal components"
+        else:
+            how = "by their loading on the classes' direction in principal components, a variant of PCA-based selection"
+        sentences = [
+            *values_sentences(stored.about),
+            f"Of {stored.n_considered:,} {genes}, {stored.n_selected:,} were selected {how} {cite('ocampo')}.",
+        ]
+        if stored.f_test is not None:
+            sentences.append(f"False discovery rates are those of a one-way F-test {cite('benjamini_hochberg')}.")
+        if stored.n_resamples:
+            sentences.append(f"The selection was repeated on {stored.n_resamples} random four fifths of each class.")
+        if self._evaluation is not None:
+            sentences.append(evaluation_methods(self._evaluation))
+        return " ".join([*sentences, software_sentence(stored.about["versions"])])
 
     def _gene_list(self) -> GeneList:
         stored, var = self._stored, self._adata.var
@@ -99,5 +181,5 @@ class SelectionReport:
         )
 
 
-def _as_download(table: pd.DataFrame) -> str:
-    return b64encode(csv_text(table).encode()).decode()
+def _figure() -> Figure:
+    return Figure(layout="constrained")

@@ -1,0 +1,80 @@
+"""The boxes of a lattice network (Sossa and Guevara 2014). They are few and small, so plain Python beats NumPy."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from pymdr.core import Array
+
+MARGIN = 0.1
+_BLOCK_VALUES = 2**20
+
+Corner = tuple[float, ...]
+Box = tuple[Corner, Corner, int]  # low corner, high corner (excluded), class
+
+
+@dataclass(frozen=True)
+class Lattice:
+    lows: Array
+    highs: Array
+    codes: Array
+
+    def predict(self, points: Array) -> Array:
+        """The class of the box that each point is deepest in, or nearest to."""
+        # The upper faces are excluded, so a sample on a cut gets 0 from its own box and less from the next.
+        highs, step = np.nextafter(self.highs, -np.inf), max(_BLOCK_VALUES // self.lows.size, 1)
+        blocks = (points[start : start + step, None] for start in range(0, len(points), step))
+        strongest = [np.minimum(block - self.lows, highs - block).min(axis=2).argmax(axis=1) for block in blocks]
+        return self.codes[np.concatenate(strongest)]
+
+
+def fit_lattice(points: Array, codes: Array, margin: float = MARGIN) -> Lattice:
+    low, high = points.min(axis=0), points.max(axis=0)
+    room = margin * (high - low)
+    first = tuple((low - room).tolist()), tuple(np.nextafter(high + room, np.inf).tolist())
+    boxes = _merged(_pure_boxes(points.tolist(), codes.tolist(), *first))
+    lows, highs, box_codes = map(np.array, zip(*boxes, strict=True))
+    lows[:, low == high], highs[:, low == high] = -np.inf, np.inf  # a constant feature bounds nothing
+    return Lattice(lows, highs, box_codes)
+
+
+def _pure_boxes(points: list[list[float]], codes: list[int], low: Corner, high: Corner) -> list[Box]:
+    """Halve mixed boxes along every axis. Of the 2^d children, only the occupied ones are made."""
+    boxes, pending = [], [(low, high, list(range(len(points))))]
+    while pending:
+        low, high, rows = pending.pop()
+        classes = [codes[row] for row in rows]
+        if len(set(classes)) == 1:
+            boxes.append((low, high, classes[0]))
+        elif all(points[row] == points[rows[0]] for row in rows):
+            boxes.append((low, high, Counter(sorted(classes)).most_common(1)[0][0]))
+        else:
+            middle = [a / 2 + b / 2 for a, b in zip(low, high, strict=True)]
+            children: dict[tuple[bool, ...], list[int]] = {}
+            for row in rows:
+                children.setdefault(tuple(map(float.__ge__, points[row], middle)), []).append(row)
+            halves = [((a, cut), (cut, b)) for a, cut, b in zip(low, middle, high, strict=True)]
+            for is_upper in sorted(children):
+                child_low, child_high = zip(*map(tuple.__getitem__, halves, is_upper), strict=True)
+                pending.append((child_low, child_high, children[is_upper]))
+    return boxes
+
+
+def _merged(boxes: list[Box]) -> list[Box]:
+    """Join boxes of one class that share a whole face, until none do."""
+    count = None
+    while count != len(boxes):
+        count = len(boxes)
+        for axis in range(len(boxes[0][0])):
+            rows: dict[tuple[int, Corner], list[Box]] = {}
+            for box in sorted(boxes, key=lambda box: box[0][axis]):
+                low, high, code = box
+                face = low[:axis] + low[axis + 1 :] + high[:axis] + high[axis + 1 :]
+                row = rows.setdefault((code, face), [])
+                if row and row[-1][1][axis] == low[axis]:
+                    row[-1] = (row[-1][0], high, code)
+                else:
+                    row.append(box)
+            boxes = [box for row in rows.values() for box in row]
+    return boxes

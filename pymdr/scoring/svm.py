@@ -186,7 +186,7 @@ def _leave_out(K: Array, folds: Folds, work: _Workspace, max_errors: float) -> f
 
     n_errors = 0.0
     for _ in range(n_groups):
-        group = _largest(queue, np.intp(0), queue, np.intp(1))
+        group = _largest(queue, np.intp(0), queue, np.intp(1))  # type: ignore[assignment]
         queue[1, group] = _BLOCKED
         first, end = starts[group], starts[group + 1]
         for place in range(first, end):

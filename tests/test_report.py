@@ -146,6 +146,14 @@ def test_the_reader_chooses_axes_colours_and_shapes(report, open_page):
     assert list(points["color"][:2]) == ["rgb(255, 0, 0)", "rgb(0, 255, 0)"]  # scanpy's
     assert points["outline"][0] == points["outline"][2] != points["outline"][1]
 
+    x, y = points["x"].median(), points["y"].median()
+    page.mouse.move(x - 80, y - 80)
+    page.mouse.down()
+    page.mouse.move(x + 80, y + 80, steps=2)
+    page.mouse.up()
+    page.get_by_role("button", name="Show all of PCA").click()
+    pd.testing.assert_frame_equal(drawn(page), points)
+
     page.get_by_label("X axis of PCA").select_option("PC 4")
     assert_to_scale(drawn(page), Y[:, [3, 1]])
 
@@ -156,7 +164,7 @@ def test_the_reader_chooses_axes_colours_and_shapes(report, open_page):
     points = drawn(page)
     assert list(points["color"][[Y[:, 0].argmin(), Y[:, 0].argmax()]]) == ["rgb(68, 1, 84)", "rgb(223, 227, 24)"]
     assert list(pd.factorize(points["outline"])[0]) == [0, 0, 0, 1, 1, 1, 2, 2]
-    assert {"batch", f"{Y[:, 0].max():.3g}"} <= set(texts_in(saved(page, "PCA", "SVG")))
+    assert {"batch", f"{Y[:, 0].max():.1f}"} <= set(texts_in(saved(page, "PCA", "SVG")))
 
     colour.select_option("batch")
     page.get_by_role("button", name="2 (2)").click()
@@ -179,7 +187,10 @@ def test_a_sample_is_found_and_marked_in_every_picture_with_its_neighbours(tmp_p
             )
             assert f"S{row}" in overlay.text_content()
 
+    for _ in range(8):  # to the middle, past the sample
+        page.locator(".plot").first.press("+")
     page.get_by_label("Find a sample").first.fill("s12")
+    assert page.get_by_role("button", name="Show all of").count() == 0
     assert_marked(12)
     page.mouse.click(*drawn(page).loc[6, ["x", "y"]])
     assert_marked(6)

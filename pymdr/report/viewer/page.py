@@ -99,6 +99,8 @@ def input_facts(about: InputDescription, settings: Mapping[str, str]) -> dict[st
         "Values found": about["scale_found"] or about["scale"] or "an embedding",
         "Preprocessing": "; ".join(about["preprocessing"]) or "none by pymdr",
     }
+    if about.get("reading"):
+        facts["Reading"] = " ".join(about["reading"])
     if about["scale_found"] and about["scale"]:
         facts["Values used"] = about["scale"]
     versions = ", ".join(f"{name} {version}" for name, version in about["versions"].items())

@@ -81,7 +81,9 @@ class Colouring {
     const arrays = this.values.filter(Boolean).map(unpack);
     const below = arrays.some((values) => values.some((value) => value < low)) ? "≤ " : "";
     const above = arrays.some((values) => values.some((value) => value > high)) ? "≥ " : "";
-    return [below + SHORT_NUMBER.format(low), above + SHORT_NUMBER.format(high)];
+    const step = 10 ** Math.floor(Math.log10((high - low || 1) / 30)); // finer than the colours can show
+    const rounded = (value) => (Math.round(value / step) * step || 0).toLocaleString("en", { maximumSignificantDigits: 10 });
+    return [below + rounded(low), above + rounded(high)];
   }
 }
 

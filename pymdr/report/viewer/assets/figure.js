@@ -121,7 +121,9 @@ function nameLabels(scene, ranges, pixels, size, fontSize) {
       const around = { ...box, width: width + 2 * margin, height: height + margin };
       return dots.filter((dot) => overlap(around, dot) && dot.row !== row).length;
     };
-    const places = LABEL_DISTANCES.flatMap((distance) => {
+    // Among the lines to its neighbours, a line to a sample's name would mislead.
+    const distances = isChosen && scene.neighbors.length ? LABEL_DISTANCES.slice(0, 1) : LABEL_DISTANCES;
+    const places = distances.flatMap((distance) => {
       const [aside, above] = [radius + distance + width / 2, radius + distance + height / 2];
       const shifts = [[aside, 0], [-aside, 0], ...[0, 1, -1].flatMap((side) => [[(side * width) / 2, above], [(side * width) / 2, -above]])];
       return shifts.map(([dx, dy]) => ({ x: x + dx, y: y + dy, width, height, isFar: distance > LABEL_DISTANCES[0] }));
@@ -214,19 +216,19 @@ function paperLegend(keys, fontSize) {
   let barHeight = 0;
   keys.forEach((key, group) => {
     if (key.scale) {
-      barHeight = 190 + LINE_SPACING * fontSize * lines(key.title).length;
+      barHeight = Math.max(170, ...lines(key.title).map((line) => textWidth(line, fontSize)));
       traces.push({ ...legendOnly, showlegend: false, marker: scaleMarker(key, barHeight) });
     }
     const entries = key.entries.slice(0, MOST_SAVED_ENTRIES);
     const nLeftOut = key.entries.length - entries.length;
     if (nLeftOut) entries.push({ name: `and ${nLeftOut} more`, color: "#fff", symbol: "circle" });
-    texts.push(lines(key.title), ...entries.map((entry) => lines(entry.name)));
+    texts.push(key.scale ? [] : lines(key.title), ...entries.map((entry) => lines(entry.name)));
     for (const { name, color, symbol } of entries) {
       const legendgrouptitle = { text: key.scale ? "" : wrapped(key.title), font: { size: fontSize } };
       traces.push({ ...legendOnly, name: wrapped(name), legendgroup: `${group}`, legendgrouptitle, marker: { color, symbol, size: 10 } });
     }
   });
-  const widest = Math.max(50, ...texts.flat().map((line) => textWidth(line, fontSize)));
+  const widest = Math.max(barHeight ? 80 : 40, ...texts.flat().map((line) => textWidth(line, fontSize)));
   const textHeight = LINE_SPACING * fontSize * texts.flat().length + 3 * texts.length;
   return { traces, barHeight, width: texts.length ? 70 + widest : 0, height: barHeight + textHeight + 10 * keys.length + 20 };
 }
@@ -237,7 +239,7 @@ function scaleMarker({ scale, title }, barHeight) {
     color: [0], cmin: 0, cmax: 1, showscale: true,
     colorscale: ramp.map((color, step) => [step / (ramp.length - 1), color]),
     colorbar: {
-      title: { text: `${wrapped(title)}<br> `, font: { size: 13 } }, tickvals: [0, 1], ticktext: scale.endLabels(), tickfont: { size: 12 },
+      title: { text: wrapped(title), side: "right", font: { size: 13 } }, tickvals: [0, 1], ticktext: scale.endLabels(), tickfont: { size: 12 },
       lenmode: "pixels", len: barHeight, y: 1, yanchor: "top", thickness: 14, outlinewidth: 0,
     },
   };

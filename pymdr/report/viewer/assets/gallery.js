@@ -105,7 +105,7 @@ class Gallery {
     if (this.names.length <= MOST_NAMED) {
       controls.append(toggle("Names", this.showsNames, (isOn) => {
         this.showsNames = isOn;
-        this.drawChoice();
+        for (const panel of this.panels) panel.drawChoice();
       }));
     }
     if (this.marked.size) {
@@ -199,10 +199,6 @@ class Gallery {
     for (const panel of this.panels) panel.draw();
   }
 
-  drawChoice() {
-    for (const panel of this.panels) panel.drawChoice();
-  }
-
   fitToWidth() {
     if (matchMedia("print").matches) return;
     for (const panel of this.panels) if (panel.frame.clientWidth !== panel.drawnWidth) panel.draw();
@@ -244,7 +240,7 @@ class Gallery {
       if (gallery !== this || !isTyping) gallery.search.value = chosen === null ? "" : name;
       if (chosen !== gallery.chosen) {
         gallery.chosen = chosen;
-        gallery.drawChoice();
+        for (const panel of gallery.panels) panel.showChosen(chosen);
       }
       gallery.showStatus();
     }

@@ -139,7 +139,16 @@ class Panel {
       this.gallery.choose(row === this.gallery.chosen ? null : row);
     });
     this.plot.on("plotly_doubleclick", () => this.zoomTo(null));
-    this.plot.on("plotly_relayout", () => this.zoomTo(this.shownExtents()));
+    this.plot.on("plotly_relayout", (change) => {
+      if ("xaxis.range[0]" in change || "yaxis.range[0]" in change) this.zoomTo(this.shownExtents());
+    });
+  }
+
+  // A sample that is found must be seen, so a picture that was zoomed past it shows all again.
+  showChosen(row) {
+    const isOutside = ({ middle, half }, place) => Math.abs(unpack(this.picture.axes[this.axes[place]])[row] - middle) > half;
+    if (row !== null && this.zoom?.some(isOutside)) this.zoomTo(null);
+    else this.drawChoice();
   }
 
   shownExtents() {

@@ -36,6 +36,7 @@ def browser():
 def open_page(browser):
     """Opens a file offline; afterwards, checks that it raised or logged no error, opened no dialog and fetched nothing."""
     context, problems = browser.new_context(offline=True), []
+    context.set_default_timeout(120_000)  # a busy machine emulates WebGL slowly
 
     def is_own(url, path):
         return url == path.as_uri() or url.startswith(("data:", "blob:"))

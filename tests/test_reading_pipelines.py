@@ -234,6 +234,10 @@ def test_the_genes_are_named_by_the_first_column_that_can(leading, read):
     assert_reads_as(read(beside(COUNTS.reset_index(), leading, "left").to_csv(index=False)), COUNTS)
 
 
+def test_a_first_column_of_counts_is_a_sample(read):
+    assert_reads_as(read(COUNTS.assign(gene=GENES).to_csv(index=False)), COUNTS)
+
+
 def test_numeric_identifiers_are_no_row_numbers(read):
     table = beside(COUNTS.reset_index(), {"": np.arange(60) * 977 + 1}, "left")
     assert read(table.to_csv(index=False)).var_names[1] == "978"

@@ -149,9 +149,9 @@ def _has_identifiers(head: Head, by_rows: bool, table: SampleTable | None) -> bo
     name, cells = head.names[first], head.cells[first]
     if not name or (describes_samples if by_rows else describes_genes)(name):
         return True
-    is_measured = all(map(is_number, cells)) and (
-        not all(map(str.isdecimal, cells)) or len(set(cells)) < 0.8 * len(cells)
-    )
+    is_like_the_others = shape(name) != name.casefold() and shape(name) in map(shape, head.names[first + 1 :])
+    could_be_identifiers = all(map(str.isdecimal, cells)) and len(set(cells)) >= 0.8 * len(cells)
+    is_measured = all(map(is_number, cells)) and (is_like_the_others or not could_be_identifiers)
     return not is_measured and not (table is not None and not by_rows and table.count_matches([name]) > 0)
 
 

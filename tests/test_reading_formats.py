@@ -169,6 +169,16 @@ def test_an_accession_without_a_table_brings_counts(geo):
     )
 
 
+def test_the_files_of_a_series_join_it_by_their_accessions(tmp_path, file):
+    (tmp_path / "RAW").mkdir()
+    for name in ("GSM2_liver", "GSM1_old_lung"):
+        file(gzip.compress(b"g\t1\nh\t2\n"), f"RAW/{name}.txt.gz")
+    assert pymdr.read(tmp_path / "RAW", file(SERIES.format(""))).obs["age"].to_dict() == {
+        "GSM1_old_lung": 31,
+        "GSM2_liver": 40,
+    }
+
+
 def test_a_folder_named_like_an_accession_is_read_locally(geo, tmp_path):
     write_samples(tmp_path / "GSE2034", "{}.genes.results")
     assert_reads_as(pymdr.read(tmp_path / "GSE2034"), COUNTS)

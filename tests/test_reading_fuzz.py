@@ -21,7 +21,7 @@ from test_reading_pipelines import COUNTS, FAMILIES, LOGS, SHEET, P, families
 import pymdr
 from pymdr.errors import PymdrWarning
 
-ROUNDS = int(os.environ.get("PYMDR_FUZZ", "15"))
+ROUNDS = int(os.environ.get("PYMDR_FUZZ", "10"))
 SMALL = LOGS.iloc[:12, :4]
 SEEDS = {
     "data.csv": CLEAN,

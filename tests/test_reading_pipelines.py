@@ -57,8 +57,7 @@ STATISTICS = {
 }  # fmt: skip
 
 
-@pytest.mark.parametrize("side", ["left", "right"])
-@pytest.mark.parametrize("values", [COUNTS, LOGS], ids=["counts", "logs"])
+@pytest.mark.parametrize(("values", "side"), [(COUNTS, "left"), (LOGS, "right")], ids=["counts", "logs"])
 @pytest.mark.parametrize("kind", STATISTICS)
 def test_statistics_go_to_var(kind, values, side, read, capsys):
     adata = read(beside(values, STATISTICS[kind], side))

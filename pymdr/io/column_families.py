@@ -69,6 +69,10 @@ def _kind(cells: list[str]) -> str | None:
     return "share" if all(re.fullmatch(r"0?[.,]\d+|1([.,]0*)?|[\d.,]+[eE]-\d+", cell) for cell in numbers) else "real"
 
 
+def _is_text(cells: list[str]) -> bool:
+    return not all(map(is_number, cells[:2])) and _kind(cells[:20]) == "text"
+
+
 def _are_quantities(columns: Mapping[Affix, list[int]], cells: Cells) -> bool:
     """Whether the affixes name what was measured. In "p1_tumour" and "p1_normal" they name the samples."""
     patterns = [_pattern(affix) for affix in columns]
@@ -159,7 +163,7 @@ def _samples_lie_outside(names: Names, families: Mapping[Affix, Mapping[int, str
 
 def choose_family(names: Names, cells: Cells) -> Choice | None:
     """The family that holds the values, or None if the table has no families."""
-    numeric = {column: name for column, name in names.items() if _kind(cells[column][:20]) != "text"}
+    numeric = {column: name for column, name in names.items() if not _is_text(cells[column])}
     samples = _samples_with_several_columns(names, cells)
     families = _families(names, samples) if samples else _only_family(numeric)
     measured = [affix for affix, members in families.items() if _measures(affix, members, cells)]
@@ -189,7 +193,7 @@ def matches(pattern: str, name: str) -> bool:
 
 def choose_columns(patterns: Sequence[str], names: Names, cells: Cells) -> Choice:
     """The columns that the reader asked for. A pattern passes over text, and over fields such as Length."""
-    numeric = {c: name for c, name in names.items() if _kind(cells[c]) != "text" and not describes_genes(name)}
+    numeric = {c: name for c, name in names.items() if not _is_text(cells[c]) and not describes_genes(name)}
     samples = _samples_with_several_columns(names, cells)
     families = _families(names, samples) if samples else _only_family(numeric)
     by_pattern = {_pattern(affix).casefold(): members for affix, members in families.items()}

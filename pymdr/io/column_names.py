@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 _GENE_FIELD = re.compile(
     r"(gene|probe|probeset|transcript|feature|protein|entrez|entrezgene|ncbi|tax|hgnc|ensembl|ensemblgene)?"
@@ -64,12 +65,14 @@ def squashed(name: object) -> str:
     return re.sub(r"[\W_]", "", str(name)).lower()
 
 
-def words(name: str) -> list[str]:
+@lru_cache(maxsize=2**16)
+def words(name: str) -> tuple[str, ...]:
     """log2FoldChange gives log, fold and change; s01 gives s and 01."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", name).lower()
-    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"log(2|10)(?!\d)", "log ", spaced))
+    return tuple(re.findall(r"[^\W\d_]+|\d+", re.sub(r"log(2|10)(?!\d)", "log ", spaced)))
 
 
+@lru_cache(maxsize=2**16)
 def shape(name: str) -> str:
     """The name with its numbers masked. Samples that are numbered share it."""
     return re.sub(r"\d+", "#", name).casefold()

@@ -35,7 +35,10 @@ def warn_and_record(adata: AnnData, message: str) -> None:
 
 
 def what_was_read(source: str, adata: AnnData) -> str:
-    return "\n".join([f"Read {source}: {adata.n_obs:,} samples x {adata.n_vars:,} genes", *reading_notes(adata)])
+    shape = f"{adata.n_obs:,} samples x {adata.n_vars:,} genes"
+    if adata.uns.get("pymdr_distances"):  # an R `dist`
+        shape = f"the distances between {adata.n_obs:,} samples"
+    return "\n".join([f"Read {source}: {shape}", *reading_notes(adata)])
 
 
 @contextmanager

@@ -61,6 +61,8 @@ def find_files(folder: Path, known_otherwise: Sequence[Path]) -> SampleFiles:
     found = [path for depth in range(1, _DEEPEST + 1) for path in folder.glob("/".join("*" * depth))]
     visible = [path for path in found if not any(part.startswith(".") for part in path.relative_to(folder).parts)]
     files = sorted(path for path in visible if path.is_file() and path.resolve() not in skipped)
+    if matrices := [path.parent.relative_to(folder) for path in files if ".mtx" in path.suffixes]:
+        raise ValueError(f"Its matrices lie further down, in {some(matrices)}. Name one of these folders.")
     tables = [path for path in files if _TABLE_ENDING.search(path.name)]
     by_tool = (
         [path for path in tables if re.search(f"{re.escape(name)}{_PACKING}$", path.name)] for name in _TOOLS_FILES

@@ -34,6 +34,7 @@ _SPELLINGS: list[Callable[[str], str]] = [
     str.strip,
     _as_r_writes,
     lambda name: _as_r_writes(_without_path(name.strip()).lstrip("0")).casefold(),
+    lambda name: re.sub(r"^(GSM\d+)[_.-].*", r"\1", name.strip()),  # GEO's files start with the sample's accession
 ]
 
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, groupby, takewhile
+from itertools import groupby, takewhile
 
 from pymdr._support.spelling import spelling
 from pymdr.io.cells import MISSING, Row, is_number, is_word
@@ -72,6 +72,13 @@ def _header_rows(rows: list[Row], numeric: list[int], missing: frozenset[str]) -
     return list(takewhile(lambda cells: is_wordy(cells) or describes_samples(cells[0]), (c for _, c in rows[:-1])))
 
 
+def _filled_rightwards(cells: list[str]) -> list[str]:
+    filled = cells[:1]
+    for cell in cells[1:]:
+        filled.append(cell or filled[-1])
+    return filled
+
+
 def read_head(grid: Grid, missing: frozenset[str]) -> Head:
     (number, names), rows = split_header(grid)
     rows = [row for row in rows if not row[1][0].startswith("#") or any(map(is_number, row[1]))] or rows
@@ -88,8 +95,7 @@ def read_head(grid: Grid, missing: frozenset[str]) -> Head:
     above = next((padded(cells) for place, cells in reversed(grid.head) if place < number), None)
     if above and _repeat([names[c] for c in numeric]) and sum(bool(above[c]) for c in numeric) > 1:
         # Merged cells above the names: each stands for the empty ones to its right.
-        merged: list[str] = list(accumulate(above[:width], lambda left, cell: cell or left))
-        names, further = merged, [names, *further]
+        names, further = _filled_rightwards(above[:width]), [names, *further]
     if further and numeric and len({names[c] for c in numeric}) < len(numeric):
         names, further = _joined_header(names, further, numeric)
     cells = {c: [row[c] for _, row in rows if row[c] not in missing] for c in range(width)}
@@ -255,8 +261,8 @@ def plan_table(grid: Grid, options: ReadOptions, table: SampleTable | None) -> T
 
     first_name = head.names[columns[0]]
     is_headed = has_ids and (not first_name or (describes_samples if by_rows else describes_genes)(first_name))
-    is_confirmed = options.samples_in is not None or (table is not None and table.count_matches(head.names) > 1)
-    _require_names(head, values, is_headed or is_confirmed)
+    is_header = is_headed or options.samples_in is not None
+    _require_names(head, values, is_header or (table is not None and table.count_matches(head.names) > 1))
 
     text = [c for c in columns if c not in choice.samples and c not in choice.left_out]
     naming = text if has_ids else [c for c in text if head.is_text(c) and describes_genes(head.names[c])]

@@ -19,6 +19,7 @@ from pymdr.io.text import TextFile
 
 _BLOCK_CELLS = 10**6
 _BLOCK_BYTES = 2**25
+_CELLS_TO_JUDGE = 60_000
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ def notation_of(rows: list[Row], columns: list[int], grid: Grid, options: ReadOp
     if options.decimal is not None:
         return Notation(options.decimal, True, missing)
     cells = (cells[c] for _, cells in rows for c in columns if c < len(cells) and cells[c] not in missing)
-    return replace(find_notation(cells, grid.separator), missing=missing)
+    return replace(find_notation(islice(cells, _CELLS_TO_JUDGE), grid.separator), missing=missing)
 
 
 def fixed_notation(rows: list[Row], columns: list[int], grid: Grid, options: ReadOptions) -> Notation:

@@ -1,9 +1,6 @@
 counts <- matrix(c(1:30 * 7, 1:30 * 7 + 2, 1:30 * 7 + 5), 30, dimnames = list(paste0("g", 1:30), c("s1", "s2", "s3")))
 sheet <- data.frame(sample = c("s3", "s2", "s1"), group = c("b", "a", "a"))
-quietly <- function(call) {
-  utils::capture.output(value <- suppressWarnings(call))
-  value
-}
+quietly <- function(call) suppressMessages(suppressWarnings(call))
 
 test_that("statistics are set aside, and genes are joined", {
   skip_if_not_installed("Biobase")

@@ -9,7 +9,6 @@ from base64 import b64encode
 
 import numpy as np
 import pandas as pd
-from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
 from pymdr.errors import PymdrWarning
@@ -46,7 +45,7 @@ def _draw(block: Pictures) -> Figure:
     if shapes is not None and shapes.nunique() > len(ALL_MARKERS):
         shapes = None
     entries: LegendEntries = {}
-    scales: list[Normalize] = []
+    scales = []
     for ax, picture in zip(figure.subplots(1, len(pictures), squeeze=False)[0], pictures, strict=True):
         points, values = np.asarray(picture.coordinates)[:, :2], _values(block, picture, color)
         is_scale = values is not None and is_measurement(values)

@@ -97,7 +97,7 @@
     pch <- .by_sample(arguments$pch, colouring$classes, function(n) rep(1, n), 1)
     key_pch <- pch[match(colouring$entries, colouring$classes)]
   }
-  key <- if (!is.null(place)) list(place, legend = colouring$entries, col = colouring$colours, pch = key_pch)
+  key <- if (!is.null(place)) list(place, legend = colouring$entries, col = colouring$colours, pch = key_pch, bg = NA)
   draw(data, arguments$axesLabels, arguments$text, colouring$samples, pch, key, ...)
   table <- data.frame(class = colouring$entries, colour = colouring$colours)
   if (is.null(key)) print(table)

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import anndata
 import numpy as np
@@ -267,6 +268,18 @@ def test_other_r_objects_are_read_from_files_with_their_sample_tables(r, tmp_pat
     assert adata.X.tolist() == np.arange(1, 21).reshape(4, 5).tolist()
     assert adata.obs["group"].to_dict() == {"A": "u", "B": "u", "C": "u", "D": "v"}
     assert list(adata.var_names) == list("abcde")
+
+
+def test_a_file_that_r_cut_short_in_silence_never_replaces_the_old_one(tmp_path, monkeypatch):
+    def with_full_disk(name, container, path, *rest):
+        call_r(name, container, path, *rest)
+        os.truncate(path, Path(path).stat().st_size - 20)
+
+    (path := tmp_path / "data.rds").write_text("old")
+    monkeypatch.setattr("pymdr.io.r.files.call_r", with_full_disk)
+    with pytest.raises((OSError, ValueError), match="Cannot write"):
+        pymdr.write(classes(), path)
+    assert path.read_text() == "old"
 
 
 def test_a_saved_dist_is_distances_and_another_list_names_its_parts(r, tmp_path):

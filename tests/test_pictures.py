@@ -113,7 +113,7 @@ def test_umap_is_as_faithful_as_umap_learns_own_and_follows_its_seed():
 
 def test_without_umap_learn_the_error_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "umap.umap_", None)
-    with pytest.raises(ImportError, match=r'pip install "pymdr\[umap\]"'):
+    with pytest.raises(ImportError, match="pip install umap-learn"):
         embedded("umap", wide())
 
 

@@ -77,6 +77,7 @@ class Method:
     is_nested: bool = True  # the first axes of a fit are the fit with fewer axes
     most_axes: int | None = None
     is_random: bool = False  # even its exact solver uses the seed
+    extra: str | None = None  # the optional part of the installation that it needs
     is_default: bool = True  # it runs where no method is named
     position: int = 100
 

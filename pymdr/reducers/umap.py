@@ -20,7 +20,7 @@ def _umap_learn() -> ModuleType:
     try:
         return import_module("umap.umap_")
     except ImportError as error:
-        raise ImportError('UMAP needs umap-learn. Install it with: pip install "pymdr[umap]"') from error
+        raise ImportError("UMAP needs the extra [umap] of pymdr. Install it with: pip install umap-learn") from error
 
 
 def _arranged(geometry: BaseGeometry, layout: Array, n_neighbors: int, min_dist: float, seed: int) -> Array:
@@ -94,6 +94,7 @@ METHOD = Method(
     is_nested=False,
     most_axes=PICTURE_AXES,
     is_random=True,
+    extra="umap",
     is_default=False,
     position=10,
 )

@@ -29,5 +29,5 @@ also keeps the eigenvalues and diagnostics.
 }
 \examples{
 d <- generateData(samples = 30, genes = 500, diffgenes = 100, diff = 1)
-plotDR(UMAP(d$data), d$labels)
+if (interactive()) plotDR(UMAP(d$data), d$labels)
 }

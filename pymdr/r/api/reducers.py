@@ -53,6 +53,12 @@ def _embed_matrix(
     return as_r_embedding(fit, method.name, data, matrix.sample_names)
 
 
+def _example(method: Method) -> str:
+    """R's check runs the examples, also where an extra is not installed."""
+    call = f"plotDR({method.class_name}(d$data), d$labels)"
+    return shared.SIMULATED + (f"if (interactive()) {call}" if method.extra else call)
+
+
 def matrix_functions() -> list[RFunction]:
     options = (_METRIC, _OPTIONS["solver"], _OPTIONS["rng"], shared.ASSAY)
     return [
@@ -63,7 +69,7 @@ def matrix_functions() -> list[RFunction]:
             (shared.DATA, *_around(options, [as_argument(parameter) for parameter in method.all_parameters])),
             "A matrix of samples by axes, with `plot` and `autoplot` methods; see `?pymdr_embedding`. `runDR` also "
             "keeps the eigenvalues and diagnostics.",
-            shared.SIMULATED + f"plotDR({method.class_name}(d$data), d$labels)",
+            _example(method),
             partial(_embed_matrix, method),
         )
         for method in all_methods().values()

@@ -33,7 +33,7 @@ def _foreign(is_foreign: pd.Series) -> str:
     names = listed(list(map(str, is_foreign.index[is_foreign.to_numpy()])))
     sentence = f"Unlike anything in the reference: {count:,} of the {len(is_foreign):,} new samples ({names})."
     if share <= _FEW_FOREIGN:
-        return f"{sentence} About 1 in 20 is flagged by chance, so this matters only if they belong together."
+        return f"{sentence} Up to 1 in 20 ordinary samples is flagged too, so check these before you drop any."
     sentence += " Do not trust their places or classes."
     if share > _MOST_FOREIGN:
         return f"{sentence} So many point to a difference of the whole set, such as a batch, platform or tissue."

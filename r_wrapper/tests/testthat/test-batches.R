@@ -60,5 +60,6 @@ test_that("projectDR transfers labels and flags strangers", {
     expect_named(table, c("pca_1", "pca_2", "labels_predicted", "labels_confidence", "pca_foreign"))
     expect_equal(table$labels_confidence, placed$class_confidence)
   }
-  expect_message(projectDR(x[51:60, ], reference, "pca"), "Unlike anything in the reference.*s60")
+  said <- capture.output(placed <- projectDR(x[51:60, ], reference, "pca"), type = "message")
+  expect_match(said, "Unlike anything in the reference.*s60")
 })

@@ -19,6 +19,6 @@ plugins:
 nav:
   - index.md
   - Tutorials: [scanpy.md, audit.md, vignette.md]
-  - Guide: [explore.md, methods.md, benchmark.md, genes.md, study.md, reports.md, files.md, r.md, conversion.md]
+  - Guide: [explore.md, methods.md, benchmark.md, genes.md, study.md, reports.md, files.md, samples.md, projection.md, preprocessing.md, r.md, conversion.md]
   - Evidence: [performance.md, reproductions.md]
   - Reference: [api.md, architecture.md]

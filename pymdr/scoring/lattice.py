@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from operator import itemgetter
 
 import numpy as np
 
@@ -23,9 +24,14 @@ class Lattice:
     def predict(self, points: Array) -> Array:
         """The class of the box that each point is deepest in, or nearest to."""
         # The upper faces are excluded, so a sample on a cut gets 0 from its own box and less from the next.
-        highs, step = np.nextafter(self.highs, -np.inf), max(_BLOCK_VALUES // self.lows.size, 1)
-        blocks = (points[start : start + step, None] for start in range(0, len(points), step))
-        strongest = [np.minimum(block - self.lows, highs - block).min(axis=2).argmax(axis=1) for block in blocks]
+        highs, step = np.nextafter(self.highs, -np.inf), max(_BLOCK_VALUES // len(self.lows), 1)
+        strongest = []
+        for start in range(0, len(points), step):
+            block = points[start : start + step]
+            depths = np.full((len(block), len(highs)), np.inf)
+            for values, low, high in zip(block.T[:, :, None], self.lows.T, highs.T, strict=True):
+                np.minimum(depths, np.minimum(values - low, high - values), out=depths)
+            strongest.append(depths.argmax(axis=1))
         return self.codes[np.concatenate(strongest)]
 
 
@@ -63,15 +69,16 @@ def _pure_boxes(points: list[list[float]], codes: list[int], low: Corner, high: 
 
 def _merged(boxes: list[Box]) -> list[Box]:
     """Join boxes of one class that share a whole face, until none do."""
-    count = None
+    count, n_axes = None, len(boxes[0][0])
     while count != len(boxes):
         count = len(boxes)
-        for axis in range(len(boxes[0][0])):
-            rows: dict[tuple[int, Corner], list[Box]] = {}
+        for axis in range(n_axes):
+            rows: dict[tuple[int, Corner, Corner], list[Box]] = {}
+            others = [other for other in range(n_axes) if other != axis]
+            face = itemgetter(*others) if others else lambda corner: ()
             for box in sorted(boxes, key=lambda box: box[0][axis]):
                 low, high, code = box
-                face = low[:axis] + low[axis + 1 :] + high[:axis] + high[axis + 1 :]
-                row = rows.setdefault((code, face), [])
+                row = rows.setdefault((code, face(low), face(high)), [])
                 if row and row[-1][1][axis] == low[axis]:
                     row[-1] = (row[-1][0], high, code)
                 else:

@@ -105,7 +105,7 @@ def _by_label_direction(scaled: Samples, pca: Fit, contrasts: Array, n_genes: in
     gene_scores = np.linalg.norm(scaled.weighted_sums(directions.T), axis=0) / np.sqrt(len(directions) - 1)
     support = highest(gene_scores, n_genes)
     return Selection(
-        variance_ratio=pca.diagnostics["variance_ratio"],
+        variance_ratio=pca.diagnostic("variance_ratio"),
         coefficients=correlations[1:] if len(correlations) == 2 else correlations,
         components=kept + 1,
         scores=pca.embedding[:, kept],
@@ -134,7 +134,7 @@ def _by_all_kept_components(
     from sklearn.linear_model import LogisticRegression  # slow to import, and the default rule does without
 
     assert rule.variance is not None
-    ratios, rank, n = pca.diagnostics["variance_ratio"], len(pca.eigenvalues), len(codes)
+    ratios, rank, n = pca.diagnostic("variance_ratio"), len(pca.eigenvalues), len(codes)
     named = rule.components if like is None and rule.components else []
     n_needed = max([rule.n_components or 1, *named])
     if n_needed > rank:

@@ -86,7 +86,7 @@ class Training:
             for trial_cost in _COSTS:
                 hits = np.round([(next(path) == self.codes[held]) @ worth for path in paths], 9)
                 if hits.max() > most:
-                    most, cost, gamma = hits.max(), trial_cost, gammas[hits.argmax()]
+                    most, cost, gamma = hits.max(), trial_cost, gammas[int(hits.argmax())]
                 if most >= round(worth.sum(), 9):  # no later one can be better
                     break
         return next(final.predictions(cdist(np.vstack([train, test]), train, "sqeuclidean"), gamma, [cost]))

@@ -149,12 +149,13 @@ def _projections(cohort: Cohort, splits: Sequence[Split], rule: Rule, n_axes: in
     projections = []
     for split, selection in zip(splits, selections, strict=True):
         assert selection.f_support is not None
+        lists = [samples.part(genes=np.flatnonzero(flags)) for flags in (selection.support, selection.f_support)]
         if selection.sq_distances is None:
             of_all = _of_genes(samples, split, rule, n_axes)
         else:
+            lists = [Samples(genes.dense()) for genes in lists]  # picked out of the wide matrix only once
             whole = Geometry(selection.sq_distances)
             of_all = _project(whole.subset(split.train), whole.query(split.test, split.train), samples.n_genes, n_axes)
-        lists = (samples.part(genes=np.flatnonzero(flags)) for flags in (selection.support, selection.f_support))
         of_lists = [_of_genes(genes, split, rule, n_axes) for genes in lists]
         projections.append(dict(zip(GENE_SETS, [of_all, *of_lists], strict=True)))
     return projections

@@ -154,7 +154,7 @@ test_that("the file has the encodings that R's own readers know", {
 test_that("a failed write leaves the old file", {
   file <- writeAnnData(wide(), tempfile())
   before <- tools::md5sum(file)
-  expect_error(writeAnnData(list(1), file), "^x must be")
+  expect_error(writeAnnData(list(1), file), "^x is a list of")
   expect_identical(tools::md5sum(file), before)
   expect_error(readAnnData(file, as = "Seurat"), "^as must be one of")
   expect_error(readAnnData(tempfile()), "There is no file")

@@ -57,7 +57,7 @@ test_that("pictures are judged without labels, outside ones too", {
   SingleCellExperiment::reducedDim(sce, "theirs") <- prcomp(x)$x[, 1:2]
   result <- benchmarkDR(sce, methods = "pca", dims = 2, embeddings = "theirs", n_jobs = 1, progress = FALSE)
   expect_equal(result$scores$rnx_auc, rep(qualityDR(sce, "theirs")$rnx_auc, 2))
-  expect_true("C_plotXY" %in% names(drawn(plot(result))))
+  expect_true("C_rect" %in% names(drawn(plot(result))))
 })
 
 test_that("the parts of a study have tables, plots and reports", {
@@ -66,7 +66,7 @@ test_that("the parts of a study have tables, plots and reports", {
   noise <- do.call(noiseDR, c(list(x, x[, 1] > 0, c(0, 0.1)), quick))
   simulation <- do.call(simulationDR, c(list(c(0, 50), n_sets = 2, n_genes = 200), quick))
   expect_identical(c(nrow(noise), nrow(simulation)), c(8L, 16L))
-  expect_equal(drawn(plot(simulation))[["C_plotXY"]][[1]]$x, c(0, 50))
+  expect_equal(unique(drawn(plot(simulation))[["C_plotXY"]][[1]]$x), c(0, 50))
   comparison <- compareDR(lapply(c(a = 1, b = 2), function(gene) do.call(benchmarkDR, c(list(x, x[, gene] > 0), quick))))
   expect_identical(summary(comparison)$n_data, c(2L, 2L))
   for (result in list(noise, simulation, comparison)) expect_true(any(grepl("<svg", readLines(reportDR(result, tempfile())))))

@@ -20,7 +20,7 @@ test_that("a container keeps its counts, and new samples follow its log_cpm", {
   counts <- read_counts()
   x <- preprocessDR(SummarizedExperiment::SummarizedExperiment(list(counts = t(counts))), log_cpm = TRUE)
   expect_identical(SummarizedExperiment::assay(x, "counts"), t(counts)[rownames(x), ])
-  expect_equal(preprocessDR(counts[1:2, ], like = x[, 3:8]), t(SummarizedExperiment::assay(x, "logcounts"))[1:2, ])
+  expect_equal(preprocessDR(counts[1:2, ], like = x[, 3:8])[, ], t(SummarizedExperiment::assay(x, "logcounts"))[1:2, ])
   expect_error(preprocessDR(counts[1:2, 1:100], like = x), "library sizes came from")
   expect_equal(S4Vectors::metadata(through_h5ad(x))$log1p$base, 2)
   expect_error(preprocessDR(x, log = TRUE), "logged already: pymdr took")

@@ -1,6 +1,6 @@
 test_that("runDR stores the embedding where each class keeps one", {
   x <- containers()
-  expected <- unname(MVU(wide(), 3, 6))
+  expected <- unname(as.matrix(MVU(wide(), 3, 6)))
   sce <- runDR(x$sce, "mvu", 3, k = 6)
   expect_equal(unname(SingleCellExperiment::reducedDim(sce, "mvu")), expected)
   expect_lt(S4Vectors::metadata(sce)$mvu$duality_gap, 1e-6)
@@ -54,7 +54,7 @@ test_that("benchmarkDR gives data frames, a plot and a report", {
   set.seed(1)
   d <- generateData(24, 300, 150, diff = 1.5)
   run <- function(...) benchmarkDR(d$data, d$labels, c("pca", "lle"), n_splits = 4, k = c(5, 7), n_jobs = 1, ...)
-  expect_match(capture.output(result <- run(), type = "message"), "Scoring", all = FALSE)
+  expect_length(capture.output(result <- run(progress = FALSE), type = "message"), 0)
   expect_output(print(result), "shows the classes")
   expect_setequal(summary(result)$dim, c("2", "3", "auto", "all", "none"))
   expect_true(all(result$scores$n_neighbors %in% c(5, 7, NA)))

@@ -45,6 +45,11 @@ def test_the_treatment_separates_airways_samples(tmp_path):
     np.testing.assert_array_equal(saved.X, pymdr.read(data).X)
 
 
+def test_distances_are_never_taken_for_genes(tmp_path, capsys):
+    assert main(["benchmark", str(shared("cases/distances.rds")), "-o", str(tmp_path / "out")]) == 1
+    assert "distances between samples" in capsys.readouterr().err and not (tmp_path / "out").exists()
+
+
 def test_four_against_four_differ_and_three_against_three_are_apart():
     four, three = benchmark(classes((4, 4))), benchmark(classes((3, 3)))
     assert (four.p_value, three.p_value) == pytest.approx((1 / 35, 1 / 10))

@@ -50,6 +50,9 @@ def check_benchmark(adata: AnnData, options: BenchmarkOptions) -> Plan:
     labels, groups, protocol, metric = options.labels, options.groups, options.protocol, options.metric
     layer, use_rep, mask_var = options.layer, options.use_rep, options.mask_var
     given, random = read_input(adata, layer, use_rep, mask_var, metric, options.n_pcs), generator(options.rng)
+    if given.samples.holds_distances:
+        advice = f"Give it the expression values, or use {spelling().function('tl.explore')}, which takes distances."
+        raise ValueError(f"These data are distances between samples, and the benchmark needs their genes. {advice}")
     outside = [find_name(name, adata.obsm, "obsm entry") for name in as_list(options.embeddings)]
     transformers = dict(options.transformers or {})
     _check_outsiders(outside, transformers, protocol)

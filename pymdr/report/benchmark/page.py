@@ -128,8 +128,9 @@ def _ranking(result: LabelledResult) -> Section:
     ]
     table = _titled(summary)
     is_partial = table["n_splits"].between(1, result.about["n_splits"] - 1)
-    table.loc[is_partial, "parameters"] += [f" (scored in only {n} splits)" for n in table.loc[is_partial, "n_splits"]]
-    table.loc[table["n_splits"] == 0, "parameters"] = "Failed. " + table["error"]
+    in_fewer = table["parameters"] + " (scored in only " + table["n_splits"].astype(str) + " splits)"
+    table["parameters"] = table["parameters"].mask(is_partial, in_fewer)
+    table["parameters"] = table["parameters"].mask(table["n_splits"] == 0, "Failed. " + table["error"])
     note = (
         "Means over the splits. Methods whose intervals overlap widely are tied, whatever their order. The p-values "
         "ask whether a row is better than guessing, and better than PCA; they allow for the overlap of the splits and "
@@ -153,7 +154,7 @@ def _misplaced(result: QualityResult) -> list[Section]:
 
 def _faithfulness(result: Result) -> Section:
     table = _titled(result.summary())
-    table.loc[table["error"] != "", "parameters"] = "Failed. " + table["error"]
+    table["parameters"] = table["parameters"].mask(table["error"] != "", "Failed. " + table["error"])
     titles = {
         "rnx_auc": "Neighbourhoods kept",
         "trustworthiness": "Trustworthiness",

@@ -125,9 +125,9 @@
 
 .fill_environment <- function(python, source) {
   message("[2/4] Installing pymdr and what it builds on. This takes a few minutes.")
-  # With the extra that UMAP() needs, since R's users should never have to run pip.
-  wanted <- if (file.exists(source)) paste0(source, "[umap]") else paste("pymdr[umap] @", source)
-  .run("Installing pymdr", python, c("-P", "-u", "-m", "pip", "install", wanted), dotted = "^ *Collecting ")
+  # With the library that UMAP() needs, since R's users should never have to run pip.
+  .run("Installing pymdr", python, c("-P", "-u", "-m", "pip", "install", source, "umap-learn>=0.5.7"),
+       dotted = "^ *Collecting ")
   message("[3/4] Installing rpy2, the link to R.")
   .run("Installing rpy2", python, c("-P", "-m", "pymdr.r.install"), variables = c(R_HOME = R.home()))
   message("[4/4] Trying a first call.")

@@ -49,3 +49,8 @@ drawn <- function(code) {
 last_points <- function(calls) calls[[max(which(names(calls) == "C_plotXY"))]]
 
 through_h5ad <- function(x, ...) readAnnData(writeAnnData(x, tempfile(fileext = ".h5ad")), ...)
+
+# A report holds megabytes of JavaScript, over which expect_match() takes minutes.
+expect_page_says <- function(file, text) {
+  expect_true(any(grepl(text, readLines(file), fixed = TRUE, useBytes = TRUE)), label = paste0("the page says '", text, "'"))
+}

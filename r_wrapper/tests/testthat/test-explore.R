@@ -12,7 +12,7 @@ test_that("exploreDR gives R's own sums of squares, with a sample table in any o
   expect_equal(result$annotations["batch", "share"], 1 - sum(resid(lm(d$x ~ d$samples$batch))^2) / sum(scale(d$x, scale = FALSE)^2))
   expect_identical(result$drivers$column, c("class", "batch"))
   expect_output(print(result), "drives the samples")
-  expect_match(readLines(reportDR(result, tempfile())), "comes second", all = FALSE)
+  expect_page_says(reportDR(result, tempfile()), "comes second")
 })
 
 test_that("exploreDR flags a sample of a container, and its line leaves that sample out", {

@@ -13,15 +13,15 @@ test_that("selectGenes fills the gene annotation, and its genes never score on t
 
 test_that("the report shows an evaluation only if it matches", {
   for (x in containers()) {
-    page <- function(x, ...) paste(readLines(reportDR(x, tempfile(), ...)), collapse = " ")
+    page <- function(x, ...) reportDR(x, tempfile(), ...)
     result <- evaluateSelection(x, "class", n_genes = 12, dims = 2, n_splits = 2, n_jobs = 1, progress = FALSE)
     chosen <- selectGenes(x, "class", n_genes = 12, n_resamples = 0, progress = FALSE)
-    expect_match(page(chosen, evaluation = result), "Balanced accuracy is")
+    expect_page_says(page(chosen, evaluation = result), "Balanced accuracy is")
   }
   x$class <- x$class[c(2:ncol(x), 1)]
   other <- selectGenes(x, "class", n_genes = 12, n_resamples = 0, progress = FALSE)
-  expect_match(page(other, evaluation = result), "was not evaluated")
-  expect_match(page(chosen[, -1], evaluation = result), "out of date")
+  expect_page_says(page(other, evaluation = result), "was not evaluated")
+  expect_page_says(page(chosen[, -1], evaluation = result), "out of date")
   expect_error(page(chosen, evaluation = 1), "result of evaluateSelection")
 })
 

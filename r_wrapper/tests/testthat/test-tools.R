@@ -60,7 +60,7 @@ test_that("benchmarkDR gives data frames, a plot and a report", {
   expect_true(all(result$scores$n_neighbors %in% c(5, 7, NA)))
   expect_true("C_polygon" %in% names(drawn(plot(result))))
   saveRDS(result, file <- tempfile())
-  expect_match(readLines(reportDR(readRDS(file), tempfile())), "separates the samples", all = FALSE)
+  expect_page_says(reportDR(readRDS(file), tempfile()), "separates the samples")
   seeded <- function() {
     set.seed(5)
     run(progress = FALSE)$stored$is_test

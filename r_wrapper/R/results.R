@@ -32,7 +32,11 @@ as.data.frame.pymdr_result <- function(x, ...) {
 }
 
 # Names of samples and classes stay text, whatever they would mean in Markdown or HTML.
-.as_markdown <- function(text) gsub("([][\\\\`*_{}<>#$|~^@&!])", "\\\\\\1", gsub("[\r\n]+", " ", text))
+.as_markdown <- function(text) {
+  text <- gsub("([\\\\`*_{}<>#$|~^@&])", "\\\\\\1", gsub("[\r\n]+", " ", text))
+  # R Markdown would read a bracket after a backslash as mathematics.
+  gsub("]", "&#93;", gsub("[", "&#91;", text, fixed = TRUE), fixed = TRUE)
+}
 
 .knit_print <- function(x, ...) {
   is_markdown <- isTRUE(knitr::opts_knit$get("out.format") %in% c("markdown", "jekyll"))

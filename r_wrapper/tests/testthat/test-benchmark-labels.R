@@ -1,3 +1,4 @@
+set.seed(1)
 d <- generateData(samples = 30, genes = 200, diffgenes = 60, diff = 3)
 quickly <- function(...) benchmarkDR(d$data, ..., methods = "pca", dims = 2, rng = 0, n_jobs = 1, progress = FALSE)
 

@@ -107,7 +107,7 @@ test_that("every result prints, knits, becomes a table and draws both ways", {
   }
   expect_true("Kernel PCA" %in% ggplot2::autoplot(benchmark)$data$method)
   expect_equal(ggplot2::autoplot(benchmark, type = "pictures")$data$.x[1:18], unname(benchmark$pictures$pca_2d[, 1]))
-  benchmark$verdict <- "Class <b>*a*</b> stands apart."
+  benchmark$verdict <- "Class <b>*a*</b> in x[1]."
   page <- knitr::knit(text = c("```{r, echo = FALSE}", "benchmark", "```"), quiet = TRUE, envir = environment())
-  expect_match(page, "> Class \\<b\\>\\*a\\*\\</b\\> stands apart.", fixed = TRUE)
+  expect_match(page, "> Class \\<b\\>\\*a\\*\\</b\\> in x&#91;1&#93;.", fixed = TRUE)
 })

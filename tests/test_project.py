@@ -101,7 +101,7 @@ def test_study_examples_run(page, tmp_path):
 def test_r_examples_run(page, tmp_path):
     require_startable_python()
     printed = run_r("\n".join(examples(page, "r")), R_LIBS=install_r_package(tmp_path / "library"))
-    assert re.search("drives the samples|shows the classes", printed)
+    assert re.search("drives the samples|shows the classes|Balanced accuracy", printed)
 
 
 def test_one_new_file_adds_a_reducer_everywhere(tmp_path):

@@ -7,13 +7,14 @@ FROM ?= wheel
 .PHONY: demo test test-install test-versions test-conda-r test-debian lint docs generate
 
 demo: $(VENV)/.installed
-	$(BIN)/pymdr benchmark golub --labels class -o demo
+	$(BIN)/pymdr explore all_leukemia -o demo/explore
+	$(BIN)/pymdr benchmark golub --labels class -o demo/benchmark
 
 test: $(VENV)/.installed-dev
 	@sh tools/system-packages.sh
 	@if command -v Rscript >/dev/null; then $(BIN)/python -c "from pymdr.r.install import ensure_rpy2; ensure_rpy2()"; fi
 	sh tools/check-r.sh $(BIN)/python
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 test-install: $(VENV)/.installed-dev
 	sh tools/check-install.sh $(BIN)/python $(FROM)

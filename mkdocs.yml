@@ -18,7 +18,8 @@ plugins:
             show_source: false
 nav:
   - index.md
-  - Tutorials: [scanpy.md, audit.md, vignette.md]
-  - Guide: [explore.md, methods.md, benchmark.md, genes.md, study.md, reports.md, files.md, samples.md, projection.md, preprocessing.md, r.md, conversion.md]
+  - Tutorials: [vignette.md, shell.md, audit.md]
+  - Questions: [explore.md, benchmark.md, methods.md, genes.md, projection.md, study.md]
+  - Guide: [files.md, preprocessing.md, samples.md, reports.md, scanpy.md, r.md, conversion.md]
   - Evidence: [performance.md, reproductions.md]
   - Reference: [api.md, architecture.md]

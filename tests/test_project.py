@@ -142,6 +142,23 @@ def test_results_stored_in_format_1_open(tmp_path):
     assert_close(pymdr.pp.like(gap, adata, copy=True).X[0], np.median(adata.X, axis=0))
 
 
+def test_results_stored_in_format_2_open():
+    adata, counts = (pymdr.read(ROOT / f"tests/data/format_2{end}.h5ad") for end in ("", "_counts"))
+    for key in [*(f"X_{method}" for method in METHODS if f"X_{method}" in adata.obsm), "X_landmark"]:
+        assert_close(pymdr.tl.project(adata, adata, key, key_added="again", copy=True).obsm["again"], adata.obsm[key])
+    assert (
+        pymdr.tl.stored_benchmark(adata).p_value < 0.05
+        and len(pymdr.tl.stored_benchmark(adata, "unlabelled").scores) == 3
+    )
+    assert pymdr.tl.stored_exploration(adata).drivers["column"].tolist() == ["class"]
+    assert "not evaluated" not in repr(pymdr.tl.stored_selection(adata))
+    for reopen in (pymdr.tl.stored_benchmark, pymdr.tl.stored_selection, pymdr.tl.stored_audit):
+        assert "most_variable_genes" in reopen(adata).page().html()
+    assert pymdr.tl.stored_exploration(counts).before.batches == ["batch"]
+    with pytest.raises(ValueError, match="batch"):  # the leak guard still knows what the correction kept
+        pymdr.tl.benchmark(counts, "class")
+
+
 def test_a_newer_format_is_a_clear_error():
     adata = pymdr.read(ROOT / "tests/data/format_1.h5ad")
     for entry in adata.uns.values():

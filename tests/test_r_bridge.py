@@ -325,8 +325,9 @@ def test_without_rpy2_the_rest_works_and_r_calls_say_what_to_install():
     assert rpy2_requirement((4, 2, 2)).endswith("<3.6.6") and not rpy2_requirement((4, 5, 0)).endswith("<3.6.6")
 
 
-def test_r_types_stored_in_format_1_come_back():
-    eset = from_anndata(pymdr.read(ROOT / "tests/data/format_1_from_r.h5ad"))
+@pytest.mark.parametrize("number", [1, 2])
+def test_r_types_stored_in_any_format_come_back(number):
+    eset = from_anndata(pymdr.read(ROOT / f"tests/data/format_{number}_from_r.h5ad"))
     check = 'function(x) is.integer(Biobase::exprs(x)) && identical(x$day, as.Date(c("2020-02-29", NA))) && identical(x$text, c("a", NA))'
     assert rinterface().evalr(check)(eset)[0] is True
 

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import numpy as np
+
 import pymdr
 import pymdr.io.r.session
 from pymdr.version import FORMAT_VERSION
@@ -24,7 +26,18 @@ pymdr.tl.benchmark(adata, "class", ["pca", "mvu"], (2, "auto"), 3, grid={"n_neig
 pymdr.tl.benchmark(adata, methods="lle", key_added="unlabelled", **quick)
 pymdr.tl.select_genes(adata, "class", 8, n_resamples=3)
 pymdr.tl.evaluate_selection(adata, "class", 8, dims=3, n_splits=2, **quick)
+pymdr.tl.explore(adata, "class")
+pymdr.tl.audit(adata, "X_isomap", use_rep="X", labels="class")
 pymdr.write(adata, path)
+
+# Counts, with the records of their preparation and of a removed batch.
+counts = pymdr.datasets.simulate(12, 60, 20, block_size=10)
+counts.X = np.random.default_rng(0).poisson(np.exp(5 + counts.X))
+counts.obs["batch"] = ["x", "y"] * 6
+pymdr.pp.log_cpm(counts)
+pymdr.pp.remove_batch(counts, "batch", keep="class")
+pymdr.tl.explore(counts)
+pymdr.write(counts, path.with_stem(f"{path.stem}_counts"))
 # With the notes that R's types travel in.
 eset = pymdr.io.r.session.rinterface().evalr(EXPRESSION_SET)
 pymdr.write(pymdr.r.to_anndata(eset), path.with_stem(f"{path.stem}_from_r"))

@@ -103,14 +103,6 @@ def load_data(args: Namespace, titled: bool = False) -> "AnnData":
     return adata
 
 
-def output_folder(path: Path) -> Path:
-    """Make the folder before the long work, so that a bad path costs nothing."""
-    if path.exists() and not path.is_dir():
-        raise ValueError(f"The output {path} is a file; name a folder.")
-    path.mkdir(parents=True, exist_ok=True)
-    return path
-
-
 def input_files(args: Namespace) -> list[str]:
     """What DATA and its flags name, which no output may replace."""
     return [name for name in (args.data, *args.more_data, args.samples, args.genes_table) if name]

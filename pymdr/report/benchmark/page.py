@@ -35,8 +35,6 @@ def benchmark_page(result: Result, verdict: list[str]) -> Page:
         sections += sample_sections(result.checks)
     settings = _design_facts(result) if isinstance(result, LabelledResult) else {}
     settings["Grid"] = "; ".join(f"{name}: {values}" for name, values in about["grid"].items()) or "the default"
-    if about.get("reading"):
-        settings["Reading"] = " ".join(about["reading"])
     scope = f"by {about['labels']}" if isinstance(result, LabelledResult) else "without labels"
     return Page(
         title=f"pymdr benchmark of {about['name']}, {scope}",

@@ -89,9 +89,10 @@ class ExplorationResult(Reportable, Exploration):
         return [headline, *self.about["notes"], *rest]
 
     def _answer(self) -> list[str]:
+        lines = answer(self.checks, self.before.batches if self.before else [])
         if not self.changes:
-            return answer(self.checks)
-        return [f"Out of date: the {listed(self.changes)} changed since this was made.", *answer(self.checks)]
+            return lines
+        return [f"Out of date: the {listed(self.changes)} changed since this was made.", *lines]
 
     def axis_titles(self, picture: Drawing) -> list[str]:
         numbers = range(1, picture.coordinates.shape[1] + 1)

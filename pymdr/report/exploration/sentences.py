@@ -21,12 +21,12 @@ _MOST_IN_LINE = 6  # samples to leave out
 _PLACES = ("first", "second", "third")
 
 
-def answer(checks: SampleChecks) -> list[str]:
-    """The headline, then what supports it, then whether to go on."""
+def answer(checks: SampleChecks, removed: list[str]) -> list[str]:
+    """The headline, then what supports it, then whether to go on. `removed` are the batches that were taken out."""
     return [
         *_drivers(checks),
         *_labels(checks),
-        *_without_effect(checks),
+        *_without_effect(checks, removed),
         *confounding_sentences(checks),
         *flag_sentences(checks),
         *_repeats(checks),
@@ -153,9 +153,10 @@ def _labels(checks: SampleChecks) -> list[str]:
     return [" ".join(lines)] if lines else []
 
 
-def _without_effect(checks: SampleChecks) -> list[str]:
+def _without_effect(checks: SampleChecks, removed: list[str]) -> list[str]:
     """The columns that explain next to nothing, in the table's order, which usually starts with those that matter."""
     named = {driver.column for driver in checks.drivers} | {checks.label_effect and checks.label_effect.column}
+    named.update(removed)
     idle = [name for name in checks.columns if name not in named and _alone(checks, name).adjusted_share < NOTEWORTHY]
     if not idle or not checks.drivers:
         return []

@@ -52,7 +52,7 @@ def test_embed_gives_the_python_result(tmp_path):
         ("embed gaps.h5ad -o x.h5ad", "--impute"),
         ("embed golub -o x.h5ad -k 99", "--n-neighbors must be a whole number from 1 to 37"),
         ("embed golub -o x.h5ad -k 2.5", "--n-neighbors must be a whole number"),
-        ("embed golub -o x.h5ad -m umap", "must be one of pca"),
+        ("embed golub -o x.h5ad -m nmf", "must be one of pca"),
         ("embed golub -o x.h5ad --log", "--floor"),
         ("embed gaps.h5ad -o gaps.h5ad --impute", "replace the input's values"),
         ("embed gaps.h5ad -o x.h5ad --assay counts", "assay does not apply"),

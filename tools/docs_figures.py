@@ -9,10 +9,8 @@ import pymdr
 
 IMAGES = Path(__file__).parents[1] / "docs/images"
 
-golub = pymdr.tl.embed(pymdr.datasets.golub(), copy=True)
 tables = {name: pd.read_csv(Path(sys.argv[1]) / f"{name}.csv") for name in ("benchmarks", "noise", "simulation")}
 figures = {
-    "golub": pymdr.pl.compare(golub, color="class"),
     "gain": pymdr.pl.gain_over_pca(tables["benchmarks"]),
     "noise": pymdr.pl.noise(tables["noise"]),
     "simulation": pymdr.pl.simulation(tables["simulation"]),

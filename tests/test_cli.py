@@ -97,6 +97,7 @@ def test_columns_are_listed_and_a_rare_class_can_be_left_out(capsys):
     classes((12, 12, 2)).write_h5ad("data.h5ad")
     assert run("select-genes data.h5ad -o out") == 1 and "'class': a (12), b (12), c (2)" in capsys.readouterr().out
     assert run("benchmark data.h5ad -l class --classes a B -m pca --n-splits 2 -j 1 -o out") == 0
+    assert "confounded" not in capsys.readouterr().out
     stored = pymdr.read("out/result.h5ad")
     assert (pymdr.tl.stored_benchmark(stored).samples["class"].count(), stored.obs["class"].count()) == (24, 26)
 

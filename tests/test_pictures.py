@@ -102,6 +102,7 @@ def test_embed_draws_tsne_unless_it_cannot():
         pymdr.tl.tsne(scanpys)
 
 
+@pytest.mark.filterwarnings("ignore::FutureWarning")  # umap-learn announces new defaults to callers of its class
 def test_umap_is_as_faithful_as_umap_learns_own_and_follows_its_seed():
     umap = pytest.importorskip("umap")
     adata = classes((50, 50, 50))

@@ -180,6 +180,7 @@ def test_convert_goes_both_ways(r, tmp_path, capfd):
     assert main(["convert", str(tmp_path / "g.h5ad"), "-o", str(tmp_path / "g.rds")]) == 0
     assert call_r("class", call_r("readRDS", str(tmp_path / "g.rds")))[0] == "ExpressionSet"
     (tmp_path / "bad.rds").write_text("not R")
+    capfd.readouterr()
     assert main(["convert", str(tmp_path / "bad.rds"), str(tmp_path / "g.h5ad")]) == 1
     assert len(capfd.readouterr().err.splitlines()) == 1
 
@@ -319,7 +320,7 @@ def test_doctor_passes_and_names_the_fix_without_r(rscript):
 def test_without_rpy2_the_rest_works_and_r_calls_say_what_to_install():
     code = "import sys; sys.modules['rpy2'] = None; import pymdr.r; a = pymdr.datasets.golub(); pymdr.tl.pca(a); pymdr.r.from_anndata(a)"
     assert (
-        "ImportError: This needs rpy2. Run `pymdr install-r`"
+        "RUnavailableError: This needs rpy2. Run `pymdr install-r`"
         in subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr
     )
     assert rpy2_requirement((4, 2, 2)).endswith("<3.6.6") and not rpy2_requirement((4, 5, 0)).endswith("<3.6.6")

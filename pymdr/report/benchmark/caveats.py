@@ -49,13 +49,17 @@ def not_to_scale(method: str) -> list[str]:
     return [f"{title_of(method)} shows who lies near whom; the sizes of its clusters and gaps are not to scale."]
 
 
+def _is_cut_from(column: str, source: str) -> bool:
+    """`--classes A B` adds the column "source (A, B)", which is bound to agree with its source."""
+    return column.startswith(f"{source} (")
+
+
 def about_samples(result: Result) -> list[str]:
     """The columns that the labels cannot be told from, and the flagged samples."""
     if result.checks is not None:
-        pairs = result.checks.confounded
-        pairs = pairs[(pairs[["first", "second"]] == result.about["labels"]).any(axis=1)].head(_MOST_PAIRS)
-        confounded = [consequence(result.checks, *pair) for pair in pairs.itertuples(index=False)]
-        return confounded + flag_sentences(result.checks)
+        labels, pairs = result.about["labels"], result.checks.confounded.itertuples(index=False)
+        pairs = [pair for pair in pairs if labels in pair[:2] and not _is_cut_from(pair.second, pair.first)]
+        return [consequence(result.checks, *pair) for pair in pairs[:_MOST_PAIRS]] + flag_sentences(result.checks)
     samples = result.samples  # pymdr 0.1 looked for outliers only
     names = samples[samples["remoteness"] > REMOTE].sort_values("remoteness", ascending=False)["name"].tolist()
     others = "the rest of the subsample" if len(samples) < result.about["n_samples"] else "the other samples"

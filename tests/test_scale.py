@@ -19,6 +19,7 @@ import pymdr
 from pymdr.core import eigen, search, sparse_eigen, tall
 from pymdr.core.geometry import Geometry
 from pymdr.core.graph import undirected_graph
+from pymdr.core.moments import gene_moments, sq_distances_from_centre
 from pymdr.core.samples import Samples
 from pymdr.errors import DegenerateError, DisconnectedGraphWarning, PymdrWarning
 
@@ -199,3 +200,16 @@ def test_a_file_larger_than_the_memory_cap_is_embedded(tmp_path):
 def test_the_landmark_diffusion_map_normalises_density_by_alpha():
     X = sheet(300)
     assert_close(*(embedded("diffusion_map", X, alpha=1, t=2, solver=s) for s in ("approximate", "exact")), 1e-3)
+
+
+@pytest.mark.parametrize("layout", [sparse.csr_matrix, sparse.csc_array])
+def test_passes_over_sparse_cells_give_what_dense_ones_give(layout, monkeypatch):
+    monkeypatch.setattr("pymdr.core.samples.BLOCK_SIZE", 1000)
+    rng = np.random.default_rng(0)
+    X = rng.poisson(np.exp(rng.normal(-2, 1, (4, 150)))[np.arange(900) % 4]).astype(np.float32)
+    stored, rows, genes = layout(X), rng.permutation(900)[:700], np.arange(3, 150)
+    samples, dense = Samples(stored).part(rows, genes), X[rows][:, genes].astype(float)
+    assert np.allclose(gene_moments(samples), [dense.mean(axis=0), dense.var(axis=0, ddof=1)])
+    assert np.allclose(sq_distances_from_centre(samples), np.square(dense - dense.mean(axis=0)).sum(axis=1))
+    assert_close(embedded("pca", stored, solver="approximate"), embedded("pca", X, solver="exact"), 1e-4)
+    assert (stored.toarray() == X).all()

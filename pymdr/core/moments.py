@@ -27,6 +27,8 @@ def gene_moments(samples: Samples) -> tuple[Array, Array]:
         raise ValueError("The data have 0 samples; at least 1 is needed.")
     if samples.n_samples <= samples.n_genes or samples.n_genes <= samples.block_width:
         means, variances = np.hstack([block_moments(block) for _, block in samples.column_blocks()])
+    elif samples.is_sparse:
+        means, variances = _sparse_moments(samples)
     else:  # tall data lie by rows
         means = np.sum([block.sum(axis=0) for _, block in samples.row_blocks()], axis=0) / samples.n_samples
         with np.errstate(invalid="ignore", over="ignore"):
@@ -34,6 +36,26 @@ def gene_moments(samples: Samples) -> tuple[Array, Array]:
             variances = _without_rounding(squares / (samples.n_samples - 1), means)
     samples.check_sums(means + variances)
     return means, variances
+
+
+def _sparse_moments(samples: Samples) -> tuple[Array, Array]:
+    n, n_genes = samples.n_samples, samples.n_genes
+    with np.errstate(invalid="ignore", over="ignore"):
+        means = np.sum([block.sum(axis=0) for block in samples.sparse_row_blocks()], axis=0) / n
+        squares, n_zeros = np.zeros(n_genes), np.full(n_genes, n)
+        for block in samples.sparse_row_blocks():
+            block.sum_duplicates()
+            squares += np.bincount(block.indices, np.square(block.data - means[block.indices]), n_genes)
+            n_zeros -= np.bincount(block.indices, minlength=n_genes)
+        return means, _without_rounding((squares + n_zeros * np.square(means)) / (n - 1), means)
+
+
+def sq_distances_from_centre(samples: Samples) -> Array:
+    means = gene_moments(samples)[0]
+    if samples.is_sparse:
+        parts = [(block * block).sum(axis=1) - 2 * (block @ means) for block in samples.sparse_row_blocks()]
+        return np.concatenate(parts) + means @ means
+    return np.concatenate([np.square(block - means).sum(axis=1) for _, block in samples.row_blocks()])
 
 
 def standardized(samples: Samples) -> Samples:

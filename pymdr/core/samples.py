@@ -111,6 +111,19 @@ class Samples:
         for rows in in_steps(self.n_samples, max(BLOCK_SIZE // self.n_genes, 64), "Reading"):
             yield rows, self.take(rows)
 
+    @property
+    def is_sparse(self) -> bool:
+        """Whether `sparse_row_blocks` can serve: the matrix is sparse, and no scaling fills in its zeros."""
+        return sparse.issparse(self.matrix) and self.metric == "euclidean" and self.gene_scaling is None
+
+    def sparse_row_blocks(self) -> Iterator[sparse.csr_array]:
+        """Runs of samples with all genes. With them a pass costs by the stored values, not by all cells."""
+        matrix = self._in_layout("csr")
+        n_rows = max(4 * BLOCK_SIZE * matrix.shape[0] // max(matrix.nnz, 1), 64)
+        for rows in in_steps(self.n_samples, n_rows, "Reading"):
+            block = sparse.csr_array(matrix[rows if self.rows is None else self.rows[rows]], dtype=np.float64)
+            yield block if self.columns is None else block[:, self.columns]
+
     def take(self, rows: Index) -> Array:
         """All genes of some samples, as a fresh array."""
         return self._normalised(rows, self._read(rows, slice(None)))
@@ -181,8 +194,7 @@ class Samples:
     def _read(self, rows: Index, genes: slice) -> Array:
         matrix = self.matrix
         if sparse.issparse(matrix):
-            layout = "csr" if genes == slice(None) else "csc"
-            matrix = self._layouts[layout] = self._layouts.get(layout, cast(Sparse, matrix)).asformat(layout)
+            matrix = self._in_layout("csr" if genes == slice(None) else "csc")
         block = read_block(
             matrix,
             rows if self.rows is None else self.rows[rows],
@@ -193,6 +205,11 @@ class Samples:
         block = np.subtract(block, self.gene_scaling[0][genes], dtype=np.float64, order="C")
         block *= self.gene_scaling[1][genes]
         return block
+
+    def _in_layout(self, layout: str) -> Sparse:
+        if layout not in self._layouts:
+            self._layouts[layout] = cast(Sparse, self.matrix).asformat(layout)
+        return self._layouts[layout]
 
     def _normalised(self, rows: Index, block: Array) -> Array:
         if self.metric in ("correlation", "cosine"):

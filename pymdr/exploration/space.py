@@ -8,7 +8,7 @@ import numpy as np
 from pymdr.core import Array
 from pymdr.core.eigen import axis_signs, double_centre, principal_coordinates
 from pymdr.core.geometry import BaseGeometry, Geometry
-from pymdr.core.moments import gene_moments
+from pymdr.core.moments import sq_distances_from_centre
 from pymdr.core.samples import Samples
 from pymdr.core.tall import TallGeometry
 from pymdr.reducers import get_method
@@ -43,9 +43,7 @@ class SampleSpace:
         is_narrow = samples.n_genes <= ALL_PAIRS_UP_TO
         source = Geometry(samples) if is_narrow else TallGeometry(samples, 0)
         scores = get_method("pca").fit_available(source, {"n_components": count}).embedding
-        means = gene_moments(samples)[0]
-        from_centre = np.concatenate([np.square(block - means).sum(axis=1) for _, block in samples.row_blocks()])
-        remainders = np.maximum(from_centre - np.square(scores).sum(axis=1), 0)
+        remainders = np.maximum(sq_distances_from_centre(samples) - np.square(scores).sum(axis=1), 0)
         return cls(samples, scores, remainders, TallGeometry(Samples(scores), 0))
 
     @property

@@ -69,10 +69,7 @@ def solve_by_iteration(geometry: TallGeometry, n_components: int) -> Fit:
     image = geometry.rng().standard_normal((samples.n_genes, n_components + _OVERSAMPLING))
     for _ in bar("Passes over the data", iter(range(_MOST_PASSES))):
         fresh = np.linalg.qr(np.hstack([basis, image]))[0][:, basis.shape[1] :]
-        image = np.zeros_like(fresh)
-        for _, block in samples.row_blocks():
-            block -= mean
-            image += block.T @ (block @ fresh)
+        image = _scatter_times(samples, mean, fresh)
         basis, images = np.hstack([basis, fresh]), np.hstack([images, image])
         values, directions = top_eigenpairs(basis.T @ images, min(n_components, basis.shape[1]))
         if len(values) == len(previous) and np.allclose(values, previous, rtol=1e-6, atol=0):
@@ -85,6 +82,20 @@ def solve_by_iteration(geometry: TallGeometry, n_components: int) -> Fit:
         {**_variances(values, total, samples.n_samples), "mean": mean},
         loadings,
     )
+
+
+def _scatter_times(samples: Samples, mean: Array, directions: Array) -> Array:
+    """Return C'C @ directions for the centred data C, in one pass."""
+    image, directions = np.zeros(directions.shape), np.ascontiguousarray(directions)
+    if samples.is_sparse:  # centring would fill in the zeros, so the mean is taken off the products
+        for stored in samples.sparse_row_blocks():
+            scores = stored @ directions - mean @ directions
+            image += stored.T @ scores - np.outer(mean, scores.sum(axis=0))
+        return image
+    for _, block in samples.row_blocks():
+        block -= mean
+        image += block.T @ (block @ directions)
+    return image
 
 
 def _from_covariance(samples: Samples, n_components: int) -> Fit:
@@ -108,7 +119,9 @@ def _variances(values: Array, total: float, n_samples: int) -> dict[str, Array]:
 
 def _scores(samples: Samples, mean: Array, loadings: Array) -> Array:
     with np.errstate(invalid="ignore"):
-        if samples.direct is None:
+        if samples.is_sparse:
+            scores = np.vstack([block @ loadings for block in samples.sparse_row_blocks()]) - mean @ loadings
+        elif samples.direct is None:
             scores = np.vstack([(block - mean) @ loadings for _, block in samples.row_blocks()])
         else:
             scores = (np.ascontiguousarray(loadings.T) @ samples.direct.T - (mean @ loadings)[:, None]).T

@@ -19,7 +19,7 @@ import pymdr
 from pymdr.core import eigen, search, sparse_eigen, tall
 from pymdr.core.geometry import Geometry
 from pymdr.core.graph import undirected_graph
-from pymdr.core.moments import gene_moments, sq_distances_from_centre
+from pymdr.core.moments import gene_correlations, gene_moments, sq_distances_from_centre
 from pymdr.core.samples import Samples
 from pymdr.errors import DegenerateError, DisconnectedGraphWarning, PymdrWarning
 
@@ -210,6 +210,7 @@ def test_passes_over_sparse_cells_give_what_dense_ones_give(layout, monkeypatch)
     stored, rows, genes = layout(X), rng.permutation(900)[:700], np.arange(3, 150)
     samples, dense = Samples(stored).part(rows, genes), X[rows][:, genes].astype(float)
     assert np.allclose(gene_moments(samples), [dense.mean(axis=0), dense.var(axis=0, ddof=1)])
+    assert np.allclose(gene_correlations(samples, dense[:, :2]), np.corrcoef(dense.T)[:2])
     assert np.allclose(sq_distances_from_centre(samples), np.square(dense - dense.mean(axis=0)).sum(axis=1))
     assert_close(embedded("pca", stored, solver="approximate"), embedded("pca", X, solver="exact"), 1e-4)
     assert (stored.toarray() == X).all()

@@ -20,7 +20,8 @@ for step in "$@"; do
     echo "=== $step"
     # The mounts live in a namespace of their own, and end with the step.
     # shellcheck disable=SC2016
-    unshare --mount sh -c 'mount -t proc proc "$0/proc" && mount -t tmpfs tmpfs "$0/dev/shm" && exec chroot "$0" "$@"' \
+    unshare --mount sh -c 'mount -t proc proc "$0/proc" && mount -t sysfs -o ro sysfs "$0/sys" &&
+        mount -t tmpfs tmpfs "$0/dev/shm" && exec chroot "$0" "$@"' \
         "$root" env -i HOME=/root PATH=/usr/sbin:/usr/bin LANG=C.UTF-8 DEBIAN_FRONTEND=noninteractive \
         ${PIP_CERT:+PIP_CERT=/etc/pip-cert.pem} ${PIP_INDEX_URL:+"PIP_INDEX_URL=$PIP_INDEX_URL"} \
         ${http_proxy:+"http_proxy=$http_proxy"} ${https_proxy:+"https_proxy=$https_proxy"} \

@@ -41,9 +41,9 @@ def gene_moments(samples: Samples) -> tuple[Array, Array]:
 def _sparse_moments(samples: Samples) -> tuple[Array, Array]:
     n, n_genes = samples.n_samples, samples.n_genes
     with np.errstate(invalid="ignore", over="ignore"):
-        means = np.sum([block.sum(axis=0) for block in samples.sparse_row_blocks()], axis=0) / n
+        means = np.sum([block.sum(axis=0) for _, block in samples.sparse_row_blocks()], axis=0) / n
         squares, n_zeros = np.zeros(n_genes), np.full(n_genes, n)
-        for block in samples.sparse_row_blocks():
+        for _, block in samples.sparse_row_blocks():
             block.sum_duplicates()
             squares += np.bincount(block.indices, np.square(block.data - means[block.indices]), n_genes)
             n_zeros -= np.bincount(block.indices, minlength=n_genes)
@@ -53,7 +53,7 @@ def _sparse_moments(samples: Samples) -> tuple[Array, Array]:
 def sq_distances_from_centre(samples: Samples) -> Array:
     means = gene_moments(samples)[0]
     if samples.is_sparse:
-        parts = [(block * block).sum(axis=1) - 2 * (block @ means) for block in samples.sparse_row_blocks()]
+        parts = [(block * block).sum(axis=1) - 2 * (block @ means) for _, block in samples.sparse_row_blocks()]
         return np.concatenate(parts) + means @ means
     return np.concatenate([np.square(block - means).sum(axis=1) for _, block in samples.row_blocks()])
 

@@ -113,16 +113,16 @@ class Samples:
 
     @property
     def is_sparse(self) -> bool:
-        """Whether `sparse_row_blocks` can serve: the matrix is sparse, and no scaling fills in its zeros."""
+        """Whether `sparse_row_blocks` holds these very values: no scaling fills in the zeros."""
         return sparse.issparse(self.matrix) and self.metric == "euclidean" and self.gene_scaling is None
 
-    def sparse_row_blocks(self) -> Iterator[sparse.csr_array]:
-        """Runs of samples with all genes. With them a pass costs by the stored values, not by all cells."""
+    def sparse_row_blocks(self) -> Iterator[tuple[slice, sparse.csr_array]]:
+        """Yield (samples, stored values), unscaled. With them a pass costs by the stored values, not by all cells."""
         matrix = self._in_layout("csr")
         n_rows = max(4 * BLOCK_SIZE * matrix.shape[0] // max(matrix.nnz, 1), 64)
         for rows in in_steps(self.n_samples, n_rows, "Reading"):
             block = sparse.csr_array(matrix[rows if self.rows is None else self.rows[rows]], dtype=np.float64)
-            yield block if self.columns is None else block[:, self.columns]
+            yield rows, block if self.columns is None else block[:, self.columns]
 
     def take(self, rows: Index) -> Array:
         """All genes of some samples, as a fresh array."""
@@ -140,15 +140,20 @@ class Samples:
 
     def weighted_sums(self, weights: Array) -> Array:
         """Return weights @ X."""
-        if self._stored is None:
-            sums = np.empty((len(weights), self.n_genes))
+        sums = np.zeros((len(weights), self.n_genes))
+        if self._stored is not None:
+            sums = weights @ self._stored
+        elif sparse.issparse(self.matrix) and self.metric == "euclidean":
+            for rows, stored in self.sparse_row_blocks():
+                sums += weights[:, rows] @ stored
+        else:
             for genes, block in self.column_blocks():
                 sums[:, genes] = weights @ block
             return sums
         if self.gene_scaling is None:
-            return weights @ self._stored
+            return sums
         centres, factors = self.gene_scaling
-        return (weights @ self._stored - weights.sum(axis=1, keepdims=True) * centres) * factors
+        return (sums - weights.sum(axis=1, keepdims=True) * centres) * factors
 
     def times(self, weights: Array) -> Array:
         """Return X @ weights, for one weight for each gene."""

@@ -88,7 +88,7 @@ def _scatter_times(samples: Samples, mean: Array, directions: Array) -> Array:
     """Return C'C @ directions for the centred data C, in one pass."""
     image, directions = np.zeros(directions.shape), np.ascontiguousarray(directions)
     if samples.is_sparse:  # centring would fill in the zeros, so the mean is taken off the products
-        for stored in samples.sparse_row_blocks():
+        for _, stored in samples.sparse_row_blocks():
             scores = stored @ directions - mean @ directions
             image += stored.T @ scores - np.outer(mean, scores.sum(axis=0))
         return image
@@ -120,7 +120,7 @@ def _variances(values: Array, total: float, n_samples: int) -> dict[str, Array]:
 def _scores(samples: Samples, mean: Array, loadings: Array) -> Array:
     with np.errstate(invalid="ignore"):
         if samples.is_sparse:
-            scores = np.vstack([block @ loadings for block in samples.sparse_row_blocks()]) - mean @ loadings
+            scores = np.vstack([block @ loadings for _, block in samples.sparse_row_blocks()]) - mean @ loadings
         elif samples.direct is None:
             scores = np.vstack([(block - mean) @ loadings for _, block in samples.row_blocks()])
         else:

@@ -1,6 +1,7 @@
 """How well new samples get their classes and foreign ones are flagged: python reproduce/placing.py
 
-Prints the tables of docs/projection.md, from kang_pbmc and the bulk sets in ../shared/data. Needs scanpy.
+Prints the tables of docs/projection.md, from kang_pbmc and the bulk sets in ../shared/data. Needs scanpy; the
+`ingest` of scanpy 1.11 fails with pynndescent 0.8 and runs with 0.5.
 """
 
 import warnings

@@ -212,3 +212,13 @@ def test_a_cluster_gives_the_same_numbers_although_a_worker_dies(tmp_path):
         result = pymdr.tl.benchmark(**options, scheduler=cluster.scheduler_address, checkpoint=tmp_path)
     assert killed_at[0] < 30
     pd.testing.assert_frame_equal(result.scores, expected, check_exact=True)
+
+
+def test_a_study_reports_methods_that_lack_some_dimension_or_protocol(folder):
+    plan = PLAN.replace('"lle"', '"tsne"').replace("dims = 2", 'dims = [2, 5, "auto"]').partition("[noise]")[0]
+    (folder / "plan.toml").write_text(
+        plan.replace('methods = ["pca", "tsne"]\n', "").replace("splits = 4", "splits = 1")
+    )
+    result = pymdr.study.run("plan.toml", "out", n_jobs=1, progress=False)
+    assert result.tables["benchmarks"].groupby(["protocol", "dim"])["method"].nunique().nunique() > 1
+    assert "t-SNE" in (folder / "out/report.html").read_text()

@@ -97,7 +97,8 @@ def draw_comparison(figure: Figure, table: pd.DataFrame) -> Figure:
     axes = figure.subplots(len(protocols), len(dims), squeeze=False, sharex=True, sharey=True)
     for ax, (protocol, dim) in zip(axes.flat, ((p, d) for p in protocols for d in dims), strict=True):
         cells = table[(table["protocol"] == protocol) & (table["dim"] == dim)]
-        accuracy = cells.pivot(index="data", columns="method", values="accuracy")
+        # Not every method is scored in every dimension and under every protocol.
+        accuracy = cells.pivot(index="data", columns="method", values="accuracy").reindex(columns=["pca", *looks])
         for place, (method, style) in enumerate(looks.items()):
             gains = 100 * (accuracy[method] - accuracy["pca"])
             ax.scatter(gains, [place] * len(gains), s=22, alpha=0.8, color=style["color"], marker=style["marker"])

@@ -26,7 +26,7 @@ def against_the_search(kind: str, X: np.ndarray) -> None:
     def audit() -> None:
         pymdr.tl.audit(adata, labels="cluster", progress=False)
 
-    search, ours = in_turns(lambda: TallGeometry(Samples(X), 0).nearest(K), audit, repeats=3)
+    search, ours = in_turns(lambda: TallGeometry(Samples(X), 0).nearest(K), audit, repeats=1)
     memory = peak_bytes(audit) / 1e9
     is_met = ours <= 1.5 * search and memory < 4
     print(f"{kind}: {ours:.1f} s = {ours / search:.2f} x the search, {memory:.2f} GB of arrays: {verdict(is_met)}")

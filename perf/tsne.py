@@ -34,11 +34,12 @@ def many() -> None:
     start = time.perf_counter()
     picture = pymdr.TSNE().fit_transform(X)
     ours, gigabytes = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    print(f"100,000 x 50: {ours:.0f} s and {gigabytes:.1f} GB; now openTSNE", flush=True)
     start = time.perf_counter()
     peer = openTSNE.TSNE(random_state=0).fit(X)
     theirs = time.perf_counter() - start
     print(
-        f"100,000 x 50: {ours:.0f} s and {gigabytes:.1f} GB against openTSNE's {theirs:.0f} s "
+        f"openTSNE: {theirs:.0f} s "
         f"({verdict(ours <= theirs and gigabytes < 4)}); area under R_NX of 3,000 cells {rnx_auc(X, picture):.3f} "
         f"against {rnx_auc(X, peer):.3f}"
     )

@@ -83,7 +83,7 @@ def test_shell_examples_run(page):
         args = build_parser().parse_args(arguments)
         if arguments[0] == "install-r":  # it would change the machine
             continue
-        if "." in getattr(args, "data", "") and not Path(args.data).exists():
+        if "." in getattr(args, "data", "") and (args.samples or not Path(args.data).exists()):
             write_the_readers_files(args)
         quick = ["--n-splits", "3", "--n-jobs", "1"] if hasattr(args, "n_splits") else []
         assert main([*arguments, *quick]) == 0

@@ -299,7 +299,7 @@ def test_ctrl_c_stops_a_long_call_and_r_lives_on(rscript):
         cat(dim(PCA(d$data)), "\\n"); flush(stdout())
         cat(tryCatch(Sys.sleep(60), interrupt = function(i) "R too"))"""
     process, seen = rscript(code), ""
-    for awaited in ("Embedding", "stopped 150 2 \n"):
+    for awaited in (" after 00:", "stopped 150 2 \n"):  # first any line of progress
         while awaited not in seen:
             seen += (character := process.stdout.read(1))
             assert character, seen

@@ -143,7 +143,8 @@ class Samples:
         sums = np.zeros((len(weights), self.n_genes))
         if self._stored is not None:
             sums = weights @ self._stored
-        elif sparse.issparse(self.matrix) and self.metric == "euclidean":
+        elif sparse.issparse(self.matrix) and self.metric == "euclidean" and sums.size <= 4 * BLOCK_SIZE:
+            # Each block's product is as large as the sums, hence the limit.
             for rows, stored in self.sparse_row_blocks():
                 sums += weights[:, rows] @ stored
         else:

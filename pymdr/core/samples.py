@@ -76,14 +76,6 @@ class Samples:
                 part.gene_scaling = (self.gene_scaling[0][genes], self.gene_scaling[1][genes])
         return part
 
-    def in_memory(self) -> "Samples":
-        """These samples in a form that can be sent to another process, which an open file cannot."""
-        if is_in_memory(self.matrix):
-            return self
-        if self.holds_distances:
-            return Samples(self.dense()[:, slice(None) if self.rows is None else self.rows], PRECOMPUTED)
-        return Samples(self.dense())
-
     def rescaled(self, centres: Array, factors: Array) -> "Samples":
         part = self.part()
         part.gene_scaling = (centres, factors)

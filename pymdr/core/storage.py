@@ -18,9 +18,9 @@ def is_in_memory(matrix: object) -> bool:
 def read_block(matrix: Matrix, rows: Index, columns: Index) -> Array:
     """A dense block in the matrix's own type. It may be a view, which the caller must not change."""
     if is_in_memory(matrix):
-        # A slice is cut first, since that is free and shrinks the rest of the work.
         if isinstance(rows, slice) and rows == slice(None):  # SciPy would copy the whole matrix for it
             return _dense(matrix[:, columns])
+        # A slice is cut first, since that is free and shrinks the rest of the work.
         if isinstance(columns, slice) and columns != slice(None):
             return _dense(matrix[:, columns][rows])
         return _dense(matrix[rows][:, columns])

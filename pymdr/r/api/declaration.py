@@ -172,9 +172,6 @@ METRIC = Argument("metric", 'Distance between samples: `"euclidean"`, `"correlat
 SOLVER = Argument(
     "solver", '`"exact"`, `"approximate"`, or `"auto"`, which is exact wherever that is practical.', '"auto"'
 )
-SOLVER_SEED = Argument("rng", "Seed of the approximate solver.", "0")
-USE_REP = Argument("use_rep", "Use this reducedDim, or stored embedding, instead of the genes.", "NULL")
-MASK_VAR = Argument("mask_var", "Use only these genes: a logical vector, or the name of a logical gene column.", "NULL")
 DRAW_SEED = "sample.int(.Machine$integer.max, 1)"
 RNG = Argument(
     "rng",
@@ -182,12 +179,9 @@ RNG = Argument(
     "NULL",
     fallback=DRAW_SEED,
 )
-N_JOBS = Argument("n_jobs", "Processes to use; every core by default. The numbers do not depend on it.", "NULL")
-SCHEDULER = Argument("scheduler", "The address of a Dask scheduler to run on instead.", "NULL")
 CHECKPOINT = Argument(
     "checkpoint", "A folder in which finished work is saved; with the same `rng`, a killed call resumes.", "NULL"
 )
-PROGRESS = Argument("progress", "Show a progress bar.", "TRUE")
 SIMULATED = "d <- generateData(samples = 30, genes = 500, diffgenes = 100, diff = 1)\n"
 IN_CONTAINER = (
     'if (requireNamespace("Biobase", quietly = TRUE)) {{\n  x <- datasetDR("golub", as = "ExpressionSet")\n{}\n}}'

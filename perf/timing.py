@@ -6,10 +6,13 @@ import sys
 import time
 import tracemalloc
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryFile
 
 import numpy as np
+import psutil
 
 
 def seconds(work: Callable[[], object], repeats: int = 5) -> float:
@@ -54,27 +57,32 @@ def verdict(is_met: bool) -> str:
 @dataclass(frozen=True)
 class Cost:
     seconds: float
-    gigabytes: float  # at the peak, of the largest process
+    gigabytes: float  # at the peak, of all its processes
 
     def __str__(self) -> str:
-        return f"{self.seconds:.2f} s, {self.gigabytes:.2f} GB"
+        return f"{self.seconds:.{1 if self.seconds >= 1 else 2}f} s, {self.gigabytes:.1f} GB"
 
 
-def command(words: Sequence[str | Path], repeats: int = 1, variables: Mapping[str, str] | None = None) -> Cost:
-    """The best of several runs of a whole command, which must succeed."""
-    # A child starts with its parent's peak, so a small Python of its own launches the command and measures it.
-    launcher = (
-        "import resource, subprocess, sys, time; start = time.perf_counter(); "
-        "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL); "
-        "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1e6)"
-    )
-    costs = []
-    for _ in range(repeats):
-        line = [sys.executable, "-S", "-c", launcher, *words]
-        done = subprocess.run(
-            line, env={**os.environ, **(variables or {})}, capture_output=True, text=True, check=False
-        )
-        if done.returncode:
-            raise RuntimeError(done.stderr[-2000:])
-        costs.append(Cost(*map(float, done.stdout.split())))
-    return min(costs, key=lambda cost: cost.seconds)
+# A child starts with its parent's peak, so a small Python of its own launches the command and measures it.
+_LAUNCHER = (
+    "import resource, subprocess, sys, time; start = time.perf_counter(); "
+    "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL); "
+    "print(time.perf_counter() - start, 1024 * resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+)
+
+
+def command(words: Sequence[str], folder: Path | None = None, variables: Mapping[str, str] | None = None) -> Cost:
+    """A whole command, which must succeed. Linux only."""
+    line, environment = [sys.executable, "-S", "-c", _LAUNCHER, *words], {**os.environ, **(variables or {})}
+    with TemporaryFile("w+") as errors:
+        launcher = psutil.Popen(line, cwd=folder, env=environment, stdout=subprocess.PIPE, stderr=errors, text=True)
+        together = 0
+        while launcher.poll() is None:
+            with suppress(psutil.Error):  # a process ended meanwhile
+                together = max(together, sum(part.memory_full_info().pss for part in launcher.children(True)))
+            time.sleep(0.3)
+        if launcher.returncode:
+            errors.seek(0)
+            raise RuntimeError(errors.read()[-2000:])
+    taken, largest = map(float, launcher.communicate()[0].split())
+    return Cost(taken, max(together, largest) / 1e9)

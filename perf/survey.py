@@ -7,6 +7,7 @@ better one counts. `git archive 6be4919 | tar -x -C CHECKOUT` makes the release.
 """
 
 import argparse
+import compileall
 import shutil
 import sys
 from dataclasses import dataclass, field
@@ -91,9 +92,12 @@ def main(args: argparse.Namespace, place: Workplace) -> None:
         first_runs(names, place)
         return
     release = args.release and args.release.resolve()
-    for checkout in filter(None, (THIS_CHECKOUT, release)):  # compiles
+    for checkout in filter(None, (THIS_CHECKOUT, release)):
+        compileall.compile_dir(checkout / "pymdr", quiet=1)  # as an installation does
         place.once(SMALL, in_shell("benchmark data.h5ad -l class --n-splits 3 -o out"), checkout)
-    print("| Feature | Input | Shell | Python | R | Times faster than the peer | Than the release |\n" + "|---" * 7 + "|")
+    print(
+        "| Feature | Input | Shell | Python | R | Times faster than the peer | Than the release |\n" + "|---" * 7 + "|"
+    )
     for name in names:
         for data in FEATURES[name].slow_inputs if args.slow else FEATURES[name].inputs:
             print(row(name, FEATURES[name], data, place, release, args.shell or args.slow), flush=True)

@@ -184,7 +184,7 @@ def test_a_unit_that_lacked_memory_is_computed_again(error, labels, protocol, mo
         patch.setitem(all_methods(), "isomap", replace(all_methods()["isomap"], solve=short_of_memory))
         first = pymdr.tl.benchmark(classes(), labels, checkpoint=tmp_path, **options)
     assert "memory" in first.scores.query("method == 'isomap'")["error"].iloc[0].lower()
-    assert list(tmp_path.glob("*/Embedding-0*")) and not list(tmp_path.glob("*/Embedding-1*"))
+    assert [file.name for file in tmp_path.glob("*/Embedding-*")] == ["Embedding-1.pickle"]  # the PCA
     resumed = pymdr.tl.benchmark(classes(), labels, checkpoint=tmp_path, **options)
     pd.testing.assert_frame_equal(resumed.scores, pymdr.tl.benchmark(classes(), labels, **options).scores)
 

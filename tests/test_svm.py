@@ -10,7 +10,8 @@ from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 from sklearn.svm import SVC
 
 from pymdr.scoring import svm_tuning as span
-from pymdr.scoring.svm import class_weights, leave_out_predictions, make_folds, scale_gamma, search
+from pymdr.scoring.holdout import class_weights
+from pymdr.scoring.svm import leave_out_predictions, make_folds, scale_gamma, search
 
 
 def problem(n_classes, seed, n=36):

@@ -116,7 +116,11 @@ def bar(
 
 def in_steps(length: int, step: int, description: str) -> Iterable[slice]:
     """Slices that cover range(length). Ctrl-C takes effect between two of them."""
-    return bar(description, [slice(start, min(start + step, length)) for start in range(0, length, step)])
+    return bar(description, slices(length, step))
+
+
+def slices(length: int, step: int) -> list[slice]:
+    return [slice(start, min(start + step, length)) for start in range(0, length, step)]
 
 
 def _is_watched() -> bool:

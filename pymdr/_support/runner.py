@@ -2,7 +2,8 @@
 
 import pickle
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import cache
@@ -17,6 +18,7 @@ from pymdr._support.output_folder import checkpoint_folder
 from pymdr._support.progress import bar, showing_progress
 from pymdr._support.spelling import Spelling, spelled_as, spelling
 from pymdr._support.threads import one_thread
+from pymdr._support.workers import start_workers, with_workers
 from pymdr.errors import OptionError
 from pymdr.files import StrPath, atomic_path
 
@@ -43,6 +45,15 @@ class Runner:
         if self.n_jobs is not None and whole_number("n_jobs", self.n_jobs, -joblib.cpu_count()) == 0:
             raise OptionError("n_jobs", "must be a number of processes, or -1 for all cores; got 0.")
 
+    @property
+    def n_cores(self) -> int:
+        return joblib.effective_n_jobs(int(self.n_jobs or -1))
+
+    def start_early(self, preparation: Callable[[], None]) -> None:
+        """Let workers prepare for the coming units while the caller does something else."""
+        if self.scheduler is None:
+            start_workers(self.n_cores - 1, preparation)
+
     def for_inputs(self, *inputs: object) -> Self:
         """A runner that reuses saved units only if they came from these inputs and this code."""
         return replace(self, identity=joblib.hash((_code_identity(), inputs)) if self.checkpoint else "")
@@ -66,10 +77,12 @@ class Runner:
             showing_progress(self.progress),
             bar(description, total=total, done=len(done), at_once=True) as progress,
             warnings.catch_warnings(),
+            one_thread(),  # also for making the units, which happens beside the work on others
+            closing(self._finished(jobs, total - len(done), function.__module__)) as finished,
         ):
-            # joblib replaces a worker whose memory has grown. No unit is lost, so there is nothing to tell.
+            # loky replaces a worker whose memory has grown. No unit is lost, so there is nothing to tell.
             warnings.filterwarnings("ignore", "A worker stopped while some jobs")
-            for index, result, is_worth_saving in self._finished(jobs, total - len(done)):
+            for index, result, is_worth_saving in finished:
                 results[index] = result
                 file = files[index]
                 if file and is_worth_saving:
@@ -83,14 +96,13 @@ class Runner:
             return None
         return checkpoint_folder(self.checkpoint, self.identity) / f"{description}-{index}.pickle"
 
-    def _finished(self, jobs: Iterator["_Job[T]"], count: int) -> Iterable[tuple[int, T, bool]]:
-        if count == 0:
-            return ()
-        if self.scheduler is not None:
-            return _on_cluster(jobs, self.scheduler)
-        n_jobs = 1 if count == 1 else int(self.n_jobs or -1)
-        parallel = joblib.Parallel(n_jobs, return_as="generator_unordered", batch_size=1, max_nbytes=None)
-        return parallel(joblib.delayed(job)() for job in jobs)
+    def _finished(
+        self, jobs: Iterator["_Job[T]"], count: int, module: str
+    ) -> Generator[tuple[int, T, bool], None, None]:
+        if count and self.scheduler is not None:
+            yield from _on_cluster(jobs, self.scheduler)
+        elif count:
+            yield from with_workers(jobs, count, min(self.n_cores, count) - 1, module)
 
 
 def _on_cluster(jobs: Iterator["_Job[T]"], scheduler: str) -> Iterator[tuple[int, T, bool]]:

@@ -1,15 +1,23 @@
-"""Holding BLAS and OpenMP to one thread."""
+"""Holding BLAS and OpenMP to one thread, and using threads of our own in their place."""
 
 import os
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from contextvars import copy_context
 from functools import lru_cache
+from typing import TypeVar
 
 import psutil
 import scipy.linalg  # noqa: F401  (loaded before any limit, so that its BLAS starts with a full pool)
 from threadpoolctl import ThreadpoolController
+
+from pymdr._support.progress import bar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 # What a library reads when it loads, by threadpoolctl's name for it. Each falls back on OpenMP's variable.
 _VARIABLES = {
@@ -18,6 +26,7 @@ _VARIABLES = {
     "mkl": "MKL_NUM_THREADS",
     "blis": "BLIS_NUM_THREADS",
 }
+ONE_THREAD = dict.fromkeys(_VARIABLES.values(), "1")  # as environment variables
 _OWNS_VARIABLES = threading.Lock()
 
 
@@ -33,10 +42,31 @@ def one_thread() -> Iterator[None]:
 
 
 @contextmanager
+def own_threads() -> Iterator[ThreadPoolExecutor]:
+    """As many threads as BLAS may use, in place of its own. For work that frees the interpreter's lock."""
+    from joblib import cpu_count  # here, for the start-up time; it knows a container's limit
+
+    allowed = [library["num_threads"] for library in _loaded().select(user_api="blas").info()]
+    with one_thread():
+        pool = ThreadPoolExecutor(min(max(allowed, default=cpu_count()), cpu_count()))
+        try:
+            yield pool
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+def in_threads(work: Callable[[Item], Result], items: Sequence[Item], description: str) -> list[Result]:
+    """The results for all items, from `own_threads`."""
+    context = copy_context()  # for the caller's spelling in messages
+    with own_threads() as pool:
+        return list(bar(description, pool.map(lambda item: context.copy().run(work, item), items), len(items)))
+
+
+@contextmanager
 def _limit_on_later_libraries() -> Iterator[None]:
     known = {library.filepath for library in _loaded().lib_controllers}
     before = {name: os.environ[name] for name in _VARIABLES.values() if name in os.environ}
-    os.environ.update(dict.fromkeys(_VARIABLES.values(), "1"))
+    os.environ.update(ONE_THREAD)
     try:
         yield
     finally:

@@ -1,13 +1,11 @@
 """How near one sample is to another, as a rank among all samples, without sorting or a matrix of all distances."""
 
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
 from joblib import cpu_count
 from scipy.spatial import KDTree
 
 from pymdr._support.compiled import compiled
-from pymdr._support.threads import one_thread
+from pymdr._support.threads import in_threads
 from pymdr.core import Array
 
 EXACT_UP_TO = 5000  # samples; beyond, ranks are estimated from a random few
@@ -50,8 +48,7 @@ def ranks_from(points: Array, origins: Array, targets: Array, witnesses: Array) 
         some = slice(start, start + step)
         _count_nearer(points, origins[some], targets[some], points[origins[some]] @ seen, seen_norms, counts[some])
 
-    with one_thread(), ThreadPoolExecutor(cpu_count()) as pool:
-        list(pool.map(count, range(0, len(origins), step)))
+    in_threads(count, range(0, len(origins), step), "Ranking")
     return np.clip(counts * (len(points) / len(witnesses)), 1, len(points) - 1)
 
 

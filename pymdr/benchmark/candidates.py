@@ -9,7 +9,7 @@ from pymdr._support.runner import do_not_save
 from pymdr.benchmark.options import Dim
 from pymdr.benchmark.settings import AUTO_DIMS, Settings
 from pymdr.core import Array
-from pymdr.core.geometry import Geometry
+from pymdr.core.geometry import Geometry, Query
 from pymdr.errors import TooLargeError
 from pymdr.reducers import get_method
 
@@ -44,28 +44,41 @@ def parameter_grid(name: str, geometry: Geometry, settings: Settings) -> list[Pa
     return [dict(zip(values, combination, strict=True)) for combination in product(*values.values())]
 
 
+def wanted_embeddings(name: str, geometry: Geometry, settings: Settings) -> list[tuple[Parameters, int]]:
+    """The parameters and the number of axes of each fit."""
+    method, sizes = get_method(name), settings.searched_dims
+    if method.is_nested:
+        sizes = [max(sizes)]
+    elif method.most_axes:
+        sizes = [size for size in sizes if size <= method.most_axes] or [method.most_axes]
+    return [(params, size) for size in sizes for params in parameter_grid(name, geometry, settings)]
+
+
 def embed_grid(name: str, geometry: Geometry, settings: Settings, train: Array | None = None) -> list[Candidate]:
     """Embed all samples for each combination; given `train`, fit on those and place the others."""
-    method, sizes = get_method(name), settings.searched_dims
     fitted = geometry if train is None else geometry.subset(train)
     query = None if train is None else geometry.query(np.arange(geometry.n_samples), train)
+    return embed_each(name, fitted, wanted_embeddings(name, fitted, settings), query)
+
+
+def embed_each(
+    name: str, fitted: Geometry, wanted: list[tuple[Parameters, int]], query: Query | None = None
+) -> list[Candidate]:
+    """The candidates hold the samples of the `query`, or else the fitted ones."""
+    method, n_samples = get_method(name), fitted.n_samples if query is None else len(query.sq_distances)
 
     def embed(params: Parameters, n_axes: int) -> Candidate:
         try:
             fit = method.fit_available(fitted, {**params, "n_components": n_axes})
             embedding = fit.embedding if query is None else method.place(fitted, query, fit)
         except Exception as error:  # one method's failure, of whatever kind, must not cost the others' results
-            return failed_candidate(params, geometry.n_samples, error)
+            return failed_candidate(params, n_samples, error)
         n_usable, problem = usable_axes(fit.embedding, n_axes)
         return Candidate(params, embedding[:, :n_usable], problem, len(fit.diagnostic("component_sizes")) or 1)
 
-    grid = parameter_grid(name, fitted, settings)
-    if method.is_nested:
-        candidates = [embed(params, max(sizes)) for params in grid]
-    else:
-        most = method.most_axes or max(sizes)
-        sizes = [size for size in sizes if size <= most] or [most]
-        candidates = [replace(embed(params, size), only_dim=size) for size in sizes for params in grid]
+    candidates = [
+        replace(embed(params, n_axes), only_dim=None if method.is_nested else n_axes) for params, n_axes in wanted
+    ]
     note_lack_of_memory(candidates)
     return candidates
 

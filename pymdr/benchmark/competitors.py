@@ -1,15 +1,12 @@
 """The competitors of a benchmark, and what each works from in each split."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-import joblib
 import numpy as np
 
 from pymdr._support.runner import Runner
-from pymdr._support.threads import one_thread
-from pymdr.benchmark.candidates import Candidate, embed_grid
+from pymdr.benchmark.candidates import Candidate, embed_each, wanted_embeddings
 from pymdr.benchmark.options import Transformer
 from pymdr.benchmark.outside_embeddings import transformed
 from pymdr.benchmark.scoring import Source
@@ -21,7 +18,8 @@ from pymdr.core.samples import Samples
 from pymdr.scoring.splits import Split
 from pymdr.selection.rule import Rule
 
-_MOST_FOR_THREADS = 120  # samples
+_SAMPLES_PER_UNIT = 600  # over all its embeddings
+_FEWEST_PER_UNIT = 2
 
 
 @dataclass
@@ -45,26 +43,21 @@ class Competitors:
         data = self.samples.dense() if needs_genes else None
         return self.geometry.sq_distances, data, repr(self.settings), repr(self.rule), self.stored, self.transformers
 
-    @contextmanager
-    def in_parallel(self) -> Iterator[None]:
-        """A small benchmark ends before worker processes have started, so its units run in threads.
-
-        They spend most of their time in compiled code, which does not hold the interpreter's lock.
-        """
-        embeds_once = self.rule is None and self.settings.protocol != "inductive"
-        if embeds_once and self.geometry.n_samples <= _MOST_FOR_THREADS:
-            with joblib.parallel_config(prefer="threads"), one_thread():
-                yield
-        else:
-            yield
-
     def embed_all(
         self, runner: Runner, split: Split | None = None, target: Target | None = None
     ) -> dict[str, list[Candidate]]:
         """Every competitor's embeddings of all samples; with gene selection, in the genes of `split`."""
         samples, geometry = self._in_selected_genes(split, target)
-        grids = runner.map(embed_grid, [(name, geometry, self.settings) for name in self.settings.methods], "Embedding")
-        return {**dict(zip(self.settings.methods, grids, strict=True)), **self._outsiders(samples, None)}
+        size, units = max(_SAMPLES_PER_UNIT // geometry.n_samples, _FEWEST_PER_UNIT), []
+        for name in self.settings.methods:
+            wanted = wanted_embeddings(name, geometry, self.settings)
+            units += [(name, geometry, wanted[start : start + size]) for start in range(0, len(wanted), size)]
+        # The last methods and the highest parameters take longest, so they go first and the quick ones fill the gaps.
+        parts = runner.map(embed_each, units[::-1], "Embedding")[::-1]
+        grids: dict[str, list[Candidate]] = {name: [] for name in self.settings.methods}
+        for (name, _, _), part in zip(units, parts, strict=True):
+            grids[name] += part
+        return {**grids, **self._outsiders(samples, None)}
 
     def sources(
         self, splits: list[Split], target: Target, ready: dict[str, list[Candidate]]

@@ -48,10 +48,9 @@ def run_benchmark(
     if runner.checkpoint:
         runner = runner.for_inputs(competitors.identity, target, is_test, design.seed)
     measure = BenchmarkResult.MEASURE if isinstance(target, Classes) else RegressionResult.MEASURE
-    with competitors.in_parallel():
-        ready = competitors.embed_all(runner, splits[0], target)
-        records = _score_all(competitors, ready, design, runner)
-        null = null_scores(competitors, ready, design, measure, runner)
+    ready = competitors.embed_all(runner, splits[0], target)
+    records = _score_all(competitors, ready, design, runner)
+    null = null_scores(competitors, ready, design, measure, runner)
 
     measured = competitors.samples, competitors.geometry.sq_distances
     with one_thread():

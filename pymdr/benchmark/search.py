@@ -8,7 +8,6 @@ from pymdr.benchmark.candidates import Candidate
 from pymdr.benchmark.options import AUTO, Dim
 from pymdr.benchmark.settings import AUTO_DIMS, Settings
 from pymdr.core import Array
-from pymdr.scoring import svm
 from pymdr.scoring.kernel_regression import unexplained_by_smoother
 
 _DECIMALS = 6  # errors that agree this far are a tie
@@ -37,8 +36,11 @@ class Search:
             leading = candidate.embedding[:, : len(sizes)]
             axes[: leading.shape[1]] = leading.T
 
-    def for_classes(self, rows: Array, folds: svm.Folds) -> dict[Dim, Choice]:
-        """By the leave-one-out errors of a Gaussian SVM with fixed settings. `folds` are those of the `rows`."""
+    def for_classes(self, rows: Array, codes: Array, groups: Array, is_balanced: bool) -> dict[Dim, Choice]:
+        """By the leave-one-out errors of a Gaussian SVM with fixed settings. Codes and groups are of the `rows`."""
+        from pymdr.scoring import svm  # here, for the start-up time without classes: it loads numba
+
+        folds = svm.make_folds(codes, groups, is_balanced)
         _, n_errors, sizes, winners = svm.search(self._axes[:, :, rows], self._usable, folds, self._admits)[0]
         return {
             dim: Choice(round(float(count), _DECIMALS) / len(rows), int(size), int(winner))

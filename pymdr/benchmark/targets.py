@@ -10,12 +10,11 @@ from pymdr.benchmark.search import Choice, Search
 from pymdr.benchmark.tables import MAJORITY, TRAINING_MEAN, ClassScore, RegressionScore
 from pymdr.core import Array
 from pymdr.scoring.davies_bouldin import davies_bouldin_of_codes
+from pymdr.scoring.holdout import class_weights
 from pymdr.scoring.kernel_regression import tune_ridge
 from pymdr.scoring.labels import UNLABELLED
 from pymdr.scoring.permanova import shuffled
 from pymdr.scoring.splits import Split, accuracies
-from pymdr.scoring.svm import class_weights, make_folds
-from pymdr.scoring.svm_tuning import tune_svm
 
 _LEAST_SPREAD = 0.25  # of the variance of all values
 
@@ -31,7 +30,7 @@ class Classes:
         return np.flatnonzero(self.codes != UNLABELLED)
 
     def choose(self, search: Search, rows: Array) -> dict[Dim, Choice]:
-        return search.for_classes(rows, make_folds(self.codes[rows], self.groups[rows], self.is_balanced))
+        return search.for_classes(rows, self.codes[rows], self.groups[rows], self.is_balanced)
 
     def unscored(self, method: str, dim: Dim, split: Split) -> ClassScore:
         return ClassScore(method, dim, split.number)
@@ -40,6 +39,8 @@ class Classes:
         self, method: str, sq_to_training: Array, split: Split, choice: Choice | None = None
     ) -> tuple[ClassScore, Array]:
         """Tune on the training part; return the score on the test part, and the predictions."""
+        from pymdr.scoring.svm_tuning import tune_svm  # here, for the start-up time without classes: it loads numba
+
         known = self.codes[split.train]
         weights = class_weights(known)[known] if self.is_balanced else np.ones(len(known))
         svm = tune_svm(sq_to_training[split.train], known, self.groups[split.train], weights)

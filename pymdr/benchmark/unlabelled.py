@@ -40,10 +40,9 @@ class _Faithfulness:
 def run_unlabelled(competitors: Competitors, runner: Runner, samples: pd.DataFrame, about: About) -> QualityResult:
     if runner.checkpoint:
         runner = runner.for_inputs(competitors.identity, "unlabelled")
-    with competitors.in_parallel():
-        ready = competitors.embed_all(runner)
-        units = [(name, grid, competitors.geometry, competitors.settings) for name, grid in ready.items()]
-        judged = runner.map(_judge, units, "Measuring")
+    ready = competitors.embed_all(runner)
+    units = [(name, grid, competitors.geometry, competitors.settings) for name, grid in ready.items()]
+    judged = runner.map(_judge, units, "Measuring")
     scores = table_of(row for rows, _ in judged for row in rows)
     has_genes = bool(about["scale"])  # an embedding has no scale, and its axes need not vary together
     is_noise = has_genes and looks_like_noise(competitors.samples, competitors.geometry.sq_distances)

@@ -4,26 +4,27 @@ import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
 
-COMMANDS = (
-    "explore",
-    "benchmark",
-    "audit",
-    "embed",
-    "project",
-    "select_genes",
-    "study",
-    "simulate",
-    "convert",
-    "install_r",
-    "doctor",
-)  # its modules
+# Each is a module here, which is loaded only if the command is named.
+COMMANDS = {
+    "explore": "Check the samples, find out what drives them, and write a report.",
+    "benchmark": "Find out whether the classes differ and which pictures show it, and write a report.",
+    "audit": "Say where a UMAP, or any other picture of the samples, differs from the data, and write a report.",
+    "embed": "Embed the samples by one or more methods.",
+    "project": "Place new samples in a reference's embedding, give them its classes, and flag those unlike it.",
+    "select_genes": "Select the genes that tell the classes apart, estimate their accuracy, and write a report.",
+    "study": "Run benchmarks, noise and simulations over several data sets, as a TOML file describes.",
+    "simulate": "Write simulated expression data with two classes.",
+    "convert": "Convert any file that pymdr reads to h5ad, .rds or .rda.",
+    "install_r": "Install the R package, tied to this Python.",
+    "doctor": "Check the Python side, the R side and the bridge, and name each fix.",
+}
 INTERRUPTED = "pymdr: interrupted"
 
 
 def build_parser() -> ArgumentParser:
     from pymdr.cli.dispatch import parser_of  # here, for the start-up time
 
-    return parser_of(COMMANDS)
+    return parser_of(COMMANDS, COMMANDS)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -1,4 +1,4 @@
-"""Say where a UMAP, or any other picture of the samples, differs from the data, and write a report."""
+"""The command `pymdr audit`."""
 
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace

@@ -1,7 +1,8 @@
-"""Find out whether the classes differ and which pictures show it, and write a report."""
+"""The command `pymdr benchmark`."""
 
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -41,12 +42,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from pymdr.store.benchmarks import write_pictures  # here for the start-up time
-
     given = given_options(args, BenchmarkOptions)
     given["labels"], given["grid"] = files.chosen_labels(args.labels, args.classes), options.given_parameters(args)
     given["select"] = given_options(args, Rule) or given.get("select")
     asked = make(BenchmarkOptions, given)
+    _start_workers(asked)
+    from pymdr.store.benchmarks import write_pictures  # loads anndata, while the workers start
+
     # result.h5ad holds all that an h5ad input held, so it may take its place.
     is_kept_whole = Path(args.data).suffix.lower() == ".h5ad" and not changes_data(args)
     inputs = [name for name in files.input_files(args) if name != args.data or not is_kept_whole]
@@ -59,6 +61,17 @@ def run(args: Namespace) -> None:
         pymdr.write(adata, out.draft / "result.h5ad")
     print("", _ranking(result), sep="\n")
     files.conclude(result.verdict(), out.path / "report.html")
+
+
+def _start_workers(asked: BenchmarkOptions) -> None:
+    # Imported here for the start-up time.
+    from pymdr._support.runner import Runner
+    from pymdr.benchmark.warm_up import load_compiled_code
+
+    with_tsne = asked.methods is None or "tsne" in asked.methods
+    Runner(asked.n_jobs, scheduler=asked.scheduler).start_early(
+        partial(load_compiled_code, asked.labels is not None, with_tsne)
+    )
 
 
 def _write_tables(result: "Result", folder: Path) -> None:

@@ -1,4 +1,4 @@
-"""Convert any file that pymdr reads to h5ad, .rds or .rda."""
+"""The command `pymdr convert`."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path

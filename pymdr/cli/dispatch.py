@@ -3,15 +3,10 @@
 import argparse
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from importlib import import_module
 from typing import NoReturn
 
-from pymdr._support.caches import give_matplotlib_a_cache
-from pymdr._support.progress import showing_progress
-from pymdr._support.shared_options import ProgressOptions
-from pymdr._support.spelling import spelled_as
-from pymdr.cli.arguments import ShellSpelling, add_options
 from pymdr.version import __version__
 
 
@@ -20,22 +15,37 @@ class _Parser(argparse.ArgumentParser):
         self.exit(2, f"pymdr: error: {message} (see {self.prog} --help)\n")
 
 
-def parser_of(modules: Sequence[str]) -> argparse.ArgumentParser:
+def parser_of(summaries: Mapping[str, str], with_flags: Collection[str]) -> argparse.ArgumentParser:
+    """Only the commands `with_flags` are loaded, so the overview and a mistyped command wait for no library."""
     parser = _Parser(prog="pymdr", description="Which 2-D or 3-D picture shows my samples truthfully?")
     parser.add_argument("--version", action="version", version=f"pymdr {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name in modules:
-        module = import_module(f"pymdr.cli.{name}")
-        command = commands.add_parser(_as_typed(name), help=module.__doc__, description=module.__doc__)
-        module.add_arguments(command)
-        add_options(command, ProgressOptions)
-        command.set_defaults(run=module.run, spelling=ShellSpelling.of(command))
+    for name, summary in summaries.items():
+        command = commands.add_parser(_as_typed(name), help=summary, description=summary)
+        if name in with_flags:
+            _add_flags(command, name)
     return parser
 
 
-def run_command(modules: Sequence[str], argv: Sequence[str]) -> int:
-    named = [name for name in modules if _as_typed(name) in argv[:1]]
-    args = parser_of(named or modules).parse_args(argv)
+def _add_flags(command: argparse.ArgumentParser, name: str) -> None:
+    from pymdr._support.shared_options import ProgressOptions
+    from pymdr.cli.arguments import ShellSpelling, add_options
+
+    module = import_module(f"pymdr.cli.{name}")
+    module.add_arguments(command)
+    add_options(command, ProgressOptions)
+    command.set_defaults(run=module.run, spelling=ShellSpelling.of(command))
+
+
+def run_command(summaries: Mapping[str, str], argv: Sequence[str]) -> int:
+    first_word = next((word for word in argv if not word.startswith("-")), None)
+    args = parser_of(summaries, [name for name in summaries if _as_typed(name) == first_word]).parse_args(argv)
+    # Imported here for the start-up time.
+    from pymdr._support.caches import give_matplotlib_a_cache
+    from pymdr._support.progress import showing_progress
+    from pymdr._support.spelling import spelled_as
+    from pymdr._support.workers import stop_workers
+
     with warnings.catch_warnings(), spelled_as(args.spelling), showing_progress(getattr(args, "progress", True)):
         warnings.showwarning = lambda message, *_, **__: _say("warning", message)
         try:
@@ -45,6 +55,8 @@ def run_command(modules: Sequence[str], argv: Sequence[str]) -> int:
         except (ValueError, OSError, MemoryError, ImportError) as error:
             _say("error", _in_words(error))
             return 1
+        finally:
+            stop_workers()  # Python's end would wait for one that is still starting
     return status
 
 

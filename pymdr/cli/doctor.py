@@ -1,4 +1,4 @@
-"""Check the Python side, the R side and the bridge, and name each fix."""
+"""The command `pymdr doctor`."""
 
 from argparse import ArgumentParser, Namespace
 

@@ -1,4 +1,4 @@
-"""Embed the samples by one or more methods."""
+"""The command `pymdr embed`."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path

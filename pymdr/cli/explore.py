@@ -1,4 +1,4 @@
-"""Check the samples, find out what drives them, and write a report."""
+"""The command `pymdr explore`."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Install the R package, tied to this Python."""
+"""The command `pymdr install-r`."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Place new samples in a reference's embedding, give them its classes, and flag those unlike it."""
+"""The command `pymdr project`."""
 
 import textwrap
 from argparse import ArgumentParser, Namespace

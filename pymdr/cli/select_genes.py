@@ -1,4 +1,4 @@
-"""Select the genes that tell the classes apart, estimate how well they classify, and write a report."""
+"""The command `pymdr select-genes`."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Write simulated expression data with two classes."""
+"""The command `pymdr simulate`."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path

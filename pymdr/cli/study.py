@@ -1,4 +1,4 @@
-"""Run benchmarks, noise and simulations over several data sets, as a TOML file describes."""
+"""The command `pymdr study`."""
 
 from argparse import ArgumentParser, Namespace
 from functools import partial

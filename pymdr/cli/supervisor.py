@@ -60,6 +60,7 @@ def _work(command: Callable[[], int], lifeline: int) -> int:
     threading.Thread(target=end_with_parent, daemon=True).start()
     signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPPING)
     status = command()
+    gc.freeze()  # or Python would spend a tenth of a second on collecting what its end frees anyway
     if status:
         try:
             sys.stdout.flush()

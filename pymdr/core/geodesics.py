@@ -4,7 +4,6 @@ import numpy as np
 from scipy.sparse import csgraph
 
 from pymdr._support.memory import require_memory
-from pymdr._support.progress import in_steps
 from pymdr.core import Array
 from pymdr.core.eigen import extend_coordinates
 from pymdr.core.geometry import BaseGeometry, Geometry, Query, smallest
@@ -39,14 +38,10 @@ def landmark_geodesics(
     """The landmarks, their paths to all samples, and all samples on the landmarks' first `rank` axes."""
 
     def compute() -> Array:
+        from pymdr.core.shortest_paths import paths_from  # here, for the start-up time: it loads numba
+
         require_memory(2 * len(landmarks) * geometry.n_samples, "Landmark Isomap", "Embed a subset.")
-        graph = path_graph(geometry, n_nearest, n_farthest, cut_shortcuts).lengths()
-        # With neighbours close in memory, the search runs about twice as fast.
-        order = csgraph.reverse_cuthill_mckee(graph, symmetric_mode=True)
-        graph, place, paths = graph[order][:, order], np.argsort(order), np.empty((len(landmarks), len(order)))
-        for some in in_steps(len(landmarks), 10, "Shortest paths"):
-            paths[some] = csgraph.dijkstra(graph, indices=place[landmarks[some]])[:, place]
-        return paths
+        return paths_from(landmarks, path_graph(geometry, n_nearest, n_farthest, cut_shortcuts).lengths())
 
     landmarks = geometry.landmarks(max(_LANDMARKS, 2 * rank))
     paths = geometry.derived(("landmark geodesics", n_nearest, n_farthest, cut_shortcuts, len(landmarks)), compute)

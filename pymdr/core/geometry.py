@@ -41,6 +41,10 @@ class BaseGeometry(ABC):
         self.n_samples, self.seed = n_samples, seed  # the seed is for a solver that draws at random
         self._derived: dict[tuple[Hashable, ...], object] = {}
 
+    def __getstate__(self) -> dict[str, object]:
+        """What was derived is not sent to a worker: it is large, and may be growing meanwhile."""
+        return {**vars(self), "_derived": {}}
+
     def derived(self, key: tuple[Hashable, ...], compute: Callable[[], T]) -> T:
         """Return `compute()`, remembered under `key`: methods and parameter values share graphs."""
         if key not in self._derived:

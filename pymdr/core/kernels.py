@@ -14,6 +14,12 @@ def exponents(sq_distances: Array, sigma: float) -> Array:
     return sq_distances * (-0.5 / sigma / sigma)
 
 
+def scale_gamma(sq_distances: Array) -> float:
+    """γ of exp(−γ·d²) as one over the total variance: scikit-learn's "scale" for centred data."""
+    mean = float(sq_distances.mean())
+    return 2 / mean if mean > 0 else 1.0
+
+
 def kernel_minus_one(geometry: Geometry, sigma: float) -> Array:
     """The kernel less 1. For a large σ all of its information is in the digits that the 1 would cost."""
     require_reach(geometry, sigma)

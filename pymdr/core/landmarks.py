@@ -5,8 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from pymdr._support.memory import require_memory
-from pymdr._support.progress import in_steps
+from pymdr._support.progress import slices
 from pymdr._support.spelling import spelling
+from pymdr._support.threads import in_threads
 from pymdr.core import Array
 from pymdr.core.eigen import double_centre, extend_coordinates, principal_coordinates, top_eigenpairs
 from pymdr.core.kernels import exponents, require_reach, require_variation
@@ -15,7 +16,7 @@ from pymdr.core.tall import TallGeometry
 
 _KERNEL_LANDMARKS = 1000
 _KERNEL_RANK = 150
-_ROWS = 2000
+_ROWS = 1000
 _POOR_COVERAGE = 0.5
 
 
@@ -23,13 +24,13 @@ def landmark_features(n: int, similarities: Callable[[slice], Array], among: Arr
     """Each sample's coordinates on the landmarks' first `rank` principal axes, and its mean similarity to them."""
     require_memory(3 * n * rank, f"Embedding {n:,} samples", "Embed a subset.")
     values, coordinates = principal_coordinates(double_centre(among), rank)
-    features, means = np.empty((n, len(values))), np.empty(n)
-    for rows in in_steps(n, _ROWS, "Landmarks"):
+    features, means, column_means = np.empty((n, len(values))), np.empty(n), among.mean(axis=0)
+
+    def place(rows: slice) -> None:
         block = similarities(rows)
-        features[rows], means[rows] = (
-            extend_coordinates(block, among.mean(axis=0), coordinates, values),
-            block.mean(axis=1),
-        )
+        features[rows], means[rows] = extend_coordinates(block, column_means, coordinates, values), block.mean(axis=1)
+
+    in_threads(place, slices(n, _ROWS), "Landmarks")
     return features, means
 
 
@@ -57,7 +58,7 @@ def kernel_features(
 
     among = require_variation(sample, less_one(sample.sq_distances), sigma)
     features, means = landmark_features(geometry.n_samples, similarities, among, max(_KERNEL_RANK, 2 * n_axes))
-    coverage = np.square(features).sum() / (among.mean() - 2 * means).sum()  # of the centred kernel's trace
+    coverage = np.vdot(features, features) / (among.mean() - 2 * means).sum()  # of the centred kernel's trace
     name = spelling().option("sigma")
     caveat = (
         f"At {name} = {sigma:.3g} the landmarks capture only {coverage:.0%} of the kernel, so the picture is rough. "

@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from pymdr._support.progress import in_steps
+from pymdr._support.progress import slices
+from pymdr._support.threads import in_threads
 from pymdr.core import Array
 from pymdr.core.geometry import BaseGeometry, Geometry, Query
 from pymdr.core.neighborhoods import fills_fewer_dimensions, is_euclidean, is_flat, local_grams, mostly_flat
@@ -28,8 +29,11 @@ def reconstruction_weights(geometry: BaseGeometry, neighbors: Array, sq_to_neigh
     huge. Then every row is regularised, since the few that happen to be well conditioned fit noise too.
     """
     if len(neighbors) > _ROWS_AT_ONCE:
-        steps = in_steps(len(neighbors), _ROWS_AT_ONCE, "Weights")
-        return np.vstack([reconstruction_weights(geometry, neighbors[s], sq_to_neighbors[s], k) for s in steps])
+
+        def of_some(rows: slice) -> Array:
+            return reconstruction_weights(geometry, neighbors[rows], sq_to_neighbors[rows], k)
+
+        return np.vstack(in_threads(of_some, slices(len(neighbors), _ROWS_AT_ONCE), "Weights"))
     local = local_grams(geometry.sq_among(neighbors), sq_to_neighbors)
     trace = sq_to_neighbors.sum(axis=1)
     ridge = _REGULARISATION * trace

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from pymdr._support.checks import one_of
 from pymdr._support.memory import require_memory
-from pymdr._support.progress import in_steps
+from pymdr._support.progress import in_steps, slices
 from pymdr._support.shared_options import METRICS
 from pymdr._support.spelling import spelling
 from pymdr.core import Array, Index, Matrix, Sparse
@@ -163,7 +163,7 @@ class Samples:
     def require_finite(self) -> None:
         """Raise an error that names the first missing or infinite value, if there is one."""
         count, first = 0, (self.n_samples, 0)
-        for genes in _slices(self.n_genes, self.block_width):
+        for genes in slices(self.n_genes, self.block_width):
             bad = ~np.isfinite(self._read(slice(None), genes))
             if bad.any():
                 count += int(bad.sum())
@@ -219,7 +219,7 @@ class Samples:
     @cached_property
     def _row_scaling(self) -> tuple[Array, Array]:
         def blocks() -> Iterator[Array]:
-            return (self._read(slice(None), g) for g in _slices(self.n_genes, self.block_width))
+            return (self._read(slice(None), g) for g in slices(self.n_genes, self.block_width))
 
         centres = np.zeros(self.n_samples)
         with np.errstate(invalid="ignore", over="ignore"):
@@ -245,10 +245,6 @@ def as_samples(values: object, metric: str = "euclidean") -> Samples:
         return Samples(cast(Matrix, values), metric)
     array = np.asarray(values)
     return Samples(array[:, None] if array.ndim == 1 else array, metric)
-
-
-def _slices(length: int, step: int) -> Iterator[slice]:
-    return (slice(start, min(start + step, length)) for start in range(0, length, step))
 
 
 def _name(names: Names | None, index: int) -> str:

@@ -2,15 +2,16 @@
 
 import warnings
 from collections.abc import Callable
+from concurrent.futures import Executor
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph, linalg
 
 from pymdr._support.memory import require_memory
-from pymdr._support.progress import bar
+from pymdr._support.progress import bar, slices
 from pymdr._support.spelling import spelling
-from pymdr._support.threads import one_thread
+from pymdr._support.threads import own_threads
 from pymdr.core import Array
 from pymdr.errors import DegenerateError
 
@@ -18,6 +19,7 @@ _GUARD_VECTORS = 3  # the last vector of a block converges slowest
 _SLOW_MODES = 30
 _WALKS, _STEPS, _ALL_STEPS = 3, 20, 800
 _TOLERANCE = 3e-3
+_ROWS_PER_THREAD = 8192  # at a time
 _RESTARTS = 100
 _ROUNDING = 1e-16
 _SHIFT = 1e-13  # makes a singular matrix invertible, and is far below any other singular value
@@ -35,8 +37,8 @@ def lowest(
     n, width = len(null), _width(affinity)
     is_thin = width < _THIN * np.sqrt(n)
     if not is_thin:
-        with one_thread():  # its dense steps are too thin to gain from threads
-            values, vectors, error = _by_iteration(walk, factor, null, count)
+        with own_threads() as pool:  # for the sparse products; the dense steps are too thin to gain from threads
+            values, vectors, error = _by_iteration(walk, factor, null, count, pool)
         if error < _TOLERANCE:  # at ten times this, the vectors can be unrelated to the true ones
             return values, vectors
     advice = f"Choose another {spelling().option('n_neighbors')} or method, or embed a subset."
@@ -99,24 +101,35 @@ def _squared_solver(root: sparse.csr_array, null: Array) -> Callable[[Array], Ar
     return lambda vector: factors.solve(_without(left_null, factors.solve(vector, "T")))
 
 
+def _product_with(matrix: sparse.csr_array, pool: Executor) -> Callable[[Array], Array]:
+    parts = [matrix[rows] for rows in slices(matrix.shape[0], _ROWS_PER_THREAD)]
+
+    def product(block: Array) -> Array:
+        by_rows = np.ascontiguousarray(block)
+        return np.concatenate(list(pool.map(lambda part: part @ by_rows, parts)))
+
+    return product
+
+
 def _by_iteration(
-    walk: sparse.csr_array, factor: sparse.csr_array | None, null: Array, count: int
+    walk: sparse.csr_array, factor: sparse.csr_array | None, null: Array, count: int, pool: Executor
 ) -> tuple[Array, Array, float]:
     """LOBPCG with a two-level preconditioner, for a graph of well-mixed clusters; and its relative residual.
 
     A few dozen steps of the walk leave only the slow modes of random vectors. Those hold the tiny eigenvalues, and are
     solved for directly; the diagonal suffices for the rest.
     """
+    times_walk = _product_with(walk, pool)
     if factor is None:
-        apply, diagonal = walk.__matmul__, walk.diagonal()
+        apply, diagonal = times_walk, walk.diagonal()
     else:  # the product itself would be far denser than its factors
-        transposed = sparse.csr_array(factor.T)
-        apply, diagonal = lambda block: transposed @ (factor @ block), (factor * factor).sum(axis=0)
+        times_factor, times_transposed = (_product_with(sparse.csr_array(half), pool) for half in (factor, factor.T))
+        apply, diagonal = lambda block: times_transposed(times_factor(block)), (factor * factor).sum(axis=0)
     slow = np.random.default_rng(0).standard_normal((len(null), min(count + _SLOW_MODES, len(null) // 4)))
     with bar("Eigenvectors") as progress:
         for _ in range(_WALKS):
             for _ in range(_STEPS):
-                slow -= 0.9 * (walk @ slow)
+                slow -= 0.9 * times_walk(slow)
             slow = np.linalg.qr(slow - np.outer(null, null @ slow))[0]
             progress.update()
         energies, rotation = np.linalg.eigh(slow.T @ apply(slow))

@@ -13,7 +13,7 @@ from pymdr.core.distances import cross_sq_distances
 from pymdr.core.geometry import IDENTICAL_SAMPLES, BaseGeometry, Geometry
 from pymdr.core.moments import gene_moments
 from pymdr.core.samples import BLOCK_SIZE, Samples
-from pymdr.core.search import approximate_search, exact_search
+from pymdr.core.search import exact_search
 from pymdr.errors import DegenerateError, OptionError
 
 _EXACT_SEARCH_UP_TO = 20_000  # samples; beyond, an approximate search is several times faster
@@ -101,6 +101,8 @@ class TallGeometry(BaseGeometry):
         """A few more than k candidates for all samples, or for some, nearest first."""
         count, asked = min(k + 1 + _SPARE, self.n_samples), slice(None) if rows is None else rows
         if self._is_large and (rows is None or len(rows) > _EXACT_SEARCH_UP_TO):
+            from pymdr.core.cell_search import approximate_search  # here, for the start-up time: it loads numba
+
             return approximate_search(self.samples, count, self.rng())[asked]
         return exact_search(self.samples.part(rows), self.samples, count)[0]
 

@@ -28,9 +28,9 @@ def safe_around_forks() -> Iterator[None]:
 
 
 def _stop_pools() -> None:
-    executor = getattr(sys.modules.get("joblib.externals.loky.reusable_executor"), "_executor", None)
-    if executor:
-        executor.terminate(kill_workers=True)
+    workers = sys.modules.get("pymdr._support.workers")
+    if workers:
+        workers.stop_workers()
     zarr_threads = sys.modules.get("zarr.core.sync")
     if zarr_threads:
         zarr_threads.cleanup_resources()

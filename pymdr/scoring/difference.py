@@ -92,7 +92,7 @@ def _test(
 
     p_value, seen_in = whole.p_value, "variance"
     if whole.least_p <= _FEW:
-        width = max(4 * BLOCK_SIZE // assignments.bases[:, 0].size, 64)
+        width = max(BLOCK_SIZE // assignments.bases[:, 0].size, 256)
         gene_blocks = (centring @ block for _, block in samples.part(rows).column_blocks(width))
         statistics = {
             "variance": traces,
@@ -129,9 +129,7 @@ def _best_column(assignments: Assignments, columns: Array) -> Array:
     centred = columns - columns.mean(axis=0)
     lengths = np.linalg.norm(centred, axis=0)
     varies = lengths > 1e-12 * np.linalg.norm(columns, axis=0)
-    if not varies.any():
-        return np.zeros(len(assignments.bases))
-    return assignments.explained(centred[:, varies] / lengths[varies]).max(axis=1)
+    return assignments.most_explained(centred / np.where(varies, lengths, np.inf))
 
 
 def _neighbour_weights(sq_distances: Array, groups: Array) -> Array:

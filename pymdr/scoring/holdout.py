@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from pymdr.core import Array
-from pymdr.scoring.svm import class_weights
 
 
 @dataclass(frozen=True)
@@ -40,6 +39,12 @@ def hold_out_third(codes: Array, rng: np.random.Generator, groups: Array | None 
                 is_held[group] = True
                 left -= counts[group]
     return is_held[group_of]
+
+
+def class_weights(codes: Array) -> Array:
+    """For each class, the weight that gives all classes the same total: scikit-learn's "balanced"."""
+    counts = np.bincount(codes)
+    return len(codes) / (len(counts) * counts)
 
 
 def sample_weights(codes: Array, balanced: bool) -> Array:

@@ -1,8 +1,8 @@
 """The boxes of a lattice network (Sossa and Guevara 2014). They are few and small, so plain Python beats NumPy."""
 
+import struct
 from collections import Counter
 from dataclasses import dataclass
-from operator import itemgetter
 
 import numpy as np
 
@@ -68,20 +68,32 @@ def _pure_boxes(points: list[list[float]], codes: list[int], low: Corner, high: 
 
 
 def _merged(boxes: list[Box]) -> list[Box]:
-    """Join boxes of one class that share a whole face, until none do."""
+    """Join boxes of one class that share a whole face, until none do.
+
+    Each box has a signature: a whole number whose 32-bit digits stand for its extent along each axis, and for its
+    class. Two boxes are in line along an axis if their signatures agree but for that digit.
+    """
     count, n_axes = None, len(boxes[0][0])
-    while count != len(boxes):
-        count = len(boxes)
+    digits: dict[tuple[float, float], int] = {}
+
+    def digit(low: float, high: float) -> int:
+        return digits.setdefault((low, high), len(digits))
+
+    def signature(low: Corner, high: Corner, code: int) -> int:
+        return int.from_bytes(struct.pack(f"<{n_axes + 1}I", *map(digit, low, high), code), "little")
+
+    signed = [(*box, signature(*box)) for box in boxes]
+    while count != len(signed):
+        count = len(signed)
         for axis in range(n_axes):
-            rows: dict[tuple[int, Corner, Corner], list[Box]] = {}
-            others = [other for other in range(n_axes) if other != axis]
-            face = itemgetter(*others) if others else lambda corner: ()
-            for box in sorted(boxes, key=lambda box: box[0][axis]):
-                low, high, code = box
-                row = rows.setdefault((code, face(low), face(high)), [])
-                if row and row[-1][1][axis] == low[axis]:
-                    row[-1] = (row[-1][0], high, code)
+            rows: dict[int, list[tuple[Corner, Corner, int, int]]] = {}
+            other_digits = ~(0xFFFFFFFF << 32 * axis)
+            for box in sorted(signed, key=lambda box: box[0][axis]):
+                row = rows.setdefault(box[3] & other_digits, [])
+                if row and row[-1][1][axis] == box[0][axis]:
+                    joined = row[-1][0], box[1], box[2]
+                    row[-1] = (*joined, signature(*joined))
                 else:
                     row.append(box)
-            boxes = [box for row in rows.values() for box in row]
-    return boxes
+            signed = [box for row in rows.values() for box in row]
+    return [box[:3] for box in signed]

@@ -42,10 +42,18 @@ class Assignments:
         overlaps = np.square(self.bases[0].T @ self.bases).sum(axis=(1, 2))
         return float(np.mean(overlaps > self.rank - 1e-6))
 
+    @cached_property
+    def _rows(self) -> Array:
+        """The columns of all bases, one below the other."""
+        return self.bases.transpose(0, 2, 1).reshape(-1, self.bases.shape[1])
+
+    @cached_property
+    def _single_rows(self) -> Array:
+        return self._rows.astype(np.float32)
+
     def _projections(self, matrix: Array) -> Array:
         """Assignments x columns of the design x columns of `matrix`, from one matrix product."""
-        count, n, width = self.bases.shape
-        return (self.bases.transpose(0, 2, 1).reshape(-1, n) @ matrix).reshape(count, width, matrix.shape[1])
+        return (self._rows @ matrix).reshape(len(self.bases), self.bases.shape[2], matrix.shape[1])
 
     def traces(self, kernel: Array) -> Array:
         """trace(H·kernel) under each assignment."""
@@ -55,6 +63,18 @@ class Assignments:
         """Assignments x columns: the sum of squares that the design explains in each column."""
         projections = self._projections(columns)
         return np.einsum("acg,acg->ag", projections, projections)
+
+    def most_explained(self, columns: Array) -> Array:
+        """For each assignment, the largest of `explained`, for columns of length 1.
+
+        Single precision finds the column twice as fast. Its sum is then taken exactly, since assignments must tie.
+        """
+        rough = self._single_rows @ columns.astype(np.float32)
+        np.square(rough, out=rough)
+        if self.bases.shape[2] > 1:
+            rough = rough.reshape(len(self.bases), -1, columns.shape[1]).sum(axis=1)
+        best = columns.T[rough.argmax(axis=1)]
+        return np.square(np.einsum("asc,as->ac", self.bases, best)).sum(axis=1)
 
 
 def indicators(codes: Array) -> Array:

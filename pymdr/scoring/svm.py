@@ -16,6 +16,7 @@ import numpy as np
 
 from pymdr._support.compiled import compiled
 from pymdr.core import Array
+from pymdr.scoring.holdout import class_weights
 
 TOLERANCE = 1e-3
 _COARSE_TOLERANCE = 0.1
@@ -144,7 +145,7 @@ def _withdraw(K: Array, bounds: Array, beta: Array, state: Array, i: int) -> Non
 class Folds(NamedTuple):
     """The groups that are left out in turn, and the SVMs that they are left out of.
 
-    There is one SVM for each pair of classes and each way in which a group's leaving changes the classes' weights.
+    There is one SVM for each pair of classes and each way in which a group's leaving changes the pair's weights.
     """
 
     codes: Array
@@ -152,7 +153,7 @@ class Folds(NamedTuple):
     members: Array  # the samples, group after group
     starts: Array  # where each group begins in `members`, and the end
     pairs: Array  # of classes
-    first_svm: Array  # for each group; the SVMs of the other pairs follow it
+    svm_of: Array  # groups x pairs
     bounds: Array  # SVMs x padded samples
 
 
@@ -168,16 +169,17 @@ class _Workspace(NamedTuple):
 @_inner
 def _leave_out(K: Array, folds: Folds, work: _Workspace, max_errors: float) -> float:
     """Fit each SVM from the coefficients that it has, then withdraw each group in turn. Return the weighted errors."""
-    codes, weights, members, starts, pairs, first_svm, bounds = folds
+    codes, weights, members, starts, pairs, svm_of, bounds = folds
     betas, states, biases, queue, votes, predictions = work
-    beta, state, n_groups = betas[len(bounds)], states[len(bounds)], len(first_svm)
+    beta, state, n_groups = betas[len(bounds)], states[len(bounds)], len(svm_of)
     for svm in range(len(bounds)):
         start(K, bounds[svm], betas[svm], states[svm])
         biases[svm] = smo(K, bounds[svm], betas[svm], states[svm], np.float64(TOLERANCE))
     # The likeliest errors go first, so that a hopeless count ends early.
     for group in range(n_groups):
         risk = -np.inf
-        for svm in range(first_svm[group], first_svm[group] + len(pairs)):
+        for pair in range(len(pairs)):
+            svm = svm_of[group, pair]
             for place in range(starts[group], starts[group + 1]):
                 t = members[place]
                 y = (bounds[svm, t] > 0) - (bounds[svm, t] < 0)
@@ -193,7 +195,7 @@ def _leave_out(K: Array, folds: Folds, work: _Workspace, max_errors: float) -> f
             for code in range(votes.shape[1]):
                 votes[members[place], code] = 0
         for pair in range(len(pairs)):
-            svm = first_svm[group] + pair
+            svm = svm_of[group, pair]
             # Samples that are no support vectors change nothing, and a lone wrong one stays wrong. But without a
             # free vector the bias is the middle of an interval, which any removal may move.
             is_settled = True
@@ -310,12 +312,6 @@ def padded(n_samples: int) -> int:
     return -(-n_samples // _LANES) * _LANES
 
 
-def class_weights(codes: Array) -> Array:
-    """For each class, the weight that gives all classes the same total: scikit-learn's "balanced"."""
-    counts = np.bincount(codes)
-    return len(codes) / (len(counts) * counts)
-
-
 def class_pairs(n_classes: int) -> Array:
     return np.array([(first, second) for first in range(n_classes) for second in range(first + 1, n_classes)])
 
@@ -336,10 +332,13 @@ def make_folds(codes: Array, groups: Array, balanced: bool, C: float = 1.0) -> F
         costs = weights * counts / np.maximum(counts - np.array(list(kinds)), 1)
     pairs = class_pairs(len(counts))
     signs = (codes == pairs[:, :1]).astype(float) - (codes == pairs[:, 1:])
-    bounds = np.zeros((len(costs) * len(pairs), padded(len(codes))))
-    bounds[:, : len(codes)] = (C * costs[:, None, codes] * signs).reshape(len(bounds), -1)
+    # A pair's SVM is the same whoever leaves from the other classes.
+    svms: dict[bytes, int] = {}
+    numbers = [[svms.setdefault(row.tobytes(), len(svms)) for row in C * cost[codes] * signs] for cost in costs]
+    bounds = np.zeros((len(svms), padded(len(codes))))
+    bounds[:, : len(codes)] = [np.frombuffer(row) for row in svms]
     members, starts = np.argsort(groups, kind="stable"), np.append(0, sizes.cumsum())
-    return Folds(codes, weights[codes], members, starts, pairs, costs_of_group * len(pairs), bounds)
+    return Folds(codes, weights[codes], members, starts, pairs, np.array(numbers)[costs_of_group], bounds)
 
 
 def search(axes: Array, usable: Array, folds: Folds, admits: Array) -> tuple[Contests, Array]:
@@ -363,7 +362,7 @@ def search(axes: Array, usable: Array, folds: Folds, admits: Array) -> tuple[Con
         beta=np.zeros((n_svms + 1, size)),
         state=np.zeros((n_svms + 1, 3, size), dtype=np.float32),
         biases=np.zeros(n_svms),
-        queue=np.full((2, padded(len(folds.first_svm))), _BLOCKED),
+        queue=np.full((2, padded(len(folds.svm_of))), _BLOCKED),
         votes=np.zeros((n, folds.pairs.max() + 1), dtype=np.intp),
         predictions=np.full(n, -1),
     )
@@ -377,9 +376,3 @@ def leave_out_predictions(Y: Array, folds: Folds) -> Array:
     """Predict each sample's class from its coordinates, by an SVM fitted without the sample's group."""
     all_axes = np.arange(Y.shape[1])[None] == Y.shape[1] - 1
     return search(Y.T[None], all_axes, folds, all_axes)[1]
-
-
-def scale_gamma(sq_distances: Array) -> float:
-    """γ of exp(−γ·d²) as one over the total variance: scikit-learn's "scale" for centred data."""
-    mean = float(sq_distances.mean())
-    return 2 / mean if mean > 0 else 1.0

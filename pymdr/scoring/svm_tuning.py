@@ -7,14 +7,18 @@ The estimate is the sum of a sigmoid of the margins that remain. A sample's weig
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import lapack
 from scipy.special import expit
 
 from pymdr.core import Array
-from pymdr.scoring.svm import class_pairs, padded, scale_gamma, smo, start
+from pymdr.core.kernels import scale_gamma
+from pymdr.scoring.svm import class_pairs, padded, smo, start
 
 _STEEPNESS = 5.0
 _SMOOTHING = 0.1  # η
@@ -49,19 +53,23 @@ class TunedSVM:
 @dataclass(frozen=True)
 class Estimate:
     errors: float
-    gradient: Array  # by log C and log γ
     svm: TunedSVM
+    pairs: list["_PairEstimate"]
+
+    @cached_property
+    def gradient(self) -> Array:
+        """By log C and log γ. It costs as much as the estimate, and a step that fails does without."""
+        return sum((pair.gradient() for pair in self.pairs), np.zeros(2))
 
 
 def tune_svm(sq_distances: Array, codes: Array, groups: Array, weights: Array) -> TunedSVM:
     """Descend from C = 1 and the "scale" width, with a step that grows on success and shrinks on failure."""
     estimator = SpanEstimator(sq_distances, codes, groups, weights)
-    position, step = np.array([0.0, math.log(scale_gamma(sq_distances))]), 1.0
+    position, step = np.array([0.0, math.log(estimator.scale_gamma)]), 1.0
     lowest, highest = position - _LOG_RANGE, position + _LOG_RANGE
     best = estimator.at(position)
     for _ in range(_MAX_EVALUATIONS):
-        slope = math.hypot(*best.gradient)
-        if step < _SHORTEST_STEP or slope < _FLAT * len(codes):
+        if step < _SHORTEST_STEP or (slope := math.hypot(*best.gradient)) < _FLAT * len(codes):
             break
         moved = np.minimum(np.maximum(position - step / slope * best.gradient, lowest), highest)
         trial = estimator.at(moved)
@@ -86,65 +94,67 @@ class SpanEstimator:
         self._betas = np.zeros_like(self._bounds)
         self._state = np.zeros((3, padded(n)), dtype=np.float32)
         self._single_sq = np.zeros((n, padded(n)), dtype=np.float32)
-        self._single_sq[:, :n] = sq_distances * scale_gamma(sq_distances)  # single precision has little range
-        self._unit = 1 / scale_gamma(sq_distances)
+        self.scale_gamma = scale_gamma(sq_distances)
+        self._single_sq[:, :n] = sq_distances * self.scale_gamma  # single precision has little range
+        # Every sample is in a pair with each other class. Those that are no support vectors have a margin of 1.
+        self._errors_at_margin = _AT_MARGIN * weights.sum() * (self.n_classes - 1)
 
     def at(self, position: Array) -> Estimate:
         """`position` is (log C, log γ)."""
         C, gamma = math.exp(position[0]), math.exp(position[1])
         ridge = 1 / (C * self.weights)
-        K = np.exp(np.maximum(self._single_sq * np.float32(-gamma * self._unit), _LEAST_EXPONENT))
+        K = np.exp(np.maximum(self._single_sq * np.float32(-gamma / self.scale_gamma), _LEAST_EXPONENT))
         _diagonal(K)[:] += ridge
         coefficients, biases = np.zeros((len(self._bounds), len(ridge))), np.zeros(len(self._bounds))
-        # Every sample is in a pair with each other class. Those that are no support vectors have a margin of 1.
-        errors, gradient = _AT_MARGIN * self.weights.sum() * (self.n_classes - 1), np.zeros(2)
+        errors, parts = self._errors_at_margin, []
         for pair, (bounds, beta) in enumerate(zip(self._bounds, self._betas, strict=True)):
             start(K, bounds, beta, self._state)
             smo(K, bounds, beta, self._state, _TOLERANCE)
             support = beta.nonzero()[0]
             part = self._of_pair(support, np.sign(beta[support]), gamma, ridge[support])
-            errors, gradient = errors + part.errors, gradient + part.gradient
+            errors += part.errors
+            parts.append(part)
             coefficients[pair, support], biases[pair] = part.beta, part.bias
-        return Estimate(errors, gradient, TunedSVM(C, gamma, self.n_classes, coefficients, biases))
+        return Estimate(errors, TunedSVM(C, gamma, self.n_classes, coefficients, biases), parts)
 
     def _of_pair(self, support: Array, y: Array, gamma: float, ridge: Array) -> "_PairEstimate":
         """The estimate for one pair of classes, and its derivative in reverse mode."""
         exponents = self.sq_distances.take(support, 0).take(support, 1)
         exponents *= -gamma
         K, weights = np.exp(np.maximum(exponents, _LEAST_EXPONENT)), self.weights[support]
-        by_log_gamma = K * exponents  # the derivative of K
         _diagonal(K)[:] += ridge
         H = _Bordered(K)
         beta, bias = H.solve(y)
         alpha = np.maximum(y * beta, 1e-12)
         same_group = None if self.groups is None else self.groups[support, None] == self.groups[support]
         if same_group is not None and same_group.all():  # nothing is left to predict the group from
-            return _PairEstimate((1 - _AT_MARGIN) * weights.sum(), np.zeros(2), beta, bias)
+            return _PairEstimate((1 - _AT_MARGIN) * weights.sum(), lambda: np.zeros(2), beta, bias)
         _diagonal(K)[:] += _SMOOTHING / alpha
         R = _Bordered(K).inverse()
 
         block_inverse = None if same_group is None else np.linalg.inv(R * same_group)
         drop = beta / R.diagonal() if block_inverse is None else block_inverse @ beta
         wrong = expit(_STEEPNESS * (y * drop - (_SMOOTHING + 1)))
-        by_drop = _STEEPNESS * weights * y * wrong * (1 - wrong)
-        if block_inverse is None:
-            by_drop /= R.diagonal()
-            by_H = (R * (by_drop * drop)) @ R
-        else:
-            by_drop = block_inverse @ by_drop
-            by_H = R @ (np.outer(by_drop, drop) * same_group) @ R
-        through_beta = H.solve(by_drop - _SMOOTHING * y * by_H.diagonal() / alpha**2)[0]
-        gradient = (
-            (through_beta * beta - by_H.diagonal()) @ ridge,
-            np.vdot(by_H, by_log_gamma) - through_beta @ by_log_gamma @ beta,
-        )
-        return _PairEstimate(weights @ (wrong - _AT_MARGIN), np.array(gradient), beta, bias)
+
+        def gradient() -> Array:
+            by_drop = _STEEPNESS * weights * y * wrong * (1 - wrong)
+            if block_inverse is None:
+                by_drop /= R.diagonal()
+                by_H = (R * (by_drop * drop)) @ R
+            else:
+                by_drop = block_inverse @ by_drop
+                by_H = R @ (np.outer(by_drop, drop) * same_group) @ R
+            through_beta = H.solve(by_drop - _SMOOTHING * y * by_H.diagonal() / alpha**2)[0]
+            K_by_log_gamma = K * exponents  # their diagonal is 0, so what was added to K's drops out
+            by_log_C = (through_beta * beta - by_H.diagonal()) @ ridge
+            return np.array([by_log_C, np.vdot(by_H, K_by_log_gamma) - through_beta @ K_by_log_gamma @ beta])
+
+        return _PairEstimate(weights @ (wrong - _AT_MARGIN), gradient, beta, bias)
 
 
-@dataclass(frozen=True)
-class _PairEstimate:
+class _PairEstimate(NamedTuple):
     errors: float  # beyond those of samples on the margin
-    gradient: Array
+    gradient: Callable[[], Array]
     beta: Array
     bias: float
 

@@ -3,28 +3,28 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import product
+from itertools import cycle
 
 import numpy as np
 import pandas as pd
 
 from pymdr._support.checks import generator
+from pymdr._support.runner import Runner
 from pymdr.core import Array
 from pymdr.core.geometry import Geometry, Query
 from pymdr.core.moments import standardized
 from pymdr.core.samples import Samples
 from pymdr.reducers import get_method
 from pymdr.scoring.difference import Difference, class_difference
-from pymdr.scoring.holdout import hold_out_third
 from pymdr.scoring.labels import count_groups
-from pymdr.scoring.splits import Split, accuracies, make_splits, stratified_subsample
+from pymdr.scoring.splits import Split, make_splits, stratified_subsample
+from pymdr.selection.classification import Projection, load_compiled_code, score_split
 from pymdr.selection.cohort import Cohort
 from pymdr.selection.components import select
 from pymdr.selection.options import EvaluationOptions
-from pymdr.selection.result import CLASSIFIERS, GENE_SETS, EvaluationFacts, SelectionEvaluation
+from pymdr.selection.result import GENE_SETS, EvaluationFacts, SelectionEvaluation
 from pymdr.selection.rule import Rule
 from pymdr.selection.subsets import SubsetSelection, in_batches, select_in_subsets, shares_passes
-from pymdr.selection.training import Training
 
 _MOST_PERMUTED = 1000
 
@@ -37,29 +37,6 @@ class Evaluation:
     n_permuted: int  # the samples on which the classes' difference was tested
     given_split_divides_repeats: bool
     favours_largest_class: bool
-
-
-@dataclass(frozen=True)
-class Score:
-    """A row of `SelectionEvaluation.scores`."""
-
-    genes: str
-    classifier: str
-    n_components: int
-    split: int
-    n_genes: int
-    accuracy: float = np.nan
-    balanced_accuracy: float = np.nan
-    error: str = ""
-
-
-@dataclass(frozen=True)
-class _Projection:
-    """The principal components of one set of genes."""
-
-    n_genes: int
-    train: Array
-    test: Array
 
 
 def evaluate(cohort: Cohort, options: EvaluationOptions) -> Evaluation:
@@ -76,9 +53,14 @@ def evaluate(cohort: Cohort, options: EvaluationOptions) -> Evaluation:
     cohort.samples.require_finite()
 
     seed = int(rng.integers(2**31))
-    score_batch = partial(_score_splits, cohort, seed, rule, options)
-    rows = in_batches(score_batch, splits, options.n_jobs, "Evaluating")
-    scores = pd.DataFrame([vars(score) for score in rows])
+    runner, project = Runner(options.n_jobs, options.progress), partial(_projections, cohort, rule, max(options.dims))
+    if len(splits) > 1:
+        runner.start_early(load_compiled_code)
+    distinct = splits if given is None else splits[:1]  # a given split is only repeated
+    projections = cycle(in_batches(project, distinct, options.n_jobs, "Selecting"))
+    settings = classes.codes, repeats.groups, options.dims, options.balanced, seed
+    rows = runner.map(score_split, [(split, next(projections), *settings) for split in splits], "Evaluating")
+    scores = pd.DataFrame([vars(score) for of_split in rows for score in of_split])
 
     permuted = classes.labelled[stratified_subsample(classes.codes[classes.labelled], _MOST_PERMUTED, rng)]
     difference = _difference(cohort, permuted, seed)
@@ -110,33 +92,7 @@ def _difference(cohort: Cohort, rows: Array, seed: int) -> Difference:
     return class_difference(samples, sq_distances, cohort.classes.codes[rows], cohort.repeats.units[rows], seed)
 
 
-def _score_splits(
-    cohort: Cohort, seed: int, rule: Rule, options: EvaluationOptions, splits: Sequence[Split]
-) -> list[Score]:
-    codes, groups, dims, balanced = cohort.classes.codes, cohort.repeats.groups, options.dims, options.balanced
-    if cohort.split is None:
-        by_split = _projections(cohort, splits, rule, max(dims))
-    else:  # a given split is repeated
-        by_split = _projections(cohort, splits[:1], rule, max(dims)) * len(splits)
-    scores = []
-    for split, projections in zip(splits, by_split, strict=True):
-        y, rng = codes[split.train], np.random.default_rng([seed, split.number])
-        held = hold_out_third(y, rng, groups[split.train])
-        training = Training(y, groups[split.train], held, int(rng.integers(2**31)), balanced)
-        n_axes = projections["all"].train.shape[1]
-        for (genes, projection), dim, name in product(projections.items(), dims, CLASSIFIERS):
-            cell = (genes, name, dim, split.number, projection.n_genes)
-            if dim > n_axes:
-                scores.append(Score(*cell, error=f"There are only {n_axes} components."))
-                continue
-            # A list shorter than `dim` gives all that it has. To skip it would average over the luckier splits alone.
-            predicted = training.predict(name, projection.train[:, :dim], projection.test[:, :dim])
-            hits = accuracies(predicted, codes[split.test])
-            scores.append(Score(*cell, hits["accuracy"], hits["balanced_accuracy"]))
-    return scores
-
-
-def _projections(cohort: Cohort, splits: Sequence[Split], rule: Rule, n_axes: int) -> list[dict[str, _Projection]]:
+def _projections(cohort: Cohort, rule: Rule, n_axes: int, splits: Sequence[Split]) -> list[dict[str, Projection]]:
     """For each split, each of `GENE_SETS` in its principal components. Only training samples are fitted."""
     samples, codes, groups = cohort.samples, cohort.classes.codes, cohort.repeats.groups
     trains = [split.train for split in splits]
@@ -161,7 +117,7 @@ def _projections(cohort: Cohort, splits: Sequence[Split], rule: Rule, n_axes: in
     return projections
 
 
-def _of_genes(samples: Samples, split: Split, rule: Rule, n_axes: int) -> _Projection:
+def _of_genes(samples: Samples, split: Split, rule: Rule, n_axes: int) -> Projection:
     train, test = samples.part(split.train), samples.part(split.test)
     if rule.standardize:
         train = standardized(train)
@@ -170,7 +126,7 @@ def _of_genes(samples: Samples, split: Split, rule: Rule, n_axes: int) -> _Proje
     return _project(Geometry(train), Query(test, train), samples.n_genes, n_axes)
 
 
-def _project(train: Geometry, test: Query, n_genes: int, n_axes: int) -> _Projection:
+def _project(train: Geometry, test: Query, n_genes: int, n_axes: int) -> Projection:
     pca = get_method("pca")
     fit = pca.fit_available(train, {"n_components": min(n_axes, train.n_samples - 1, n_genes)})
-    return _Projection(n_genes, fit.embedding, pca.place(train, test, fit))
+    return Projection(n_genes, fit.embedding, pca.place(train, test, fit))

@@ -19,6 +19,7 @@ from pymdr._support.threads import one_thread
 from pymdr.core import Array
 from pymdr.core.geometry import Geometry
 from pymdr.core.samples import Samples
+from pymdr.core.storage import is_in_memory
 from pymdr.reducers import get_method
 from pymdr.selection.components import default_length, label_directions
 from pymdr.selection.f_test import FTest, class_contrasts, count_independent, highest
@@ -27,7 +28,7 @@ from pymdr.selection.rule import Rule
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_BATCH = 10
+_BATCH = 5
 _MOST_SAMPLES = 1500  # a batch holds a Gram matrix for each subset
 _BLOCK_VALUES = 2**17  # a block and its standardised copy stay in the cache
 _CONSTANT = 1e-13  # a variance this small, for the mean square, is rounding
@@ -73,7 +74,8 @@ def select_in_subsets(
     """
     is_split, everyone = groups is not None, np.arange(samples.n_samples)
     measured = [everyone if is_split else rows for rows in subsets]
-    grams = _grams(samples, subsets, measured, rule.standardize, np.float64 if is_split else np.float32)
+    precision = np.float64 if is_split else np.float32
+    grams, inverse_variances = _grams(samples, subsets, measured, rule.standardize, precision)
     all_sq_distances = [np.maximum(gram.diagonal()[:, None] + gram.diagonal() - 2 * gram, 0) for gram in grams]
 
     n_classes = len(np.unique(codes[subsets[0]]))
@@ -85,7 +87,8 @@ def select_in_subsets(
         weights[0, place][:, rows] = label_directions(pca, contrasts).directions.T
         if is_split:
             weights[1, place][:, rows] = contrasts.T
-    squares = _squared_sums(samples, subsets, weights, rule.standardize)
+    squares = _squared_sums(samples, subsets, weights)
+    squares[0 if rule.standardize else 1 :] *= inverse_variances  # the F-test always standardises
 
     if groups is None:
         assert rule.n_genes is not None
@@ -100,58 +103,60 @@ def select_in_subsets(
     return selections
 
 
-def _blocks(samples: Samples, subsets: Sequence[Array]) -> Iterator[tuple[slice, Array, Array, Array]]:
-    """The genes, their centred values, and in each subset their means and their inverse deviations."""
-    averaging = np.zeros((len(subsets), samples.n_samples))
+def _centred_blocks(samples: Samples, subsets: Sequence[Array]) -> Iterator[tuple[slice, Array]]:
+    """The genes and their values, in blocks that stay in the cache."""
+    # Centred on samples that some subset uses: an outlier that none uses must not cost their digits.
+    centring = _averaging(samples.n_samples, subsets).mean(axis=0)
+    in_cache = max(_BLOCK_VALUES // samples.n_samples, 512)
+    for genes, block in samples.column_blocks(in_cache if is_in_memory(samples.matrix) else None):
+        block -= centring @ block
+        yield genes, block
+
+
+def _averaging(n_samples: int, subsets: Sequence[Array]) -> Array:
+    """Subsets x samples: the weights that give each subset's mean."""
+    weights = np.zeros((len(subsets), n_samples))
     for place, rows in enumerate(subsets):
-        averaging[place, rows] = 1 / len(rows)
-    unbiased = np.array([[len(rows) / (len(rows) - 1)] for rows in subsets])
-    for genes, block in samples.column_blocks():
-        # Centred on samples that some subset uses: an outlier that none uses must not cost their digits.
-        block -= averaging.mean(axis=0) @ block
-        means, mean_squares = averaging @ block, averaging @ np.square(block)
-        variances = mean_squares - np.square(means)
-        variances[variances <= _CONSTANT * mean_squares] = np.inf
-        yield genes, block, means, 1 / np.sqrt(unbiased * variances)
+        weights[place, rows] = 1 / len(rows)
+    return weights
 
 
 def _grams(
     samples: Samples, subsets: Sequence[Array], measured: Sequence[Array], standardize: bool, precision: type
-) -> list[Array]:
+) -> tuple[list[Array], Array]:
+    """For each subset, the Gram matrix of its `measured` rows, and one over the variance of each gene."""
     grams = [np.zeros((len(rows), len(rows))) for rows in measured]
-    width = max(_BLOCK_VALUES // samples.n_samples, 512)
-    buffer: Array = np.empty((max(map(len, measured)), width), dtype=precision)
-    for _, block, means, inverse_deviations in _blocks(samples, subsets):
-        factors = inverse_deviations if standardize else np.ones_like(means)
-        for start in range(0, block.shape[1], width):
-            for place, rows in enumerate(measured):
-                scaled = buffer[: len(rows)]
-                _scale_into(scaled, block, rows, start, means[place], factors[place])
-                grams[place] += scaled @ scaled.T
-    return grams
+    inverse_variances, averaging = np.empty((len(subsets), samples.n_genes)), _averaging(samples.n_samples, subsets)
+    unbiased = np.array([[len(rows) / (len(rows) - 1)] for rows in subsets])
+    for genes, block in _centred_blocks(samples, subsets):
+        means, mean_squares = averaging @ block, averaging @ np.square(block)
+        variances = mean_squares - np.square(means)
+        variances[variances <= _CONSTANT * mean_squares] = np.inf
+        inverse_variances[:, genes] = 1 / (unbiased * variances)
+        factors = np.sqrt(inverse_variances[:, genes]) if standardize else np.ones_like(means)
+        buffer: Array = np.empty((max(map(len, measured)), block.shape[1]), dtype=precision)
+        for place, rows in enumerate(measured):
+            scaled = buffer[: len(rows)]
+            _scale_into(scaled, block, rows, means[place], factors[place])
+            grams[place] += scaled @ scaled.T
+    return grams, inverse_variances
 
 
 @compiled
-def _scale_into(scaled: Array, block: Array, rows: Array, start: int, means: Array, factors: Array) -> None:
-    """Fill `scaled` with these rows of the block from the column `start` on, and with zeros beyond its end."""
-    end = min(start + scaled.shape[1], block.shape[1])
-    centres, scales = means[start:end], factors[start:end]
+def _scale_into(scaled: Array, block: Array, rows: Array, means: Array, factors: Array) -> None:
     for place in range(len(rows)):
-        source, target = block[rows[place], start:end], scaled[place]
+        source, target = block[rows[place]], scaled[place]
         for gene in range(len(source)):
-            target[gene] = (source[gene] - centres[gene]) * scales[gene]
-        for gene in range(len(source), len(target)):
-            target[gene] = 0
+            target[gene] = (source[gene] - means[gene]) * factors[gene]
 
 
-def _squared_sums(samples: Samples, subsets: Sequence[Array], weights: Array, standardize: bool) -> Array:
-    """Kinds x subsets x genes: the squared weighted sums of the standardised values, added over the classes.
+def _squared_sums(samples: Samples, subsets: Sequence[Array], weights: Array) -> Array:
+    """Kinds x subsets x genes: the squared weighted sums of the values, added over the classes.
 
-    The first kind is the rule's own, and follows its `standardize`. The weights sum to 0, so means drop out.
+    The weights sum to 0, so means drop out.
     """
     squares = np.empty((*weights.shape[:2], samples.n_genes))
-    for genes, block, _, inverse_deviations in _blocks(samples, subsets):
+    for genes, block in _centred_blocks(samples, subsets):
         sums = (weights.reshape(-1, samples.n_samples) @ block).reshape(*weights.shape[:3], -1)
         squares[:, :, genes] = np.einsum("kscg,kscg->ksg", sums, sums)
-        squares[0 if standardize else 1 :, :, genes] *= np.square(inverse_deviations)
     return squares

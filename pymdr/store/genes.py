@@ -55,7 +55,7 @@ def gene_labels(var: pd.DataFrame) -> Array:
 
 def top_genes(correlations: Array, var: pd.DataFrame, n_genes: int) -> pd.DataFrame:
     """For each axis (a row of `correlations`), the genes of largest absolute correlation."""
-    best = np.argsort(-np.abs(correlations), axis=1, kind="stable")[:, :n_genes]
+    best = np.array([_largest_first(sizes, n_genes) for sizes in np.abs(correlations)])
     axes, ranks = np.indices(best.shape).reshape(2, -1)
     genes = var.iloc[best.ravel()]
     return pd.DataFrame(
@@ -67,3 +67,10 @@ def top_genes(correlations: Array, var: pd.DataFrame, n_genes: int) -> pd.DataFr
             "correlation": correlations[axes, best.ravel()],
         }
     )
+
+
+def _largest_first(sizes: Array, count: int) -> Array:
+    """The places of the `count` largest, without sorting the rest; ties go to the earlier one."""
+    count = min(count, len(sizes))
+    places = np.flatnonzero(~(sizes < -np.partition(-sizes, count - 1)[count - 1]))  # NaN is kept, and comes last
+    return places[np.argsort(-sizes[places], kind="stable")[:count]]

@@ -222,7 +222,7 @@ def _advance(edges: _Constraints, point: _Point, b: Array, allow_shrink: bool) -
 def _shrinkage(factor: Array, step: Array) -> float:
     """−λ_min(L⁻¹·step·L⁻ᵀ): L·Lᵀ + t·step stays definite while t is below its inverse."""
     scaled = lapack.dsygst(step, factor, lower=True)[0]
-    return -float(linalg.eigh(scaled, subset_by_index=(0, 0), eigvals_only=True, check_finite=False)[0])
+    return -float(lapack.dsyevr(scaled, compute_v=False, range="I", lower=True, il=1, iu=1, overwrite_a=True)[0][0])
 
 
 def _product(left: Array, right: Array) -> Array:

@@ -223,7 +223,7 @@ def test_a_forked_r_can_repeat_every_call_that_uses_threads_or_workers(rscript, 
         calls <- list(
             zarr = function() dim(suppressMessages(readExpression("in.zarr"))),
             sklearn = function() LaplacianEigenmaps(tall, solver = "approximate"),
-            faiss = function() LaplacianEigenmaps(roll),
+            threads = function() LaplacianEigenmaps(roll),
             joblib = function() benchmarkDR(d$data, d$labels, "pca", 2, 4, n_jobs = 2, rng = 1, progress = FALSE)$scores)
         expected <- lapply(calls, function(call) call())
         cat(reticulate::py_eval("__import__('threading').active_count()"), "")
@@ -234,7 +234,7 @@ def test_a_forked_r_can_repeat_every_call_that_uses_threads_or_workers(rscript, 
             cat(name, identical(found[[1]], expected[[name]]), "")
         }"""
     output, _ = rscript(code, cwd=tmp_path).communicate(timeout=300)
-    assert output == "1 zarr TRUE sklearn TRUE faiss TRUE joblib TRUE "
+    assert output == "1 zarr TRUE sklearn TRUE threads TRUE joblib TRUE "
 
 
 def test_reticulate_python_wins(rscript):

@@ -12,15 +12,19 @@ import scanpy
 from anndata import AnnData
 from helpers import GRAPH_METHODS, METHODS, assert_close, assert_same_up_to_sign, embedded, estimator, wide
 from scipy import sparse
+from scipy.sparse import csgraph
 from scipy.spatial import procrustes
 from scipy.spatial.distance import cdist
+from threadpoolctl import threadpool_limits
 
 import pymdr
-from pymdr.core import eigen, search, sparse_eigen, tall
+from pymdr.core import eigen, search, sparse_eigen, tall, two_grid
+from pymdr.core.cell_search import approximate_search
 from pymdr.core.geometry import Geometry
 from pymdr.core.graph import undirected_graph
 from pymdr.core.moments import gene_correlations, gene_moments, sq_distances_from_centre
 from pymdr.core.samples import Samples
+from pymdr.core.shortest_paths import paths_from
 from pymdr.errors import DegenerateError, DisconnectedGraphWarning, PymdrWarning
 
 
@@ -54,6 +58,46 @@ def test_the_sparse_eigensolvers_match_lapack(method, is_thin, copy_of, monkeypa
     monkeypatch.setattr(eigen, "_DENSE_UP_TO", 100)
     monkeypatch.setattr(sparse_eigen, "_THIN", np.inf if is_thin else 0)
     assert_same_up_to_sign(embedded(method, X, n_components=3), expected, 1e-6 if is_thin else 2e-2)
+
+
+@pytest.mark.parametrize("method", ["lle", "laplacian_eigenmaps"])
+def test_two_grids_find_the_eigenvectors_of_a_factorisation(method, monkeypatch):
+    X = np.hstack([sheet(3000), np.random.default_rng(1).normal(0, 0.15, (3000, 40))])
+    expected = embedded(method, X, n_components=3, n_neighbors=12, solver="approximate")
+    monkeypatch.setattr(sparse_eigen, "_SLOW_TO_FACTORISE", 0)
+    with monkeypatch.context() as patch:
+        patch.delattr(sparse_eigen, "_by_factorisation")
+        found = embedded(method, X, n_components=3, n_neighbors=12, solver="approximate")
+    assert_same_up_to_sign(found, expected, 1e-3)
+    monkeypatch.setattr(two_grid, "_MOST_STEPS", 1)
+    assert (embedded(method, X, n_components=3, n_neighbors=12, solver="approximate") == expected).all()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_paths_from_landmarks_are_those_of_dijkstra_to_the_last_bit(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(400, 1 + seed)) * rng.choice([1e-3, 1, 50], (400, 1))
+    X[:20] = X[20:40]  # edges of length 0
+    lengths, sources = undirected_graph(Geometry(Samples(X)), 3 + seed).lengths(), rng.choice(400, 9)
+    assert (paths_from(sources, lengths) == csgraph.dijkstra(lengths, indices=sources)).all()
+
+
+@pytest.mark.parametrize("kind", ["tight clusters far apart", "mostly copies", "tiny units"])
+def test_the_search_by_cells_copes_with_awkward_data(kind):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(5000, 8))
+    if kind == "tight clusters far apart":
+        X += 1e4 * rng.normal(size=(5, 8))[np.arange(5000) % 5]
+    elif kind == "mostly copies":
+        X[:4500] = X[0]
+    else:
+        X *= 1e-30
+    found = approximate_search(Samples(X), 10, np.random.default_rng(0))
+    sq = cdist(X, X, "sqeuclidean")
+    assert (np.diff(np.sort(found), axis=1) > 0).all()
+    assert (np.take_along_axis(sq, found, 1) <= np.sort(sq)[:, 9:10]).mean() > 0.98
+    with threadpool_limits(1):
+        assert (approximate_search(Samples(X), 10, np.random.default_rng(0)) == found).all()
 
 
 def test_an_iteration_that_falls_short_gives_the_true_eigenvectors_or_an_error(monkeypatch):

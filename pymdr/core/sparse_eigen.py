@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable
 from concurrent.futures import Executor
+from contextlib import suppress
 
 import numpy as np
 from scipy import sparse
@@ -11,8 +12,9 @@ from scipy.sparse import csgraph, linalg
 from pymdr._support.memory import require_memory
 from pymdr._support.progress import bar, slices
 from pymdr._support.spelling import spelling
-from pymdr._support.threads import own_threads
+from pymdr._support.threads import one_thread, own_threads
 from pymdr.core import Array
+from pymdr.core.two_grid import NoConvergenceError, TwoGrid, factorised
 from pymdr.errors import DegenerateError
 
 _GUARD_VECTORS = 3  # the last vector of a block converges slowest
@@ -24,6 +26,7 @@ _RESTARTS = 100
 _ROUNDING = 1e-16
 _SHIFT = 1e-13  # makes a singular matrix invertible, and is far below any other singular value
 _THIN = 12  # a graph whose width is under this many √n is like a surface
+_SLOW_TO_FACTORISE = 2000  # the width at which a factorisation takes ten seconds
 _WIDEST = 8000  # a factorisation takes minutes at this width, and its time grows with the cube
 
 
@@ -41,6 +44,9 @@ def lowest(
             values, vectors, error = _by_iteration(walk, factor, null, count, pool)
         if error < _TOLERANCE:  # at ten times this, the vectors can be unrelated to the true ones
             return values, vectors
+    elif width > _SLOW_TO_FACTORISE and (factor is None or factor.shape == walk.shape):
+        with suppress(NoConvergenceError), one_thread():
+            return _by_two_grids(walk, factor is not None, null, count)
     advice = f"Choose another {spelling().option('n_neighbors')} or method, or embed a subset."
     if not is_thin and width > _WIDEST:
         raise DegenerateError(f"The eigenvectors of {n:,} samples do not converge. {advice}")
@@ -51,18 +57,43 @@ def lowest(
 def _by_factorisation(
     walk: sparse.csr_array, factor: sparse.csr_array | None, null: Array, count: int
 ) -> tuple[Array, Array]:
-    """Lanczos on the inverse."""
-    n = len(null)
     if factor is None:
         solve = _definite_solver(walk, null)
     elif factor.shape == walk.shape:
         solve = _squared_solver(walk, null)
     else:
         solve = _definite_solver(sparse.csr_array(factor.T @ factor), null)
-    inverse = linalg.LinearOperator((n, n), lambda vector: _without(null, solve(_without(null, vector))), dtype=float)
+    return _lanczos_on_inverse(solve, null, count, 1e-10)
+
+
+def _by_two_grids(walk: sparse.csr_array, is_squared: bool, null: Array, count: int) -> tuple[Array, Array]:
+    """Each solution costs seconds here, so Lanczos stops at the precision that a picture needs."""
+    grids, n_vectors = TwoGrid(walk, null), 2 * count + 4
+    if not is_squared:
+        return _lanczos_on_inverse(grids.solve, null, count, 1e-4, n_vectors)
+    left_null = null
+    for _ in range(2):  # it must be more precise than the solutions that rest on it
+        left_null = left_null - grids.solve(_without(null, walk.T @ left_null), "T")
+    left_null = left_null / np.linalg.norm(left_null)
+    return _lanczos_on_inverse(
+        lambda vector: grids.solve(_without(left_null, grids.solve(vector, "T"))), null, count, 1e-4, n_vectors
+    )
+
+
+def _lanczos_on_inverse(
+    solve: Callable[[Array], Array], null: Array, count: int, tolerance: float, n_vectors: int | None = None
+) -> tuple[Array, Array]:
+    n = len(null)
     start = np.random.default_rng(0).standard_normal(n)
     try:
-        values, vectors = linalg.eigsh(inverse, count, v0=start, tol=1e-10, maxiter=_RESTARTS)
+        with bar("Eigenvectors") as progress:
+
+            def times_inverse(vector: Array) -> Array:
+                progress.update()
+                return _without(null, solve(_without(null, vector)))
+
+            inverse = linalg.LinearOperator((n, n), times_inverse, dtype=float)
+            values, vectors = linalg.eigsh(inverse, count, v0=start, ncv=n_vectors, tol=tolerance, maxiter=_RESTARTS)
     except linalg.ArpackError as error:
         raise DegenerateError(
             f"The eigenvectors of {n:,} samples do not converge. Choose a larger {spelling().option('n_neighbors')}, "
@@ -81,21 +112,17 @@ def _without(unit: Array, vector: Array) -> Array:
     return vector - unit * (unit @ vector)
 
 
-def _factorised(matrix: sparse.csr_array, pivot_threshold: float) -> linalg.SuperLU:
-    return linalg.splu(sparse.csc_array(matrix), "MMD_AT_PLUS_A", pivot_threshold, options={"SymmetricMode": True})
-
-
 def _definite_solver(matrix: sparse.csr_array, null: Array) -> Callable[[Array], Array]:
     """Solves matrix·x = b. Holding one sample at 0 makes the rest definite."""
     held = int(null.argmax())
     free = np.delete(np.arange(len(null)), held)
-    factors = _factorised(matrix[free][:, free], 0)
+    factors = factorised(matrix[free][:, free], 0)
     return lambda vector: np.insert(factors.solve(vector[free]), held, 0)
 
 
 def _squared_solver(root: sparse.csr_array, null: Array) -> Callable[[Array], Array]:
     """Solves rootᵀ·root·x = b through the factors of `root`, which are far sparser than the product's."""
-    factors = _factorised(root + _SHIFT * sparse.eye_array(len(null)), 1e-3)
+    factors = factorised(root + _SHIFT * sparse.eye_array(len(null)), 1e-3)
     left_null = factors.solve(null, "T")
     left_null /= np.linalg.norm(left_null)
     return lambda vector: factors.solve(_without(left_null, factors.solve(vector, "T")))

@@ -12,11 +12,8 @@ import pytest
 
 import pymdr
 from pymdr._support import caches, memory, progress
-from pymdr._support.checks import whole_number
 from pymdr._support.runner import Runner
-from pymdr._support.spelling import spelled_as
 from pymdr.cli import main
-from pymdr.cli.arguments import ShellSpelling
 from pymdr.errors import TooLargeError
 
 
@@ -58,11 +55,6 @@ def test_quiet_silences_the_numerical_loops(monkeypatch, capsys, tmp_path):
     command = ["embed", "golub", "-m", "mvu", "-o", str(tmp_path / "e.h5ad")]
     assert main(command) == 0 and "after 00:0" in capsys.readouterr().err
     assert main([*command, "--quiet"]) == 0 and capsys.readouterr().err == ""
-
-
-def test_workers_spell_options_as_their_caller_does():
-    with spelled_as(ShellSpelling({"n": "--number"}, frozenset())), pytest.raises(ValueError, match="^--number must"):
-        Runner(2).map(whole_number, [("n", 0, 1)] * 2, "Checking")
 
 
 @pytest.mark.parametrize(

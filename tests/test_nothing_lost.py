@@ -128,7 +128,12 @@ STUCK = {
     """,
     "in workers": """
         from pymdr._support.runner import Runner
-        Runner(2).map(lambda: (print(flush=True), time.sleep(600)), [(), ()], "Waiting")
+        import os
+        def wait(caller):
+            if os.getpid() != caller:
+                print(flush=True)
+            time.sleep(600)
+        Runner(2).map(wait, [(os.getpid(),)] * 2, "Waiting")
     """,
 }
 

@@ -7,7 +7,6 @@ import threading
 import time
 from dataclasses import replace
 
-import joblib
 import numpy as np
 import pandas as pd
 import psutil
@@ -166,8 +165,7 @@ def test_units_use_one_thread_each(n_jobs):
     def blas_threads(pools):
         return {pool["num_threads"] for pool in pools if pool["user_api"] == "blas"}
 
-    # Left alone, joblib would give each of two workers on two cores one thread anyway.
-    with threadpool_limits(2), joblib.parallel_config("loky", inner_max_num_threads=2):
+    with threadpool_limits(2):
         assert 2 in blas_threads(threadpool_info())  # some libraries bring a BLAS with one thread
         in_units = Runner(n_jobs, progress=False).map(threadpool_info, [(), ()], "")
     assert [blas_threads(pools) for pools in in_units] == [{1}, {1}]

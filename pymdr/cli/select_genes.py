@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from typing import cast
 
 import pymdr
 from pymdr._support.options import call, make
@@ -39,6 +40,7 @@ def run(args: Namespace) -> None:
     is_kept_whole = Path(args.data).suffix.lower() == ".h5ad" and not changes_data(args)
     inputs = [name for name in files.input_files(args) if name != args.data or not is_kept_whole]
     with output_folder(args.output, _OUTPUTS, inputs) as out:
+        _start_workers(given_options(args, EvaluationOptions))
         adata = files.load_data(args, titled=True)  # first, since it lists the columns
         if labels is None:
             raise ValueError(f"Name the sample column with the classes by {spelling().option('labels')}.")
@@ -56,3 +58,12 @@ def run(args: Namespace) -> None:
         pymdr.write(adata, out.draft / "result.h5ad")
     print("", *(f"{gene.rank:>4}  {gene.label}" for gene in result.genes.head(10).itertuples()), sep="\n")
     files.conclude(result.verdict(), out.path / "report.html")
+
+
+def _start_workers(given: dict[str, object]) -> None:
+    # Imported here for the start-up time.
+    from pymdr._support.runner import Runner
+    from pymdr.selection.classification import load_compiled_code
+
+    if given.get("n_splits") not in (0, 1):
+        Runner(cast(int | None, given.get("n_jobs"))).start_early(load_compiled_code)

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from pymdr._support.checks import one_of
 from pymdr._support.memory import require_memory
-from pymdr._support.progress import in_steps, slices
+from pymdr._support.progress import bar, in_steps, slices
 from pymdr._support.shared_options import METRICS
 from pymdr._support.spelling import spelling
 from pymdr.core import Array, Index, Matrix, Sparse
@@ -110,11 +110,25 @@ class Samples:
 
     def sparse_row_blocks(self) -> Iterator[tuple[slice, sparse.csr_array]]:
         """Yield (samples, stored values), unscaled. With them a pass costs by the stored values, not by all cells."""
+        for rows in bar("Reading", self.sparse_row_slices):
+            yield rows, self.sparse_rows(rows)
+
+    @property
+    def sparse_row_slices(self) -> list[slice]:
         matrix = self._in_layout("csr")
-        n_rows = max(4 * BLOCK_SIZE * matrix.shape[0] // max(matrix.nnz, 1), 64)
-        for rows in in_steps(self.n_samples, n_rows, "Reading"):
-            block = sparse.csr_array(matrix[rows if self.rows is None else self.rows[rows]], dtype=np.float64)
-            yield rows, block if self.columns is None else block[:, self.columns]
+        return slices(self.n_samples, max(4 * BLOCK_SIZE * matrix.shape[0] // max(matrix.nnz, 1), 64))
+
+    def sparse_rows(self, rows: slice) -> sparse.csr_array:
+        """One of the `sparse_row_blocks`, as a fresh array."""
+        matrix = self._in_layout("csr")
+        if self.rows is None:  # SciPy's own slicing looks at every value's column, and takes five times as long
+            starts = matrix.indptr[rows.start : rows.stop + 1]
+            stored = slice(starts[0], starts[-1])
+            parts = matrix.data[stored].astype(np.float64), matrix.indices[stored].copy(), starts - starts[0]
+            block = sparse.csr_array(parts, shape=(len(starts) - 1, matrix.shape[1]))
+        else:
+            block = sparse.csr_array(matrix[self.rows[rows]], dtype=np.float64)
+        return block if self.columns is None else block[:, self.columns]
 
     def take(self, rows: Index) -> Array:
         """All genes of some samples, as a fresh array."""

@@ -4,6 +4,7 @@ import numpy as np
 
 from pymdr._support.memory import require_memory
 from pymdr._support.progress import bar
+from pymdr._support.threads import own_threads
 from pymdr.core import Array
 from pymdr.core.distances import TOLERABLE_OFFSET
 from pymdr.core.eigen import double_centre, extend_coordinates, principal_coordinates, top_eigenpairs
@@ -16,6 +17,7 @@ from pymdr.reducers.method import EXACT_UP_TO, Approximation, Fit, Method
 
 _OVERSAMPLING = 20
 _MOST_PASSES = 15
+_ORTHOGONAL = 1e-12
 
 
 def solve(geometry: Geometry, n_components: int) -> Fit:
@@ -68,7 +70,7 @@ def solve_by_iteration(geometry: TallGeometry, n_components: int) -> Fit:
     basis, images, previous = np.empty((samples.n_genes, 0)), np.empty((samples.n_genes, 0)), np.zeros(1)
     image = geometry.rng().standard_normal((samples.n_genes, n_components + _OVERSAMPLING))
     for _ in bar("Passes over the data", iter(range(_MOST_PASSES))):
-        fresh = np.linalg.qr(np.hstack([basis, image]))[0][:, basis.shape[1] :]
+        fresh = _new_directions(basis, image)
         image = _scatter_times(samples, mean, fresh)
         basis, images = np.hstack([basis, fresh]), np.hstack([images, image])
         values, directions = top_eigenpairs(basis.T @ images, min(n_components, basis.shape[1]))
@@ -84,14 +86,30 @@ def solve_by_iteration(geometry: TallGeometry, n_components: int) -> Fit:
     )
 
 
+def _new_directions(basis: Array, image: Array) -> Array:
+    """Orthonormal columns that extend the orthonormal `basis` to span `image` too."""
+    fresh = image
+    for _ in range(2):  # the second round removes the rounding errors of the first
+        fresh = np.linalg.qr(fresh - basis @ (basis.T @ fresh))[0]
+    if np.abs(basis.T @ fresh).max(initial=0) < _ORTHOGONAL:
+        return fresh
+    # The data have no more directions, and only a factorisation of the whole finds others.
+    return np.linalg.qr(np.hstack([basis, image]))[0][:, basis.shape[1] :]
+
+
 def _scatter_times(samples: Samples, mean: Array, directions: Array) -> Array:
     """Return C'C @ directions for the centred data C, in one pass."""
     image, directions = np.zeros(directions.shape), np.ascontiguousarray(directions)
     if samples.is_sparse:  # centring would fill in the zeros, so the mean is taken off the products
-        for _, stored in samples.sparse_row_blocks():
-            scores = stored @ directions - mean @ directions
-            image += stored.T @ scores - np.outer(mean, scores.sum(axis=0))
-        return image
+        of_mean = mean @ directions
+
+        def part_from(rows: slice) -> Array:
+            stored = samples.sparse_rows(rows)
+            scores = stored @ directions - of_mean
+            return stored.T @ scores - np.outer(mean, scores.sum(axis=0))
+
+        with own_threads() as pool:
+            return sum(pool.map(part_from, samples.sparse_row_slices), image)
     for _, block in samples.row_blocks():
         block -= mean
         image += block.T @ (block @ directions)

@@ -7,6 +7,7 @@ from dataclasses import asdict
 import numpy as np
 import pandas as pd
 from anndata import AnnData
+from scipy import sparse
 
 from pymdr._support.shared_options import SampleValues
 from pymdr._support.spelling import spelling
@@ -68,10 +69,16 @@ def _depths(adata: AnnData, layer: str | None) -> tuple[Array | None, Array | No
     for source in sources:
         samples = read_input(adata, source).samples
         if not samples.holds_distances and samples.n_genes >= FEWEST_GENES and Scale.of(samples).kind == COUNTS:
-            sums = [(np.nansum(block, axis=1), np.sum(block > 0, axis=1)) for _, block in samples.row_blocks()]
-            library_sizes, genes_detected = np.hstack(sums)
+            blocks = samples.sparse_row_blocks() if samples.is_sparse else samples.row_blocks()
+            library_sizes, genes_detected = np.hstack([_reads_and_genes(block) for _, block in blocks])
             return library_sizes, genes_detected
     return None, None
+
+
+def _reads_and_genes(block: Array | sparse.csr_array) -> tuple[Array, Array]:
+    stored = block if isinstance(block, np.ndarray) else block.data
+    stored[np.isnan(stored)] = 0
+    return block.sum(axis=1), (block > 0).sum(axis=1)
 
 
 def checks_to_uns(checks: SampleChecks) -> dict[str, object]:

@@ -119,5 +119,8 @@ def image_of(figure: "Figure", file_format: Literal["svg", "png"], dpi: int) -> 
     metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"]) if file_format == "svg" else None
     with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "pymdr"}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")  # the page is set in the browser's fonts
+        if layout := figure.get_layout_engine():  # left to `savefig`, it would draw the figure twice
+            layout.execute(figure)
+            figure.set_layout_engine(None)
         figure.savefig(buffer, format=file_format, dpi=dpi, metadata=metadata)
     return buffer.getvalue()

@@ -22,6 +22,7 @@ _SLOW_MODES = 30
 _WALKS, _STEPS, _ALL_STEPS = 3, 20, 800
 _TOLERANCE = 3e-3
 _ROWS_PER_THREAD = 8192  # at a time
+_COLUMNS_IN_CACHE = 8
 _RESTARTS = 100
 _ROUNDING = 1e-16
 _SHIFT = 1e-13  # makes a singular matrix invertible, and is far below any other singular value
@@ -146,17 +147,22 @@ def _by_iteration(
     A few dozen steps of the walk leave only the slow modes of random vectors. Those hold the tiny eigenvalues, and are
     solved for directly; the diagonal suffices for the rest.
     """
-    times_walk = _product_with(walk, pool)
     if factor is None:
-        apply, diagonal = times_walk, walk.diagonal()
+        apply, diagonal = _product_with(walk, pool), walk.diagonal()
     else:  # the product itself would be far denser than its factors
         times_factor, times_transposed = (_product_with(sparse.csr_array(half), pool) for half in (factor, factor.T))
         apply, diagonal = lambda block: times_transposed(times_factor(block)), (factor * factor).sum(axis=0)
     slow = np.random.default_rng(0).standard_normal((len(null), min(count + _SLOW_MODES, len(null) // 4)))
+
+    def walked(columns: slice) -> Array:
+        vectors = slow[:, columns].copy()
+        for _ in range(_STEPS):
+            vectors -= 0.9 * (walk @ vectors)
+        return vectors
+
     with bar("Eigenvectors") as progress:
         for _ in range(_WALKS):
-            for _ in range(_STEPS):
-                slow -= 0.9 * times_walk(slow)
+            slow = np.hstack(list(pool.map(walked, slices(slow.shape[1], _COLUMNS_IN_CACHE))))
             slow = np.linalg.qr(slow - np.outer(null, null @ slow))[0]
             progress.update()
         energies, rotation = np.linalg.eigh(slow.T @ apply(slow))

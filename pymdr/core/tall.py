@@ -6,8 +6,9 @@ import numpy as np
 from scipy import sparse
 
 from pymdr._support.memory import require_memory
-from pymdr._support.progress import in_steps
+from pymdr._support.progress import in_steps, slices
 from pymdr._support.spelling import spelling
+from pymdr._support.threads import in_threads
 from pymdr.core import Array, Sparse
 from pymdr.core.distances import cross_sq_distances
 from pymdr.core.geometry import IDENTICAL_SAMPLES, BaseGeometry, Geometry
@@ -67,9 +68,12 @@ class TallGeometry(BaseGeometry):
 
     def sq_between(self, heads: Array, tails: Array) -> Array:
         sq = np.empty(len(heads))
-        for some in in_steps(len(heads), max(BLOCK_SIZE // 8 // self.samples.n_genes, 256), "Distances"):
+
+        def measure(some: slice) -> None:
             difference = self.samples.take(heads[some]) - self.samples.take(tails[some])
             sq[some] = np.einsum("ij,ij->i", difference, difference)
+
+        in_threads(measure, slices(len(heads), max(BLOCK_SIZE // 8 // self.samples.n_genes, 256)), "Distances")
         return sq
 
     def sq_among(self, groups: Array) -> Array:

@@ -13,13 +13,13 @@ from pymdr._support.threads import in_threads
 from pymdr.core import Array
 
 _IDLE, _NEAR, _FAR = range(3)
+_HUB = 10  # times the mean number of edges
 _DRAWS = 4  # from the far pile. The nearest of them is the next horizon, so about a fifth of the pile becomes near.
 
 
 def paths_from(sources: Array, lengths: sparse.csr_array) -> Array:
     """Sources x samples. `lengths` holds each edge in both directions."""
-    # With neighbours close in memory, the search runs about twice as fast.
-    order = csgraph.reverse_cuthill_mckee(lengths, symmetric_mode=True)
+    order = _with_neighbors_close(lengths)
     graph, place, n = lengths[order][:, order], np.argsort(order), len(order)
     starts, ends = graph.indptr.astype(np.uint64), graph.indices.astype(np.uint32)  # no sign to check
     paths = np.empty((len(sources), n))
@@ -31,6 +31,18 @@ def paths_from(sources: Array, lengths: sparse.csr_array) -> Array:
 
     in_threads(search, range(len(sources)), "Shortest paths")
     return paths
+
+
+def _with_neighbors_close(graph: sparse.csr_array) -> Array:
+    """An order of the samples in which the search runs about twice as fast.
+
+    In modified Isomap a few samples are joined to nearly all. They are close to nobody, and come last.
+    """
+    degrees = np.diff(graph.indptr)
+    is_hub = degrees > _HUB * degrees.mean()
+    others = np.flatnonzero(~is_hub)
+    among_others = graph[others][:, others] if is_hub.any() else graph
+    return np.append(others[csgraph.reverse_cuthill_mckee(among_others, symmetric_mode=True)], np.flatnonzero(is_hub))
 
 
 @compiled
@@ -55,6 +67,11 @@ def _search(
                         far[n_far], pile_of[there] = there, _FAR
                         n_far += 1
 
+        if n_far > n // 16:  # a large pile is worth putting in the order of the memory
+            n_far = 0
+            for sample in range(n):
+                far[n_far] = sample
+                n_far += pile_of[sample] == _FAR
         drawn = np.inf
         for draw in range(_DRAWS if n_far else 0):
             drawn = min(drawn, reach[far[draw * n_far // _DRAWS]])

@@ -1,6 +1,6 @@
 """Exact MVU with k = 10 on five kinds of wide data, against cvxpy with SCS at its defaults.
 
-`python mvu.py` takes about ten minutes, nearly all of it SCS's; `python mvu.py ours` leaves SCS out.
+`python mvu.py` takes about five minutes, nearly all of it SCS's; `python mvu.py ours` leaves SCS out.
 """
 
 import sys
@@ -16,7 +16,7 @@ from pymdr.core.graph import undirected_graph
 from pymdr.core.samples import Samples
 
 N_GENES = 20_000
-SCS_SECONDS = 150  # it is stopped then, and the ratio is a lower bound
+SCS_SECONDS = 60  # it is stopped then, and the ratio is a lower bound
 
 
 def factors(n: int, n_factors: int, noise: float, n_classes: int = 1) -> np.ndarray:

@@ -180,7 +180,7 @@ def test_a_series_matrix_has_a_column_for_each_characteristic(file, tmp_path):
         (CLEAN.partition("\n")[2], "numbers where the names of the samples should be"),
         ("id\ta\tb\ng\t1,234\t12\nh\t5\t2,500\n", "'1,234' may have a decimal mark or a thousands"),
         ('id\tname\ta\ng\t"5 x\t1\nh\ty\t2\ni\tz\t3\nj\t3"\t4\n', "quotation mark"),
-        (gzip.compress(CLEAN.encode())[:-12], "truncated"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "truncated"),  # the bytes name the test, so no clock
         ("", "empty"),
         ("id,a,b,c\ng,1,2,failed\nh,1,2,failed\n", "column 'c' holds 'failed'"),
         ("A1BG\t10\t25\t31\nA2M\t1\t2\t3\n", "numbers where the names"),

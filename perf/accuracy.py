@@ -1,18 +1,20 @@
-"""Each approximation against the exact solver, at a size where both run. Prints Markdown."""
+"""Each approximation against the exact solver, at a size where both run: accuracy.py [METHOD ...]. Prints Markdown."""
 
+import sys
 import warnings
 
 from scipy.spatial import procrustes
 from tall_data import KINDS
 
 import pymdr
-from pymdr.reducers import all_methods
+from pymdr.reducers import get_method
+from pymdr.reducers.method import PAPER_METHODS
 
 SIZES = {"mvu": 600}
 warnings.simplefilter("ignore", pymdr.errors.DisconnectedGraphWarning)
 print(f"| Method | {' | '.join(KINDS)} |\n|---|{'---|' * len(KINDS)}")
-for name, method in all_methods().items():
-    cells = []
+for name in sys.argv[1:] or PAPER_METHODS:
+    method, cells = get_method(name), []
     for make in KINDS.values():
         X, reducer = make(SIZES.get(name, 4000)), getattr(pymdr, method.class_name)()
         reducer.set_params(**{key: 15 for key in reducer.get_params() if key == "n_neighbors"})

@@ -9,7 +9,8 @@ import pymdr
 from pymdr.core.geometry import Geometry
 from pymdr.core.graph import undirected_graph
 from pymdr.reducers.mvu import exact, interior_point, low_rank, preconditioners
-from pymdr.reducers.mvu.program import Program
+from pymdr.reducers.mvu.centre_of_optima import centre_of_optima
+from pymdr.reducers.mvu.program import HighRankError, Program
 
 
 def wide(n, p=1000, seed=0):
@@ -95,6 +96,27 @@ def test_awkward_data_give_the_interior_point_picture(kind, monkeypatch):
     fitted = pymdr.MVU(1, 6).fit(X)
     assert fitted.trace_ == pytest.approx(expected.trace_, rel=2e-6)
     assert_close(fitted.embedding_, expected.embedding_, 1e-3)
+
+
+def separate_classes(n, n_classes):
+    return wide(n) + 3 * np.random.default_rng(1).normal(size=(n_classes, 1000))[np.arange(n) % n_classes]
+
+
+@pytest.mark.filterwarnings("ignore::pymdr.errors.DisconnectedGraphWarning")
+def test_separate_classes_go_to_the_interior_point_method_within_a_few_rounds(monkeypatch):
+    rounds, advance = [], low_rank._State.advance
+    monkeypatch.setattr(low_rank._State, "advance", lambda state: rounds.append(advance(state)))
+    fitted = pymdr.MVU(n_neighbors=10).fit(separate_classes(240, 8))
+    assert 0 < len(rounds) <= 12
+    assert max(fitted.duality_gap_, fitted.constraint_violation_) <= 1e-6
+
+
+def test_an_optimum_with_thousands_of_free_motions_is_not_centred():
+    n, rank = 200, 60
+    Y, heads = np.random.default_rng(0).normal(size=(n, rank)), np.arange(n - 1)
+    sq_lengths = np.square(Y[heads] - Y[heads + 1]).sum(axis=1)
+    with pytest.raises(HighRankError):
+        centre_of_optima(Y, heads, heads + 1, sq_lengths, 1e-5)
 
 
 def test_a_large_input_needs_no_interior_point_and_no_order_of_rows(monkeypatch):

@@ -9,10 +9,14 @@ import numpy as np
 from scipy import linalg
 
 from pymdr.core import Array
+from pymdr.reducers.mvu.program import HighRankError
 
 _SLACK = 1e-4  # of an edge's squared length
 _EDGES_AT_ONCE = 1000
 _MOST_STEPS = 300
+# In units in which the whole interior-point method costs edges³:
+_COST_OF_CENTRING = 40  # times (rank · motions)²
+_ONE_SECOND = 1e10
 
 
 def centre_of_optima(Y: Array, heads: Array, tails: Array, sq_lengths: Array, noise: float) -> Array | None:
@@ -27,6 +31,8 @@ def centre_of_optima(Y: Array, heads: Array, tails: Array, sq_lengths: Array, no
     motions = _free_motions(along_edges[~is_slack], noise)
     if len(motions) == 0:
         return None
+    if _COST_OF_CENTRING * (Y.shape[1] * len(motions)) ** 2 > max(len(heads) ** 3, _ONE_SECOND):
+        raise HighRankError
     loose = along_edges[is_slack]
     stretches = np.array([np.sum(loose @ motion * loose, axis=1) for motion in motions])
     S = _analytic_centre(root @ root.T, motions, slack[is_slack], stretches)

@@ -10,7 +10,7 @@ _LOW_RANK_MATRICES = 10  # n x n, held at once
 
 
 def unfold(program: Program) -> Unfolding:
-    """The low-rank solver goes first. Where a nearly rigid graph stalls it, the interior-point method takes over."""
+    """The low-rank solver goes first. The interior-point method takes over on nearly rigid or loose graphs."""
     n, m = len(program.weights), len(program.heads)
     task = f"MVU with {n:,} samples and {m:,} edges"
     advice = f"{spelling().setting('solver', 'approximate')} needs far less."

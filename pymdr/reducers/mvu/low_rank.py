@@ -25,7 +25,7 @@ from pymdr.core.eigen import double_centre
 from pymdr.reducers.mvu.centre_of_optima import centre_of_optima
 from pymdr.reducers.mvu.edge_loops import add_forces, edge_products, line_derivatives
 from pymdr.reducers.mvu.preconditioners import AveragedHessian, Band, BandedHessian
-from pymdr.reducers.mvu.program import TOLERANCE, Program, Unfolding
+from pymdr.reducers.mvu.program import TOLERANCE, HighRankError, Program, Unfolding
 
 _AIM = 1e-8  # beyond the tolerance, so that the picture does not show which way the iteration took
 _STEPS_PER_EDGE = 5  # by then the interior-point method would have finished
@@ -35,6 +35,7 @@ _MOST_FACTORISATIONS = 30  # in a round
 _MOST_BANDED_STRENGTH = 1e6
 _SETTLED = 1e-3  # the violation below which an axis that is unused stays so
 _SPARE_AXES = 2
+_HIGH_RANK = 0.8  # times √edges. A graph that holds together needs up to 0.6, and one of loose groups 0.75 to 2.
 
 
 def unfold(program: Program) -> Unfolding | None:
@@ -50,7 +51,7 @@ def unfold(program: Program) -> Unfolding | None:
                 return result
             central = _polish(state)
             return central if central.error <= TOLERANCE else result
-        except linalg.LinAlgError:
+        except (linalg.LinAlgError, HighRankError):
             return None
 
 
@@ -178,6 +179,8 @@ class _State:
         self._rotate()
         n_used, rank, violation = self._n_used_axes(), self.Y.shape[1], self.violation()
         if n_used == rank and self._n_rounds >= 8 and violation > TOLERANCE:
+            if rank >= _HIGH_RANK * math.sqrt(len(self._b)):
+                raise HighRankError
             self.renew_spare_axes(0.01 * min(violation, 1), max(rank // 4, 1))
         elif violation < _SETTLED:
             wanted = n_used + _SPARE_AXES

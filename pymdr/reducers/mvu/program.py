@@ -9,6 +9,13 @@ from pymdr.core import Array
 TOLERANCE = 1e-6  # of the duality gap and of the constraints
 
 
+class HighRankError(ArithmeticError):
+    """The optimum has so many axes that the interior-point method is faster.
+
+    Groups of samples with few edges between them can turn freely, and each then has axes of its own.
+    """
+
+
 @dataclass(frozen=True)
 class Program:
     """Maximise the variance of distinct samples, while the edges keep their lengths."""

@@ -1,6 +1,6 @@
 """Exact MVU with k = 10 on five kinds of wide data, against cvxpy with SCS at its defaults.
 
-`python mvu.py` takes about five minutes, nearly all of it SCS's; `python mvu.py ours` leaves SCS out.
+`python mvu.py` takes about eight minutes, nearly all of it SCS's; `python mvu.py ours` leaves SCS out.
 """
 
 import sys
@@ -64,7 +64,10 @@ for name, make in INPUTS.items():
 if ratios:
     print(f"{min(ratios):.0f} to {max(ratios):.0f} times faster than SCS: {verdict(min(ratios) >= 15)}")
 
-for name in ("20 falling factors", "8 factors and noise"):
+groups = factors(461, n_factors=1, noise=1, n_classes=12)
+print(f"461 samples, 12 separate groups: {fitted(groups, 1)[2]}", flush=True)
+
+for name in ("20 falling factors", "8 factors and noise", "3 factors and noise"):
     X = INPUTS[name](2000)
     _, mvu, line = fitted(X, 1)
     peak = peak_bytes(partial(mvu.fit, X))

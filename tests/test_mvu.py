@@ -1,5 +1,7 @@
 """MVU's low-rank solver, against the interior-point method and closed forms."""
 
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 from helpers import assert_close
@@ -8,9 +10,11 @@ from scipy.spatial.distance import pdist, squareform
 import pymdr
 from pymdr.core.geometry import Geometry
 from pymdr.core.graph import undirected_graph
+from pymdr.reducers import mvu
 from pymdr.reducers.mvu import exact, interior_point, low_rank, preconditioners
 from pymdr.reducers.mvu.centre_of_optima import centre_of_optima
 from pymdr.reducers.mvu.program import HighRankError, Program
+from pymdr.reducers.options import SOLVERS
 
 
 def wide(n, p=1000, seed=0):
@@ -37,7 +41,8 @@ def trace(problem, result):
 
 
 def assert_solves(problem):
-    ours, theirs = low_rank.unfold(problem), interior_point.unfold(problem)
+    with patch.object(low_rank, "_HIGH_RANK", np.inf):  # beside so few edges, an ordinary rank is high
+        ours, theirs = low_rank.unfold(problem), interior_point.unfold(problem)
     assert ours.error <= 1e-6 and trace(problem, ours) == pytest.approx(trace(problem, theirs), rel=2e-6)
     assert_close(ours.gram, theirs.gram, 2e-3)
     K, i, j = ours.gram, problem.heads, problem.tails
@@ -107,8 +112,18 @@ def test_separate_classes_go_to_the_interior_point_method_within_a_few_rounds(mo
     rounds, advance = [], low_rank._State.advance
     monkeypatch.setattr(low_rank._State, "advance", lambda state: rounds.append(advance(state)))
     fitted = pymdr.MVU(n_neighbors=10).fit(separate_classes(240, 8))
-    assert 0 < len(rounds) <= 12
+    assert 0 < len(rounds) <= 20
     assert max(fitted.duality_gap_, fitted.constraint_violation_) <= 1e-6
+
+
+@pytest.mark.filterwarnings("ignore::pymdr.errors.DisconnectedGraphWarning")
+def test_beyond_the_interior_point_method_auto_is_exact_only_where_that_is_quick(monkeypatch):
+    monkeypatch.setattr(mvu, "_EXACT_EDGES", 1000)
+    assert pymdr.MVU(n_neighbors=10).fit(wide(160)).solver_ == "exact"
+    X = separate_classes(240, 8)
+    automatic, exactly, roughly = (pymdr.MVU(n_neighbors=10, solver=solver).fit(X) for solver in SOLVERS)
+    assert (automatic.solver_, exactly.solver_) == ("subspace", "exact")
+    assert (automatic.embedding_ == roughly.embedding_).all()
 
 
 def test_an_optimum_with_thousands_of_free_motions_is_not_centred():

@@ -1,6 +1,7 @@
 """One set of samples, and the choice between the exact and the approximate solver for each method."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
@@ -11,7 +12,7 @@ from pymdr.core.geometry import BaseGeometry, Geometry, Query
 from pymdr.core.reconstruction import place_among_many
 from pymdr.core.samples import Samples
 from pymdr.core.tall import TallGeometry, stored_neighbor_count
-from pymdr.reducers.method import EXACT, Fit, GivenParams, Method
+from pymdr.reducers.method import EXACT, Fit, GivenParams, Method, NotQuickError
 from pymdr.reducers.options import SOLVERS
 from pymdr.reducers.parameters import DEFAULT_NEIGHBORS
 
@@ -44,7 +45,13 @@ class Embedder:
         return TallGeometry(self.samples, self._seed, self._stored)
 
     def fit(self, method: Method, params: Mapping[str, object]) -> Fit:
-        return method.fit(*self._problem(method, params))
+        geometry, checked = self._problem(method, params)
+        attempt = method.approximation.attempt if method.approximation else None
+        may_be_exact = self.solver == "auto" and self._stored is None and isinstance(geometry, TallGeometry)
+        if attempt and may_be_exact and attempt.is_worth_trying(*self._size(checked)):
+            with suppress(NotQuickError):
+                return replace(method, solve=attempt.solve).fit(self._exact, checked)
+        return method.fit(geometry, checked)
 
     def fit_with_spare_axes(self, method: Method, params: GivenParams, most: int) -> Fit:
         """The axes asked for, and as many more as the rank allows, up to `most`."""
@@ -64,10 +71,12 @@ class Embedder:
         if self._stored is not None and "n_neighbors" in checked:
             count = checked["n_neighbors"] or stored_neighbor_count(self._stored)
             return self._tall, {**checked, "n_neighbors": count}
-        n_neighbors = int(checked.get("n_neighbors") or DEFAULT_NEIGHBORS)
-        is_practical = approximation.exact_is_practical(self.samples.n_samples, self.samples.n_genes, n_neighbors)
+        is_practical = approximation.exact_is_practical(*self._size(checked))
         is_exact = is_practical if self.solver == "auto" else self.solver == EXACT
         return self._exact if is_exact else self._tall, checked
+
+    def _size(self, params: GivenParams) -> tuple[int, int, int]:
+        return self.samples.n_samples, self.samples.n_genes, int(params.get("n_neighbors") or DEFAULT_NEIGHBORS)
 
     def place(self, method: Method, fit: Fit, new: Samples) -> Array:
         if fit.solver == EXACT or method.is_linear or method.approximation is None:

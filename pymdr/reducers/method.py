@@ -46,6 +46,18 @@ class Fit:
         return np.atleast_1d(self.diagnostics.get(name, ()))
 
 
+class NotQuickError(Exception):
+    """An `Attempt` has given up on these data."""
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """An exact solver that is quick on most data of sizes at which the usual one is not practical."""
+
+    is_worth_trying: Callable[[int, int, int], bool]  # samples, genes, neighbours
+    solve: Callable[..., Fit]  # as Method.solve, or it raises NotQuickError
+
+
 @dataclass(frozen=True)
 class Approximation:
     """A method's solver for many samples. New samples are placed in its result by their neighbours."""
@@ -54,6 +66,7 @@ class Approximation:
     solve: Callable[..., Fit]  # as Method.solve, on a TallGeometry
     exact_is_practical: Callable[[int, int, int], bool] = lambda n_samples, n_genes, k: n_samples <= EXACT_UP_TO
     blend: Blend = weighted_mean
+    attempt: Attempt | None = None  # goes first under the solver "auto"
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """Maximum variance unfolding (Weinberger and Saul 2006)."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import cast
 
 import numpy as np
@@ -15,19 +17,26 @@ from pymdr.core.neighborhoods import made_euclidean, mostly_flat
 from pymdr.core.reconstruction import place_by_reconstruction
 from pymdr.core.tall import TallGeometry
 from pymdr.errors import DegenerateError
-from pymdr.reducers.method import COMPONENT_SIZES, Approximation, Fit, Method
-from pymdr.reducers.mvu.exact import unfold
-from pymdr.reducers.mvu.program import TOLERANCE, Program
+from pymdr.reducers.method import COMPONENT_SIZES, Approximation, Attempt, Fit, Method
+from pymdr.reducers.mvu.exact import unfold, unfold_if_quick
+from pymdr.reducers.mvu.program import TOLERANCE, Program, Unfolding
 from pymdr.reducers.mvu.subspace import smooth_basis, unfold_many
 from pymdr.reducers.parameters import CUT_SHORTCUTS, N_NEIGHBORS, Parameter, Params
 
 _UNUSABLE_ERROR = 0.1
-# Samples times neighbours, for about a minute. Wide data are seldom rigid, which is what slows the low-rank solver.
-_EXACT_EDGES, _EXACT_EDGES_IF_WIDE = 12_000, 20_000
+# Samples times neighbours, for about a minute: by the interior-point method, and by the low-rank solver.
+_EXACT_EDGES, _LOW_RANK_EDGES = 12_000, 20_000
 _ONE_PIECE = 0.9  # of the samples
 
 
-def solve(geometry: Geometry, n_components: int, n_neighbors: int, allow_shrink: bool, cut_shortcuts: bool) -> Fit:
+def solve(
+    geometry: Geometry,
+    n_components: int,
+    n_neighbors: int,
+    allow_shrink: bool,
+    cut_shortcuts: bool,
+    unfold: Callable[[Program], Unfolding] = unfold,
+) -> Fit:
     graph, distinct = path_graph(geometry, n_neighbors, 0, cut_shortcuts), geometry.distinct
     # Edges of length 0 would leave the program no interior, so copies enter as one heavier sample.
     _, originals, copies = np.unique(distinct, return_index=True, return_counts=True)
@@ -87,8 +96,12 @@ def extend(geometry: Geometry, query: Query, fit: Fit) -> Array:
 
 
 def _exact_is_practical(n_samples: int, n_genes: int, n_neighbors: int) -> bool:
-    is_wide = n_samples <= min(n_genes, 2000)
-    return n_samples * n_neighbors <= (_EXACT_EDGES_IF_WIDE if is_wide else _EXACT_EDGES)
+    return n_samples * n_neighbors <= _EXACT_EDGES
+
+
+def _low_rank_is_worth_trying(n_samples: int, n_genes: int, n_neighbors: int) -> bool:
+    """Wide data are seldom rigid, which is what stalls that solver."""
+    return n_samples <= min(n_genes, 2000) and n_samples * n_neighbors <= _LOW_RANK_EDGES
 
 
 def _needs_to_shrink(geometry: BaseGeometry, params: Params) -> bool:
@@ -128,6 +141,11 @@ METHOD = Method(
         "n_iterations": "Iterations of the solver.",
         **COMPONENT_SIZES,
     },
-    approximation=Approximation("subspace", solve_in_subspace, _exact_is_practical),
+    approximation=Approximation(
+        "subspace",
+        solve_in_subspace,
+        _exact_is_practical,
+        attempt=Attempt(_low_rank_is_worth_trying, partial(solve, unfold=unfold_if_quick)),
+    ),
     position=8,
 )

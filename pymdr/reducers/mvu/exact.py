@@ -2,11 +2,13 @@
 
 from pymdr._support.memory import free_bytes, require_memory
 from pymdr._support.spelling import spelling
+from pymdr.reducers.method import NotQuickError
 from pymdr.reducers.mvu import interior_point
 from pymdr.reducers.mvu.program import TOLERANCE, Program, Unfolding
 
 _SMALL = 1500  # edges + 3·samples; up to here the interior-point method is as fast, and needs no compiling
 _LOW_RANK_MATRICES = 10  # n x n, held at once
+_ONE_MINUTE = 2e10  # the low-rank solver's steps, times samples²
 
 
 def unfold(program: Program) -> Unfolding:
@@ -26,3 +28,13 @@ def unfold(program: Program) -> Unfolding:
     require_memory(needed, task, advice)
     second = interior_point.unfold(program)
     return first if first is not None and first.error < second.error else second
+
+
+def unfold_if_quick(program: Program) -> Unfolding:
+    """For a program on which the interior-point method would take minutes."""
+    from pymdr.reducers.mvu import low_rank  # here, for the start-up time: it loads numba
+
+    result = low_rank.unfold(program, _ONE_MINUTE / len(program.weights) ** 2)
+    if result is None or result.error > TOLERANCE:
+        raise NotQuickError
+    return result

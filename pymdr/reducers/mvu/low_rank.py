@@ -35,15 +35,16 @@ _MOST_FACTORISATIONS = 30  # in a round
 _MOST_BANDED_STRENGTH = 1e6
 _SETTLED = 1e-3  # the violation below which an axis that is unused stays so
 _SPARE_AXES = 2
-_HIGH_RANK = 0.8  # times √edges. A graph that holds together needs up to 0.6, and one of loose groups 0.75 to 2.
+# Axes in use, times √edges. A graph that holds together needs up to 0.7 once the violation is small, and 1.1 before.
+_HIGH_RANK, _HIGH_RANK_AT_FIRST, _SMALL_VIOLATION = 0.8, 1.3, 1e-2
 
 
-def unfold(program: Program) -> Unfolding | None:
+def unfold(program: Program, most_steps: float = math.inf) -> Unfolding | None:
     """The best certified result, which on a nearly rigid graph can fall short of the tolerance; None if it fails."""
     with one_thread():
         try:
             state = _State(program)
-            result = _iterate(state, TOLERANCE, _STEPS_PER_EDGE * len(program.heads))
+            result = _iterate(state, TOLERANCE, min(_STEPS_PER_EDGE * len(program.heads), most_steps))
             if result.error > TOLERANCE:
                 return result
             result = min(result, _polish(state), key=lambda candidate: candidate.error)
@@ -178,9 +179,10 @@ class _State:
         """Fit the number of axes, the penalties and the preconditioner to the present point."""
         self._rotate()
         n_used, rank, violation = self._n_used_axes(), self.Y.shape[1], self.violation()
+        most = (_HIGH_RANK if violation < _SMALL_VIOLATION else _HIGH_RANK_AT_FIRST) * math.sqrt(len(self._b))
+        if n_used > most and self._n_rounds >= 8:
+            raise HighRankError
         if n_used == rank and self._n_rounds >= 8 and violation > TOLERANCE:
-            if rank >= _HIGH_RANK * math.sqrt(len(self._b)):
-                raise HighRankError
             self.renew_spare_axes(0.01 * min(violation, 1), max(rank // 4, 1))
         elif violation < _SETTLED:
             wanted = n_used + _SPARE_AXES

@@ -1,6 +1,6 @@
 """Exact MVU with k = 10 on five kinds of wide data, against cvxpy with SCS at its defaults.
 
-`python mvu.py` takes about eight minutes, nearly all of it SCS's; `python mvu.py ours` leaves SCS out.
+`python mvu.py` takes about ten minutes; `python mvu.py ours` leaves SCS out.
 """
 
 import sys

@@ -1,7 +1,5 @@
 """MVU's low-rank solver, against the interior-point method and closed forms."""
 
-from unittest.mock import patch
-
 import numpy as np
 import pytest
 from helpers import assert_close
@@ -36,13 +34,18 @@ def patience(monkeypatch):
     monkeypatch.setattr(low_rank, "_STEPS_PER_EDGE", 30)
 
 
+@pytest.fixture
+def any_rank(monkeypatch):
+    """Beside so few edges an ordinary rank is high, and the low-rank solver would hand over."""
+    monkeypatch.setattr(low_rank, "_HIGH_RANK", np.inf)
+
+
 def trace(problem, result):
     return problem.weights @ result.gram.diagonal()
 
 
 def assert_solves(problem):
-    with patch.object(low_rank, "_HIGH_RANK", np.inf):  # beside so few edges, an ordinary rank is high
-        ours, theirs = low_rank.unfold(problem), interior_point.unfold(problem)
+    ours, theirs = low_rank.unfold(problem), interior_point.unfold(problem)
     assert ours.error <= 1e-6 and trace(problem, ours) == pytest.approx(trace(problem, theirs), rel=2e-6)
     assert_close(ours.gram, theirs.gram, 2e-3)
     K, i, j = ours.gram, problem.heads, problem.tails
@@ -52,7 +55,7 @@ def assert_solves(problem):
 
 @pytest.mark.parametrize("allow_shrink", [False, True])
 @pytest.mark.parametrize("seed", [0, 1, 3])
-def test_both_solvers_find_one_optimum(seed, allow_shrink):
+def test_both_solvers_find_one_optimum(seed, allow_shrink, any_rank):
     copies = np.random.default_rng(seed).integers(1, seed + 2, 90).astype(float)
     assert_solves(program(wide(90, seed=seed), 6 + seed, allow_shrink, copies))
 
@@ -88,7 +91,7 @@ def test_the_certificate_bounds_an_unfinished_result(monkeypatch):
 
 @pytest.mark.filterwarnings("ignore::pymdr.errors.DisconnectedGraphWarning")
 @pytest.mark.parametrize("kind", ["copies", "far groups", "outlier"])
-def test_awkward_data_give_the_interior_point_picture(kind, monkeypatch):
+def test_awkward_data_give_the_interior_point_picture(kind, monkeypatch, any_rank):
     X = wide(60, 200)
     if kind == "copies":
         X[:6] = X[0]
@@ -98,6 +101,7 @@ def test_awkward_data_give_the_interior_point_picture(kind, monkeypatch):
         X[3] *= 1000
     expected = pymdr.MVU(1, 6).fit(X)
     monkeypatch.setattr(exact, "_SMALL", 0)
+    monkeypatch.setattr(interior_point, "unfold", None)
     fitted = pymdr.MVU(1, 6).fit(X)
     assert fitted.trace_ == pytest.approx(expected.trace_, rel=2e-6)
     assert_close(fitted.embedding_, expected.embedding_, 1e-3)

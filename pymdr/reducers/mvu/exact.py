@@ -1,5 +1,7 @@
 """Choosing between the two exact solvers. Both certify their result by a duality gap."""
 
+import math
+
 from pymdr._support.memory import free_bytes, require_memory
 from pymdr._support.spelling import spelling
 from pymdr.reducers.method import NotQuickError
@@ -13,28 +15,31 @@ _ONE_MINUTE = 2e10  # the low-rank solver's steps, times samples²
 
 def unfold(program: Program) -> Unfolding:
     """The low-rank solver goes first. The interior-point method takes over on nearly rigid or loose graphs."""
-    n, m = len(program.weights), len(program.heads)
-    task = f"MVU with {n:,} samples and {m:,} edges"
-    advice = f"{spelling().setting('solver', 'approximate')} needs far less."
-    first = None
-    if m + 3 * n > _SMALL:
-        from pymdr.reducers.mvu import low_rank  # here, for the start-up time: it loads numba
-
-        require_memory(_LOW_RANK_MATRICES * n**2, task, advice)
-        first = low_rank.unfold(program)
+    is_small = len(program.heads) + 3 * len(program.weights) <= _SMALL
+    first = None if is_small else _by_low_rank(program)
     needed = interior_point.memory_needed(program)
     if first is not None and (first.error <= TOLERANCE or 8 * needed > free_bytes()):
         return first
-    require_memory(needed, task, advice)
+    _require_memory(needed, program)
     second = interior_point.unfold(program)
     return first if first is not None and first.error < second.error else second
 
 
 def unfold_if_quick(program: Program) -> Unfolding:
     """For a program on which the interior-point method would take minutes."""
-    from pymdr.reducers.mvu import low_rank  # here, for the start-up time: it loads numba
-
-    result = low_rank.unfold(program, _ONE_MINUTE / len(program.weights) ** 2)
+    result = _by_low_rank(program, _ONE_MINUTE / len(program.weights) ** 2)
     if result is None or result.error > TOLERANCE:
         raise NotQuickError
     return result
+
+
+def _by_low_rank(program: Program, most_steps: float = math.inf) -> Unfolding | None:
+    from pymdr.reducers.mvu import low_rank  # here, for the start-up time: it loads numba
+
+    _require_memory(_LOW_RANK_MATRICES * len(program.weights) ** 2, program)
+    return low_rank.unfold(program, most_steps)
+
+
+def _require_memory(doubles: int, program: Program) -> None:
+    task = f"MVU with {len(program.weights):,} samples and {len(program.heads):,} edges"
+    require_memory(doubles, task, f"{spelling().setting('solver', 'approximate')} needs far less.")

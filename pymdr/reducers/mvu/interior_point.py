@@ -166,8 +166,7 @@ def _start(edges: _Edges, sq: Array, b: Array, C: Array, allow_shrink: bool) -> 
     to_origin = sq[0, 1:] + 0.1
     X = 0.5 * (np.add.outer(to_origin, to_origin) - lifted)
     stiffness = edges.laplacian(np.ones(len(b)))
-    last = len(C) - 1
-    y = np.full(len(b), 2 * linalg.eigh(C, stiffness, subset_by_index=(last, last), eigvals_only=True)[0])
+    y = np.full(len(b), 2 * linalg.eigvalsh(C, stiffness)[-1])
     return _Point(X, b * allow_shrink, y, edges.laplacian(y) - C)
 
 

@@ -3,9 +3,10 @@
 import errno
 import gzip
 import os
+import re
 import shutil
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,9 +15,11 @@ from uuid import uuid4
 from pymdr._support.option_kinds import StrPath as StrPath
 
 if TYPE_CHECKING:
+    import numpy as np
     import pandas as pd
 
 CHECKPOINT = ".pymdr-units"  # in an output folder; a killed run resumes from it
+_FORMULA = re.compile(r" *[-=+@\t\r]")
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
 
 
@@ -83,15 +86,37 @@ def write_text(text: str, path: StrPath) -> None:
         draft.write_text(text, encoding="utf-8", newline="")
 
 
+def inert(value: object) -> object:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe, which pymdr's readers take off again.
+
+    Signs alone, as in the genotype +/+, are no formula.
+    """
+    is_formula = isinstance(value, str) and _FORMULA.match(value) and value.strip(" +-/")
+    return f"'{value}" if is_formula else value
+
+
+def without_guard(text: str) -> str:
+    """The text as it was before `inert`."""
+    return text[1:] if text.startswith("'") and inert(text[1:]) == text else text
+
+
 def csv_text(table: "pd.DataFrame") -> str:
-    """The table without its index. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-
-    def inert(value: object) -> object:
-        is_formula = isinstance(value, str) and value.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r"))
-        return f"'{value}" if is_formula else value
-
+    """The table without its index, and with its text made `inert`."""
     safe = table.apply(lambda column: column.astype(object).map(inert) if column.dtype.kind == "O" else column)
     return safe.rename(columns=inert).to_csv(index=False, lineterminator="\n")
+
+
+def write_matrix(matrix: "np.ndarray", rows: Iterable[str], columns: Iterable[str], corner: str, path: Path) -> None:
+    """Write numbers with their names, exactly, and ten times faster than pandas does. NaN becomes an empty cell."""
+    import pyarrow as pa  # here, for the start-up time
+    from pyarrow import csv
+
+    names = [str(inert(str(name))) for name in columns]
+    while corner in names:
+        corner += "_"
+    arrays = [pa.array([inert(str(name)) for name in rows]), *(pa.array(each, from_pandas=True) for each in matrix.T)]
+    with atomic_path(path) as draft:
+        csv.write_csv(pa.table(arrays, names=[corner, *names]), draft)
 
 
 def write_csv(table: "pd.DataFrame", path: StrPath) -> None:

@@ -12,7 +12,8 @@ import joblib
 import numpy as np
 import pandas as pd
 from null_samples import DATA, SOURCES, Source, simulated
-from trials import NULLS, PLANTED, SWAPS, Trial, swap
+from real_studies import HARMS, STUDIES, SWAPS, swap, untouched
+from trials import NULLS, PLANTED, Trial
 
 N_RUNS = 100
 
@@ -37,6 +38,7 @@ def quick_table() -> pd.DataFrame:
         (name, claim, is_null, share)
         for is_null, trials, name, n_runs in chosen
         for claim, share in shares(trials[name], simulated, n_runs, n_jobs=1).items()
+        if claim not in HARMS
     ]
     return pd.DataFrame(rows, columns=["trial", "claim", "is_null", "share"])
 
@@ -45,13 +47,22 @@ def print_table(title: str, trials: dict[str, Trial], sources: dict[str, Source]
     print(f"\n| {title} | Claim | {' | '.join(sources)} |\n{'|---' * (2 + len(sources))}|")
     for name, trial in trials.items():
         table = pd.DataFrame({column: shares(trial, source, n_runs) for column, source in sources.items()})
+        if title == "Swapped":
+            print(
+                f"| {name} | {'; '.join(f'{claim} {row.item():.0%}' for claim, row in table.iterrows())} |", flush=True
+            )
+            continue
         for claim, row in table.iterrows():
             print(f"| {name} | {claim} | {' | '.join(f'{share:.0%}' for share in row)} |", flush=True)
 
 
 def main(n_runs: int, is_chosen: Callable[[str], bool]) -> None:
     sources = SOURCES if DATA.is_dir() else {"simulated": simulated}
-    swaps = {f"{name}, {column}": swap(name, column) for name, column in SWAPS if DATA.is_dir()}
+    swaps = {title: swap(*arguments) for title, arguments in SWAPS.items() if DATA.is_dir()}
+    print("| Untouched | Labels | Said of its samples |\n|---|---|---|")
+    for name, labels in STUDIES.items() if DATA.is_dir() else ():
+        if is_chosen(f"Untouched {name}"):
+            print(f"| {name} | {labels} | {untouched(name, labels)} |", flush=True)
     for title, trials, columns in (
         ("Null", NULLS, sources),
         ("Planted", PLANTED, sources),

@@ -1,8 +1,10 @@
 """Samples of one kind, for `calibrate.py`: from one class of a real set, or simulated with what real ones have."""
 
+import subprocess
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from anndata import AnnData
@@ -15,20 +17,40 @@ N_GENES = 1500
 Source = Callable[[np.random.Generator, int], Array]  # gives so many samples, or as many as there are
 
 
-@cache
-def real_set(name: str) -> AnnData:
-    """With its values prepared."""
+def bladder() -> AnnData:
+    """Dyrskjøt et al. 2004, in five batches, from Bioconductor's bladderbatch."""
+    with TemporaryDirectory() as folder:
+        code = f'data(bladderdata, package = "bladderbatch"); saveRDS(bladderEset, "{folder}/bladder.rds")'
+        subprocess.run(["Rscript", "-e", code], check=True, capture_output=True)
+        return pymdr.read(f"{folder}/bladder.rds", verbose=False)
+
+
+def raw_set(name: str) -> AnnData:
+    """As it is distributed, with all its columns."""
+    if name == "bladder":
+        return bladder()
     if name == "all_leukemia":
         return pymdr.datasets.all_leukemia()
     if name == "GSE19536":
         adata = pymdr.read(DATA / "files/GSE19536_mirna.csv", DATA / "files/GSE19536_pheno_data.csv", verbose=False)
-        adata.obs["class"] = adata.obs["ER"]
+        adata.obs = adata.obs.rename(columns={"ER": "class"})
     elif name == "airway":
         adata = pymdr.read(DATA / "files/airway_rawcounts.csv.gz", DATA / "files/airway_metadata.csv", verbose=False)
+    elif name == "pasilla":
+        files = (DATA / "files" / f"pasilla_{part}" for part in ("gene_counts.tsv.gz", "sample_annotation.csv"))
+        adata = pymdr.read(*files, verbose=False)
     elif (folder := DATA / "studies" / name).is_dir():
-        adata = pymdr.read(folder / "counts.csv.gz", folder / "samples.csv", verbose=False)
+        values, genes = next(folder.glob("[cp]*.gz")), next(folder.glob("genes.*"), None)
+        adata = pymdr.read(values, folder / "samples.csv", genes=genes, verbose=False)
     else:
         adata = pymdr.read(DATA / "sets" / f"{name}.h5ad", verbose=False)
+    return adata
+
+
+@cache
+def real_set(name: str) -> AnnData:
+    """With its values prepared."""
+    adata = raw_set(name)
     pymdr.pp.prepare(adata)
     return adata
 

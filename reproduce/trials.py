@@ -6,7 +6,8 @@ from functools import partial
 import numpy as np
 import pandas as pd
 from anndata import AnnData
-from null_samples import DATA, Source, cells, real_set, shifted
+from null_samples import DATA, Source, cells, shifted
+from real_studies import swapped
 
 import pymdr
 from pymdr.annotation.markers import PROGRAMS
@@ -18,8 +19,7 @@ Claims = dict[str, float]
 Trial = Callable[[Rng, Source], Claims]
 SIZES = (6, 8, 12, 20, 40, 200)
 QUICK = {"n_jobs": 1, "progress": False}
-_WRONG_LABEL = {"exchanged", "mislabelled", "atypical"}
-_PAIRED_BY = {"replicate": "prepost", "celltype": "dex"}
+_WRONG_LABEL = {"exchanged", "exchanged_among", "mislabelled", "atypical"}
 _MARKERS = [name for pattern in PROGRAMS.values() for name in pattern.split("|") if name.isalnum()]
 
 
@@ -119,6 +119,15 @@ def _two_arms(rng: Rng, source: Source, size: float, n: int = 12) -> AnnData:
     X = source(rng, n)
     arm = np.arange(len(X)) % 2
     return _data(shifted(X, arm, size, rng), {"arm": arm})
+
+
+def beside_a_batch(rng: Rng, source: Source) -> Claims:
+    """A strong batch, under a name that does not say so, which a fifth of the samples do not follow."""
+    X = source(rng, int(rng.choice((18, 30, 48))))
+    group, arm = np.arange(len(X)) % 3, np.arange(len(X)) // 3 % 2
+    followed = np.where(rng.permutation(len(X)) < len(X) / 5, (group + rng.integers(1, 3, len(X))) % 3, group)
+    adata = _data(shifted(shifted(X, followed, 0.7, rng), arm, 0.7, rng), {"group": group, "arm": arm})
+    return {"wrong label": _claims_on(adata, "arm", set())["wrong label"]}
 
 
 def alike_classes(rng: Rng, source: Source) -> Claims:
@@ -269,25 +278,10 @@ def stains(factor: float, rng: Rng, _: Source) -> Claims:
     return {"stain": "stain" in _kinds(pymdr.tl.explore(adata, "condition", progress=False))}
 
 
-def _swapped(adata: AnnData, column: str, rng: Rng) -> Claims:
-    values, first = adata.obs[column].to_numpy().copy(), int(rng.integers(adata.n_obs))
-    others = values != values[first]
-    if column in _PAIRED_BY:  # two patients' samples of one condition
-        others &= (condition := adata.obs[_PAIRED_BY[column]].to_numpy()) == condition[first]
-    pair = [first, int(rng.choice(np.flatnonzero(others)))]
-    values[pair] = values[pair[::-1]]
-    flags = pymdr.tl.explore(AnnData(adata.X, adata.obs.assign(**{column: values}), adata.var), progress=False).flags
-    names = adata.obs_names[pair]
-    return {"both named": names.isin(flags["sample"]).all(), "as partners": names.isin(flags["partner"]).all()}
-
-
-def swap(name: str, column: str) -> Trial:
-    return lambda rng, _: _swapped(real_set(name), column, rng)
-
-
 NULLS: dict[str, Trial] = {
     **{f"{count} column{'s' * (count > 1)}": partial(random_columns, count) for count in (1, 12, 30)},
     "ordinary samples": samples_alone,
+    "a column that many do not follow": beside_a_batch,
     "two alike classes of three": alike_classes,
     **{name: partial(in_design, name) for name in ("unequal", "factorial", "paired", "confounded", "time course")},
     "donors inside arms": partial(in_design, "nested"),
@@ -304,7 +298,7 @@ PLANTED: dict[str, Trial] = {
     "an effect": an_effect,
     "a pure interaction": an_interaction,
     "a weak paired effect": a_paired_effect,
-    "two labels exchanged": lambda rng, source: _swapped(_two_arms(rng, source, 1), "arm", rng),
+    "two labels exchanged": lambda rng, source: swapped(_two_arms(rng, source, 1), ("arm",), False, rng),
     "bad samples": bad_samples,
     "what is not recorded": unrecorded,
     "a batch": a_batch,
@@ -316,8 +310,3 @@ PLANTED: dict[str, Trial] = {
     "a trajectory": partial(trajectory, 1),
     "new cells": partial(another_study, 0.5),
 }
-SWAPS = [
-    *(("airway", "dex"), ("airway", "celltype"), ("mammary", "CellType"), ("mammary", "Status"), ("fission", "minute")),
-    *(("srp026387", "prepost"), ("srp026387", "replicate"), ("gse96870", "sex"), ("gse96870", "time")),
-    *((name, "class") for name in ("golub", "shipp", "singh", "alon", "nutt", "alizadeh")),
-]

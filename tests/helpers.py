@@ -8,10 +8,11 @@ import pytest
 from anndata import AnnData
 
 import pymdr
-from pymdr.core.geometry import Geometry
 from pymdr.core.samples import Samples
-from pymdr.design.labelled import LabelDesign
-from pymdr.design.model import SampleModel, SampleTable
+from pymdr.design.effects import Tester
+from pymdr.design.model import SampleModel
+from pymdr.design.space import SampleSpace
+from pymdr.design.table import SampleTable
 from pymdr.io.r.session import find_rscript
 from pymdr.r.install import run_r
 from pymdr.reducers import all_methods
@@ -92,7 +93,7 @@ def study(name):
     if name in files:
         return pymdr.read(*(shared(f"data/files/{name}_{part}") for part in files[name]))
     folder = shared(f"data/studies/{name}")
-    return pymdr.read(next(folder.glob("*.gz")), folder / "samples.csv")
+    return pymdr.read(next(folder.glob("[cp]*.gz")), folder / "samples.csv", genes=next(folder.glob("genes.*"), None))
 
 
 def with_effects(rng, n_genes, **effects):
@@ -123,9 +124,7 @@ def label_difference(adata, labels, groups=None):
     """The permutation test alone. Without groups, all samples are independent."""
     columns = adata.obs[[labels]].assign(group=np.arange(adata.n_obs) if groups is None else groups)
     model = SampleModel.of(SampleTable(list(adata.obs_names), columns, labels, "group"), None)
-    samples = Samples(adata.X)
-    design = LabelDesign(model, model.variables[labels], [])
-    return design.test(samples, Geometry(samples).sq_distances, np.arange(adata.n_obs), 0).difference
+    return Tester(SampleSpace.of(Samples(adata.X)), model, 0).test(model.term(labels), is_question=True)
 
 
 def said(result):

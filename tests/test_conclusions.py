@@ -198,6 +198,7 @@ def test_samples_outside_the_subsample_are_checked_too():
 
 def test_the_choice_of_picture_is_called_sure_only_if_it_is():
     adata = classes((40, 40), shift=0)
+    adata.X[:40, -1] += 2
     adata.obsm["X_clear"] = adata.X[:, :2] + 8 * (np.arange(80) < 40)[:, None]
     adata.obsm["X_twin"] = adata.obsm["X_clear"] * 2
     alone, tied = (benchmark(adata, embeddings=names, n_splits=12) for names in (["X_clear"], ["X_clear", "X_twin"]))

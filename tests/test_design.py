@@ -56,7 +56,7 @@ def test_a_drift_over_dates_in_a_csv_is_found_and_what_is_left_out_is_named(tmp_
         main(["explore", str(tmp_path / "x.csv"), "--samples", str(tmp_path / "s.csv"), "-o", str(tmp_path / "o")]) == 0
     )
     printed = capsys.readouterr().out
-    assert "'run' drives the samples" in printed and "Not tested: 'tube', 'lab'." in printed
+    assert "'run' drives the samples" in printed and "Not tested: 'tube' and 'lab'." in printed
 
 
 def test_columns_of_any_type_are_used_or_named():
@@ -102,7 +102,7 @@ def test_a_pure_interaction_is_found():
     adata = with_effects(np.random.default_rng(0), 300, a=(0, a), b=(0, b), both=(1, a ^ b))
     del adata.obs["both"]
     result = explore(adata)
-    assert result.drivers["column"].tolist() == ["a:b"] and result.design == "~ a + b + a:b"
+    assert result.drivers["column"].tolist() == ["a:b"] and result.design == "~ a * b"
     assert result.terms.loc["a:b", "p_value"] < 0.01 < result.terms.loc[["a", "b"], "p_value"].min()
 
 
@@ -145,7 +145,7 @@ def test_a_pairing_reveals_what_patients_hide(options):
     adata = with_effects(np.random.default_rng(0), 300, patient=(3, patient), treated=(0.4, treated))
     result = explore(adata, "treated", **options)
     assert result.label_effect.after == ("patient",) and result.label_effect.p_value < 0.01
-    assert result.flags.empty and result.design == "~ patient + treated"
+    assert result.flags.empty and result.design == options.get("design", "~ patient + treated")
     assert benchmark(adata, "treated", **options).p_value < 0.02
 
 

@@ -13,9 +13,10 @@ from sklearn.metrics import r2_score
 import pymdr
 from pymdr.core.samples import Samples
 from pymdr.design import effects
-from pymdr.design.model import SampleModel, SampleTable
+from pymdr.design.model import SampleModel
 from pymdr.design.permanova import shuffled
 from pymdr.design.space import SampleSpace
+from pymdr.design.table import SampleTable
 
 
 def run(X, columns, groups=None):

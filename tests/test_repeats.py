@@ -9,8 +9,9 @@ from anndata import AnnData
 
 import pymdr
 from pymdr.core.samples import Samples
-from pymdr.design.model import SampleModel, SampleTable
+from pymdr.design.model import SampleModel
 from pymdr.design.space import SampleSpace
+from pymdr.design.table import SampleTable
 
 
 def model_of(X, codes=None):

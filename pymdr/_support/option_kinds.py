@@ -1,6 +1,7 @@
 """The kinds of value that an option can take. Each checks a value, and reads one from the shell's text."""
 
 import math
+import numbers
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from os import PathLike
@@ -91,6 +92,13 @@ class Name(Kind):
 
     def check(self, name: str, value: object) -> object:
         return checks.text(name, value)
+
+
+class ClassName(Name):
+    """Classes may be numbers, as doses are."""
+
+    def check(self, name: str, value: object) -> object:
+        return str(value) if isinstance(value, numbers.Real) else super().check(name, value)
 
 
 @dataclass(frozen=True)

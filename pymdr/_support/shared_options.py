@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from pymdr._support.checks import Seed
 from pymdr._support.option_kinds import (
     Choice,
+    ClassName,
     FilePath,
     GeneSetSource,
     Kind,
@@ -15,6 +16,7 @@ from pymdr._support.option_kinds import (
     Name,
     Number,
     RandomSeed,
+    Several,
     StrPath,
     Switch,
     Whole,
@@ -143,6 +145,40 @@ def design_option(use: str) -> str | None:
         r_help=(
             f"A formula such as `~ batch + genotype * treatment + (1 | mouse)`. {use} By default a DESeqDataSet's own."
         ),
+    )
+
+
+def batch_option() -> str | Iterable[str]:
+    """The field `batch`."""
+    return option(
+        (),
+        Several(Name("COLUMN"), may_be_empty=True),
+        "Sample columns that are batches. They join the model, and never accuse a sample. By default a column's name "
+        "and values say whether it is one.",
+    )
+
+
+def ignore_option() -> str | Iterable[str]:
+    """The field `ignore`."""
+    return option((), Several(Name("COLUMN"), may_be_empty=True), "Sample columns that are mere bookkeeping.")
+
+
+def reference_option() -> str | Iterable[str]:
+    """The field `reference`."""
+    return option(
+        (),
+        Several(ClassName("CLASS"), may_be_empty=True),
+        "The class that the others are compared with; or one for each of several columns. By default a factor's own "
+        "first level, a name such as control or WT, or the lowest number.",
+    )
+
+
+def contrasts_option() -> str | Iterable[str]:
+    """The field `contrasts`."""
+    return option(
+        (),
+        Several(Name("CONTRAST"), may_be_empty=True),
+        'Further comparisons by their classes\' names, such as `"high vs low"` or `"a + b vs control"`.',
     )
 
 

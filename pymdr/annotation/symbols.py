@@ -18,6 +18,8 @@ _SYMBOL_COLUMNS = (
     *("genename", "genenames", "featurename", "genes", "ilmngene", "identifier"),
 )
 _ENSEMBL = r"^(?P<species>ENS[A-Z]*G)(?P<number>\d{11})"
+# As StringTie and others write them: an identifier with a long number, and then the symbol.
+_WITH_SYMBOL = r"^(?:[A-Za-z_-]+\d{5,}(?:\.\d+)?|MSTRG\.\d+)[|_:](?P<symbol>[A-Za-z][^|]*)$"
 _BEYOND_ROW_NUMBERS = 60_000  # most smaller numbers are some human gene's Entrez identifier, and prove nothing
 
 
@@ -58,7 +60,13 @@ class GeneNames:
     def _symbols(self) -> Array:
         """Empty where none is known."""
         own = self._column(_SYMBOL_COLUMNS)
-        return _looked_up(pa.array(self.var.index.to_numpy(dtype=object), pa.string())) if own is None else own
+        if own is not None:
+            return own
+        identifiers = pa.array(self.var.index.to_numpy(dtype=object), pa.string())
+        pairs = pc.extract_regex(identifiers, _WITH_SYMBOL)
+        if pairs.null_count < len(pairs) / 2:
+            return pc.if_else(pairs.is_valid(), pc.struct_field(pairs, "symbol"), "").to_numpy(zero_copy_only=False)
+        return _looked_up(identifiers)
 
     def _column(self, names: tuple[str, ...]) -> Array | None:
         plain = {re.sub(r"[\W_]", "", str(column).lower()): column for column in self.var}

@@ -8,6 +8,7 @@ from pymdr.benchmark.options import AUTO, Dim
 from pymdr.benchmark.result import BenchmarkResult, LabelledResult, QualityResult, Result
 from pymdr.benchmark.settings import PICTURE_DIMS
 from pymdr.benchmark.tables import BASELINES, NO_REDUCTION
+from pymdr.design.findings import difference_finding
 from pymdr.findings import Finding, Kind, Status
 from pymdr.reducers import all_methods
 from pymdr.scoring.uncertainty import LEVEL
@@ -39,8 +40,8 @@ def _with_labels(result: LabelledResult) -> Iterator[Finding]:
         kind = Kind.DIFFERENCE if result.p_value < LEVEL else Kind.NO_DIFFERENCE
         answer = Finding(kind, columns=(labels,), names=("", *levels), p_value=result.p_value)
     else:
-        answer = test.finding(labels, levels, result.p_value)
-        seen_in = test.difference.seen_in if test.difference.p_value < LEVEL else ""
+        answer = difference_finding(test, levels)
+        seen_in = test.effect.seen_in if test.effect.p_value < LEVEL else ""
         yield Finding(Kind.SHARE, columns=answer.columns, names=(seen_in,), size=answer.size, numbers=answer.numbers)
     yield answer
     summary = result.summary()

@@ -14,7 +14,9 @@ from pymdr._support.shared_options import (
     LongRunOptions,
     PrepareOptions,
     SampleValues,
+    batch_option,
     design_option,
+    ignore_option,
     sample_option,
     seed_option,
 )
@@ -143,4 +145,6 @@ class BenchmarkOptions(LongRunOptions, PrepareOptions, InputOptions, _Positional
         "The other terms are removed as each training part shows them. Without `labels`, the last column is scored."
     )
     sample: str | None = sample_option("Its cells count once in the test, and no split divides them.")
+    batch: str | Iterable[str] = batch_option()
+    ignore: str | Iterable[str] = ignore_option()
     key_added: str | None = option(None, Name(), "Another key of `uns` to store the result under.", not_in=PYTHON_ONLY)

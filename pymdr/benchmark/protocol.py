@@ -21,7 +21,7 @@ from pymdr.benchmark.splitting import Splitting
 from pymdr.benchmark.tables import class_predictions, failures_table, mean_predictions, scores_table
 from pymdr.benchmark.targets import Classes
 from pymdr.core import Array
-from pymdr.design.labelled import LabelTest
+from pymdr.design.search import LabelTest
 from pymdr.design.terms import crossed
 
 _SPLITS_PER_UNIT = {"nested": 10, "inductive": 2, "paper": 25}
@@ -54,8 +54,7 @@ def run_benchmark(
     null = null_scores(competitors, ready, splitting, measure, runner)
 
     with one_thread():
-        measured = competitors.samples, competitors.geometry.sq_distances
-        label_test = splitting.design.test(*measured, splitting.rows, splitting.seed)
+        label_test = splitting.design.test()
     units = splitting.design.independence.units[splitting.rows]
     common = _Common(
         scores=scores_table(records.scores, competitors.names, competitors.settings.dims),

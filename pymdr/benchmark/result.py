@@ -15,8 +15,8 @@ from pymdr.benchmark.settings import PICTURE_DIMS
 from pymdr.benchmark.summary import Cell, best_first, by_split, plainest_of_the_best, summarise
 from pymdr.benchmark.tables import BASELINES, NO_REDUCTION
 from pymdr.core import Array
-from pymdr.design.difference import Difference
-from pymdr.design.labelled import LabelTest
+from pymdr.design.effects import Effect
+from pymdr.design.search import LabelTest
 from pymdr.exploration.checks import SampleChecks
 from pymdr.findings import Finding
 from pymdr.findings.inputs import Freshness
@@ -135,19 +135,16 @@ class LabelledResult(Result, ABC):
     def _rank(self) -> pd.DataFrame: ...
 
     @property
-    def difference(self) -> Difference | None:
+    def difference(self) -> Effect | None:
         """The permutation test behind `p_value`. A result stored by pymdr 0.1 has none."""
-        return self.label_test.difference if self.label_test else None
+        return self.label_test.effect if self.label_test else None
 
     @property
     def p_value(self) -> float:
         """Do the classes differ at all, or the genes follow the measurement? The headline follows this number."""
-        p_of_scores = float(self._ranking[self.deciding_column].fillna(1.0).min())
         if self.difference is None:
-            return p_of_scores
-        if self.about["protocol"] == "paper":  # its scores have seen the test labels, so they are no evidence
-            return self.difference.p_value
-        return self.difference.with_accuracies(p_of_scores)
+            return float(self._ranking[self.deciding_column].fillna(1.0).min())
+        return 1.0 if np.isnan(self.difference.p_value) else self.difference.p_value
 
     @property
     def deciding_column(self) -> str:

@@ -17,6 +17,7 @@ _COMMANDS = {
     "tl.benchmark": "pymdr benchmark",
     "tl.embed": "pymdr embed",
     "tl.explore": "pymdr explore",
+    "tl.handover": "--handover",
     "tl.project": "pymdr project",
     "tl.select_genes": "pymdr select-genes",
     "tl.evaluate_selection": "pymdr select-genes",

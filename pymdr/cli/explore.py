@@ -11,7 +11,7 @@ from pymdr.exploration.options import ExploreOptions
 from pymdr.files import write_csv
 
 # The tables in the second row are written only if they hold something.
-_ALWAYS = ("flags", "annotations", "terms", "axes", "confounded", "embeddings", "axis_genes", "quality")
+_ALWAYS = ("flags", "annotations", "terms", "axes", "confounded", "embeddings", "axis_genes", "quality", "roles")
 _IF_ANY = ("hidden_factors", "programs", "gene_sets", "samples_mended", "cell_types", "proportions")
 _MULTIQC = ("pymdr_checks_mqc.json", "pymdr_samples_mqc.json", "pymdr_pca_mqc.json")
 
@@ -20,13 +20,22 @@ def add_arguments(parser: ArgumentParser) -> None:
     files.add_data_arguments(parser)
     files.add_output_argument(parser, "DIR", "folder for report.html, findings.json, CSV tables and files for MultiQC")
     add_options(parser, ExploreOptions)
+    parser.add_argument(
+        "--handover",
+        nargs="?",
+        const="",
+        metavar="DIR",
+        help="also write the tested model with scripts for DESeq2, limma and PyDESeq2; by default to OUTPUT/handover",
+    )
 
 
 def run(args: Namespace) -> None:
     options = make(ExploreOptions, given_options(args, ExploreOptions))
     outputs = [*files.ANSWER, *(f"{name}.csv" for name in _ALWAYS + _IF_ANY), *_MULTIQC]
-    with output_folder(args.output, outputs, files.writer(args, getattr(args, "gene_sets", ""))) as out:
-        result = call(pymdr.tl.explore, files.load_data(args, for_report=True), options)
+    writer = files.writer(args, getattr(args, "gene_sets", ""))
+    with output_folder(args.output, outputs, writer) as out:
+        adata = files.load_data(args, for_report=True)
+        result = call(pymdr.tl.explore, adata, options)
         renamed = {
             "embeddings": result.embedding_table(),
             "gene_sets": result.gene_set_tests,
@@ -41,3 +50,6 @@ def run(args: Namespace) -> None:
         result.write_multiqc(out.draft)
         files.write_answer(result, out.draft)
     files.conclude(result.verdict(), out.path / "report.html")
+    if args.handover is not None:
+        folder = pymdr.tl.handover(adata, args.handover or out.path / "handover", overwrite=writer.overwrite)
+        print(f"Scripts: {folder.resolve()}")

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from pymdr.design.relations import determines, names_samples
+from pymdr.design.relations import determines
+from pymdr.design.roles import names_samples
 from pymdr.design.variables import read_variable
 
 FEWEST_CELLS = 200

@@ -1,6 +1,6 @@
 """The one test of a term after others."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,12 +8,14 @@ import pandas as pd
 from scipy import sparse
 
 from pymdr.core import Array
+from pymdr.core.samples import BLOCK_SIZE
 from pymdr.design import permanova
 from pymdr.design.cells import CELLS_IN_A_SAMPLE
+from pymdr.design.difference import are_apart, find_difference
 from pymdr.design.model import SampleModel
 from pymdr.design.permanova import Assignments, orthonormal
 from pymdr.design.relations import determines
-from pymdr.design.space import SampleSpace
+from pymdr.design.space import ALL_PAIRS_UP_TO, SampleSpace
 from pymdr.design.terms import Term, design_matrix, distinct
 from pymdr.design.variables import Variable
 from pymdr.scoring.uncertainty import LEVEL
@@ -35,6 +37,8 @@ class Effect:
     least_p: float  # what the clearest effect would get among these units
     n_units: int = 0
     unit: str = ""  # the source whose samples counted as one; empty if each sample counted
+    seen_in: str = "variance"  # of the labels, the statistic that spoke most clearly; or "axis", "gene" or "neighbours"
+    apart: bool = False  # every sample is nearer, on average, to its own class of the labels than to any other
 
     @property
     def can_be_tested(self) -> bool:
@@ -55,11 +59,11 @@ class Contrast:
     unit: str
 
     @classmethod
-    def of(cls, model: SampleModel, term: Term, others: Sequence[Term], most_units: int = MOST_TESTED) -> "Contrast":
+    def of(cls, model: SampleModel, term: Term, others: Sequence[Term]) -> "Contrast":
         units = model.units_of(term)
         rows, codes = term.rows, np.unique(units.codes[term.rows], return_inverse=True)[1]
-        if codes.max() >= most_units:
-            is_drawn = np.random.default_rng(0).permutation(codes.max() + 1)[codes] < most_units
+        if codes.max() >= MOST_TESTED:
+            is_drawn = np.random.default_rng(0).permutation(codes.max() + 1)[codes] < MOST_TESTED
             rows, codes = rows[is_drawn], np.unique(codes[is_drawn], return_inverse=True)[1]
         weights = 1 / np.bincount(codes)[codes]
         averaging = sparse.csr_array((weights, (codes, rows)), (codes.max() + 1, model.n_samples))
@@ -88,8 +92,10 @@ class Contrast:
 
     def residuals(self, values: Array) -> Array:
         """The units' means of any columns, without what the other terms explain."""
-        means = self.averaging @ values
-        means -= means.mean(axis=0)
+        return self.beyond_known(self.averaging @ values)
+
+    def beyond_known(self, means: Array) -> Array:
+        means = means - means.mean(axis=0)
         return means - self.known @ (self.known.T @ means) if self.known.size else means
 
     def assignments(self, rng: np.random.Generator) -> Assignments:
@@ -111,10 +117,24 @@ def contains(model: SampleModel, other: Term, term: Term) -> bool:
     return all(determines(other.variables[0], variable) for variable in term.variables)
 
 
+def is_part_of(other: Term, labels: Term) -> bool:
+    """Whether the labels fix the other term, as "wt_drug" does the genotype; or both are made of one column."""
+    if len(labels.variables) > 1:
+        return False
+    whole = labels.variables[0]
+    return all(variable.origin == whole.origin or determines(whole, variable) for variable in other.variables)
+
+
 def covariates(model: SampleModel, term: Term, others: Sequence[Term]) -> list[Term]:
-    """What a term is tested after: its blocks, its own main effects, and the others that do not contain it."""
+    """What a term is tested after: its blocks, its own main effects, and the others that do not contain it.
+
+    A formula's term has only the main effects that the formula has. The labels are never tested after their parts.
+    """
     units = model.units_of(term)
-    candidates = distinct([*units.blocks, *term.main_effects, *others])
+    main_effects = [] if term.names in (model.given_terms or ()) else term.main_effects
+    candidates = distinct([*units.blocks, *main_effects, *others])
+    if term.name == model.labels:
+        candidates = [other for other in candidates if not is_part_of(other, term)]
     if units.source and model.n_samples >= CELLS_IN_A_SAMPLE * (units.codes.max() + 1):
         # What differs among the cells of a sample, such as their type, is no property of it.
         sample = Variable(units.source, pd.Series(pd.Categorical(units.codes)))
@@ -139,17 +159,41 @@ class Tester:
         share, adjusted_share = self.shares(term, [])
         return replace(self.test(term), after=(), share=share, adjusted_share=adjusted_share)
 
-    def test(self, term: Term, others: Sequence[Term] = ()) -> Effect:
+    def test(self, term: Term, others: Sequence[Term] = (), is_question: bool = False) -> Effect:
+        """By the share of the variance. The term that `is_question` gets all statistics of `design.difference`."""
         after, contrast = covariates(self.model, term, others), Contrast.of(self.model, term, others)
-        p_value, least_p = np.nan, 1.0
+        p_value, least_p, seen_in, apart = np.nan, 1.0, "variance", False
         if contrast.is_testable:
             # A generator of its own, so that no p-value depends on which other columns the table has.
             assignments = contrast.assignments(np.random.default_rng(self.seed))
-            least_p = assignments.least_p
-            if set(term.names).isdisjoint(self.model.seen):
-                p_value = float(permanova.p_values(assignments.mean_squares(self.residuals(contrast)))[0])
+            least_p, residuals = assignments.least_p, self.residuals(contrast)
+            if is_question:
+                genes, has_other_terms = self._gene_residuals(contrast, assignments), contrast.known.size > 0
+                p_value, seen_in = find_difference(assignments, residuals, genes, contrast.residual_df, has_other_terms)
+                has_classes = all(variable.has_classes for variable in term.variables)
+                apart = has_classes and are_apart(assignments, residuals, (contrast.averaging @ term.cells).round())
+            else:
+                p_value = float(permanova.p_values(assignments.mean_squares(residuals))[0])
+        if not set(term.names).isdisjoint(self.model.seen):
+            p_value = np.nan
         names = tuple(other.name for other in after)
-        return Effect(term.name, names, *self.shares(term, after), p_value, least_p, contrast.n_units, contrast.unit)
+        units = contrast.n_units, contrast.unit
+        return Effect(term.name, names, *self.shares(term, after), p_value, least_p, *units, seen_in, apart)
+
+    def _gene_residuals(self, contrast: Contrast, assignments: Assignments) -> Iterator[Array]:
+        """Block by block. Distances have no genes."""
+        samples, rows = self.space.samples, np.unique(contrast.averaging.indices)
+        width = max(BLOCK_SIZE // assignments.bases[:, 0].size, 256)
+        if samples.holds_distances:
+            return
+        if len(rows) <= ALL_PAIRS_UP_TO:
+            averaging = contrast.averaging[:, rows]
+            for _, block in (samples if len(rows) == samples.n_samples else samples.part(rows)).column_blocks(width):
+                yield contrast.beyond_known(averaging @ block)
+            return
+        means = samples.weighted_sums(contrast.averaging.toarray())  # of cells, which stay sparse
+        for start in range(0, samples.n_genes, width):
+            yield contrast.beyond_known(means[:, start : start + width])
 
     def residuals(self, contrast: Contrast) -> Array:
         """Of the samples' scores, in no more columns than there are units."""

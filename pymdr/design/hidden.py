@@ -5,17 +5,20 @@ They have seen the labels, so they must never help to score those labels.
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.linalg import null_space
+from scipy.special import betaincc
 
 from pymdr.core import Array
 from pymdr.core.eigen import axis_signs
 from pymdr.core.moments import gene_moments
-from pymdr.design.permanova import orthonormal
+from pymdr.design.permanova import adjusted, orthonormal
 from pymdr.design.space import SampleSpace
 from pymdr.design.terms import Term, design_matrix
+from pymdr.design.variables import Variable
+from pymdr.scoring.uncertainty import LEVEL
 
 _MOST_FACTORS = 5
 _MOST_FLAGGED = 20
@@ -24,6 +27,8 @@ _STANDS_OUT = 2.0  # times the mean of the later components
 _CLEAR_GROUPS = 0.005  # how often normal values fall into two groups as cleanly
 _N_DRAWS = 2000
 _HOLDS = 0.7  # of a pattern's variance
+_ONE_SAMPLE = 0.9  # of a component's variance; then it is that sample's own noise
+_OVERLAPS = 0.3  # of a factor's variance, adjusted
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +36,7 @@ class HiddenFactors:
     values: Array  # samples x factors, standardised
     shares: Array  # of all variance
     groups: Array  # samples x factors: 0 or 1 where a factor divides the samples cleanly, else −1
+    overlaps: dict[str, tuple[str, float]] = field(default_factory=dict)  # by factor, a column and their R²
 
     @classmethod
     def none(cls, n_samples: int) -> "HiddenFactors":
@@ -70,13 +76,18 @@ def find_hidden_factors(
     evened = residuals / np.maximum(lengths, 1e-6 * lengths.max())[:, None]
     even_squares = np.linalg.eigvalsh(evened.T @ evened)[::-1]
     count = 0
-    for place in range(min(_MOST_FACTORS, residual_df - 2, len(squares) - 1)):
+    for place in range(min(_MOST_FACTORS, residual_df - 2, residual_df // 2, len(squares) - 1)):
         later = (squares[place + 1 :].sum() + space.remainders.sum()) / (residual_df - place - 1)
         even_later = (n - even_squares[: place + 1].sum()) / (residual_df - place - 1)
         is_shared = even_squares[place] > np.sqrt(bound) * even_later
         if squares[place] >= max(_LEAST_SHARE * total, bound * later) and is_shared:
             count = place + 1
     directions = directions[:, :count]
+    # A sample's own noise makes the component e(i) − H·e(i), whose squared length is 1 − H(i,i).
+    room = np.maximum(1 - 1 / n - np.square(known).sum(axis=1), 1e-9)
+    own_parts = np.square(residuals @ directions) / squares[:count] / room[:, None]
+    if own_parts.max(initial=0) > _ONE_SAMPLE and len(flagged) < _MOST_FLAGGED:
+        return find_hidden_factors(space, terms, suspected, [*flagged, int(own_parts.max(axis=1).argmax())])
     if suspected is not None and count > 1:
         directions = _turned(directions, residuals, suspected - suspected.mean() - known @ (known.T @ suspected))
     # The whole samples are projected, so that a factor may differ between the classes, as a batch can (Risso et
@@ -85,6 +96,21 @@ def find_hidden_factors(
     values = values * axis_signs(values) / values.std(axis=0, ddof=1) if count else values
     groups = np.column_stack([np.zeros((n, 0), dtype=int), *(clear_groups(factor) for factor in values.T)])
     return HiddenFactors(values, np.square(residuals @ directions).sum(axis=0) / total, groups)
+
+
+def recorded_overlaps(hidden: HiddenFactors, variables: Sequence[Variable]) -> dict[str, tuple[str, float]]:
+    """For each factor that goes with a column of the table, the one that it goes with most."""
+    overlaps: dict[str, tuple[str, float]] = {}
+    for variable in variables if hidden.names else ():
+        rows = np.flatnonzero(variable.is_known)
+        basis, values = orthonormal(variable.columns(rows)), hidden.values[rows] - hidden.values[rows].mean(axis=0)
+        rank, residual_df = basis.shape[1], len(rows) - 1 - basis.shape[1]
+        shares = np.minimum(np.square(basis.T @ values).sum(axis=0) / np.square(values).sum(axis=0), 1)
+        for name, share in zip(hidden.names, shares.tolist(), strict=True):
+            is_real = betaincc(rank / 2, residual_df / 2, share) < LEVEL / len(variables)
+            if is_real and adjusted(share, len(rows), rank) >= _OVERLAPS and share > overlaps.get(name, ("", 0))[1]:
+                overlaps[name] = variable.name, share
+    return overlaps
 
 
 def _turned(directions: Array, residuals: Array, pattern: Array) -> Array:

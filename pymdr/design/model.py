@@ -1,9 +1,8 @@
 """The model of a sample table. It is built once for a call, and every test, split and correction asks it."""
 
-import warnings
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import combinations_with_replacement, permutations
 
 import numpy as np
 import pandas as pd
@@ -12,55 +11,20 @@ from scipy.sparse.csgraph import connected_components
 
 from pymdr.core import Array
 from pymdr.design import relations as rules
-from pymdr.design.permanova import in_mixed_group
+from pymdr.design.permanova import in_mixed_group, orthonormal
 from pymdr.design.relations import Link, Relation
 from pymdr.design.repeats import RepeatSet, find_repeats
+from pymdr.design.roles import Role
 from pymdr.design.space import SampleSpace
-from pymdr.design.terms import Formula, Term, crossed, distinct, overruled, split_call
-from pymdr.design.variables import Unusable, Variable, read_variable
-from pymdr.errors import OptionError, PymdrWarning
-from pymdr.scoring.labels import FEWEST_TO_SPLIT, count_groups, encode
+from pymdr.design.table import SampleTable, read_columns
+from pymdr.design.terms import Term, crossed, distinct
+from pymdr.design.variables import Unusable, Variable
+from pymdr.scoring.labels import FEWEST_TO_SPLIT, count_groups
 
 REPEATS = "repeats"  # the name of the source that was guessed from the distances
 _MOST_CROSSED = 12  # columns whose combinations may explain the repeats
-
-
-@dataclass(frozen=True, eq=False)
-class SampleTable:
-    """What the caller knows of the samples besides their values."""
-
-    names: list[str]
-    columns: pd.DataFrame
-    labels: str = ""  # a column, as are the `groups`
-    groups: str = ""
-    are_independent: bool = False  # on the caller's word
-    formula: Formula | None = None
-    technical: Mapping[str, Array] = field(default_factory=dict)  # measures of the libraries that may be causes
-    derived: Collection[str] = ()  # columns that were computed from the values
-    seen: tuple[str, ...] = ()  # columns that a batch correction was told to keep, so that no test of them is fair
-    are_cells: bool = False
-    sample: str = ""  # the column that names the cells' samples
-
-    @cached_property
-    def calls(self) -> dict[str, tuple[str, str]]:
-        """The function and the column of each of the formula's factors."""
-        return {own: split_call(own, list(self.columns)) for own in (self.formula.factors if self.formula else ())}
-
-    @cached_property
-    def named_units(self) -> list[str]:
-        units = [split_call(unit, list(self.columns))[1] for unit in (self.formula.units if self.formula else ())]
-        return list(dict.fromkeys(filter(None, [*units, self.groups])))
-
-    def variable(self, name: str) -> Variable:
-        """The column by the one rule, unless the caller has overruled that."""
-        for function, column in self.calls.values():
-            if function and column == name:
-                return overruled(function, self.columns[name])
-        if name in self.named_units and name != self.labels:  # the case of an identifier carries no meaning
-            return Variable(
-                name, pd.Series(encode(self.columns[name], len(self.names), name, ignore_case=True).as_categorical())
-            )
-        return read_variable(self.columns[name], name)
+# The mean square of the batches inside a column: over that of their samples, and over that of the column.
+_REAL_BATCH, _RIVAL_BATCH = 1.3, 1 / 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,55 +74,35 @@ class SampleModel:
     given_terms: list[tuple[str, ...]] | None = None  # of the caller's formula
     trusts_sources: bool = False  # the caller named the sources, so the repeats do not count
     seen: tuple[str, ...] = ()
+    given_formula: str = ""
+    given_batches: tuple[str, ...] = ()
+    # Pairs of a batch and the column that it lies inside, where the batches differ nearly as much as its classes do.
+    batches_as_units: tuple[tuple[str, str], ...] = ()
 
     @classmethod
     def of(cls, table: SampleTable, space: SampleSpace | None) -> "SampleModel":
         """Without a `space`, no repeats are sought."""
-        columns, formula = table.columns, table.formula
-        calls, named_units = table.calls, table.named_units
-        wanted = {table.labels, *(column for _, column in calls.values())}
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", PymdrWarning)  # the findings name the spellings that were merged
-            read = {
-                name: table.variable(name)
-                for name in columns
-                if name not in table.derived or name in (*wanted, *named_units)
-            }
-        for name, values in table.technical.items():
-            read.setdefault(name, Variable(name, pd.Series(values, dtype=float), is_technical=True))
-        variables = {name: variable for name, variable in read.items() if _is_usable(variable, name in wanted)}
-        for name in filter(None, wanted - set(variables)):
-            problem = f"cannot be tested: the column {name!r} is {read[name].why_unusable}."
-            raise OptionError("labels" if name == table.labels else "design", problem)
-        left_out = {
-            name: (read[name].why_unusable if name in read else None) or Unusable.DERIVED
-            for name in columns
-            if name not in variables
-        }
-        trusts_sources = bool(named_units) or table.are_independent
-        sources = [read[name] for name in named_units] if trusts_sources else _sources(read, table.labels)
-        if table.sample and table.sample not in {source.name for source in sources} and not table.are_independent:
-            sources.append(read_variable(columns[table.sample], table.sample, as_classes=True))
-        sources = [source for source in sources if source.n_levels < source.is_known.sum()]
-        given = None if formula is None else [tuple(calls[factor][1] for factor in term) for term in formula.terms]
-        relations = rules.find_relations(list(variables.values()), {source.name for source in sources}, table.labels)
-        repeats = (
-            []
-            if space is None or table.are_cells
-            else _unexplained(find_repeats(space), list(variables.values()), sources)
-        )
-        return cls(
+        columns = read_columns(table)
+        variables = list(columns.variables.values())
+        relations = rules.find_relations(variables, {source.name for source in columns.sources}, table.labels)
+        model = cls(
             table.names,
-            variables,
-            left_out,
+            columns.variables,
+            columns.left_out,
             relations,
-            sources,
-            repeats,
-            table.labels,
-            given,
-            trusts_sources,
-            table.seen,
+            columns.sources,
+            repeats=[],
+            labels=table.labels,
+            given_terms=table.given_terms,
+            trusts_sources=table.names_its_sources,
+            seen=table.seen,
+            given_formula=table.formula.expression.written() if table.formula else "",
+            given_batches=table.batches,
         )
+        if space is None:
+            return model
+        repeats = [] if table.are_cells else _unexplained(find_repeats(space), model)
+        return replace(model, repeats=repeats, batches_as_units=_batches_as_units(model, space))
 
     @property
     def n_samples(self) -> int:
@@ -169,20 +113,56 @@ class SampleModel:
         """The tested columns, as categories or numbers."""
         return pd.DataFrame({name: own.values for name, own in self.variables.items()}, pd.RangeIndex(self.n_samples))
 
+    @property
+    def roles(self) -> dict[str, Role]:
+        """By column."""
+        roles = dict.fromkeys(self.left_out, Role.IGNORED)
+        for variable in (*self.sources, *self.variables.values()):
+            if not variable.is_technical and variable.origin == variable.name:
+                roles[variable.name] = variable.role
+        return dict(sorted(roles.items(), key=lambda entry: list(Role).index(entry[1])))
+
     def __repr__(self) -> str:
-        lines = [f"{name}: {own.description}" for name, own in self.variables.items() if not own.is_technical]
-        lines += [f"{name}: left out ({why})" for name, why in self.left_out.items()]
-        lines += [f"{own.column}: {own.link}, of {' x '.join(own.others)}" for own in self.relations]
-        return "\n".join([*lines, *(f"{own.name}: names the samples' sources" for own in self.sources)])
+        lines = []
+        for name, role in self.roles.items():
+            reading = self.left_out.get(name, "")
+            lines.append(f"{name}: {role}, {self.variables[name].description if name in self.variables else reading}")
+        lines += [f"{each.column}: {each.link}, of {' x '.join(each.others)}" for each in self.relations]
+        return "\n".join(line.removesuffix(", ") for line in lines)
 
     def term(self, *names: str) -> Term:
         return Term(tuple(self.variables[name] for name in names))
 
     @property
+    def label_term(self) -> Term | None:
+        """The labels; or the term of the caller's formula that they stand in, as "minute" does in ~ strain/minute."""
+        if not self.labels:
+            return None
+        holding = [names for names in self.given_terms or () if self.labels in names]
+        return self.term(*min(holding, key=len, default=(self.labels,)))
+
+    @property
     def formula_terms(self) -> list[Term]:
-        """The caller's terms, with the labels if they lack them."""
-        named = [self.term(*names) for names in self.given_terms or ()]
-        return distinct(named + ([self.term(self.labels)] if self.labels else []))
+        """The caller's terms and batches, and the labels."""
+        batches = [self.term(name) for name in self.given_batches]
+        terms = distinct([*(self.term(*names) for names in self.given_terms or ()), *batches])
+        return distinct([*terms, self.label_term]) if self.label_term else terms
+
+    @property
+    def all_variables(self) -> dict[str, Variable]:
+        """With the sources that have too many classes to be tested, and the repeats."""
+        return {**{source.name: source for source in self._all_sources}, **self.variables}
+
+    def without_source(self, name: str) -> "SampleModel":
+        return replace(
+            self,
+            sources=[source for source in self.sources if source.name != name],
+            repeats=[found for found in self.repeats if name != REPEATS or found.is_technical_replicate],
+            batches_as_units=tuple(pair for pair in self.batches_as_units if pair[0] != name),
+        )
+
+    def is_source(self, variable: Variable) -> bool:
+        return any(source.name == variable.name for source in self.sources)
 
     @cached_property
     def originals(self) -> list[Variable]:
@@ -226,66 +206,64 @@ class SampleModel:
 
     def _sources_of(self, term: Term) -> list[Variable]:
         sources = [source for source in self._all_sources if not self._names_the_source(term, source)]
-        return sources + [batch for batch in self.originals if self._is_batch_inside(batch, term)]
+        return sources + [self.variables[batch] for batch, column in self.batches_as_units if column == term.name]
 
     @cached_property
     def _all_sources(self) -> list[Variable]:
+        copies = {each.column for each in self.relations if each.link == Link.COPY}
+        sources = [source for source in self.sources if source.name not in copies] or self.sources
         if self.trusts_sources or not self.repeats:
-            return self.sources
+            return sources
         codes = np.arange(self.n_samples)
         for found in self.repeats:
             codes[list(found.rows)] = found.rows[0]
-        return [*self.sources, Variable(REPEATS, pd.Series(pd.Categorical(codes)))]
+        return [
+            *sources,
+            Variable(
+                REPEATS,
+                pd.Series(pd.Categorical(np.take(self.names, codes) if len(set(self.names)) == len(codes) else codes)),
+                role=Role.SUBJECT,
+            ),
+        ]
 
     def _names_the_source(self, term: Term, source: Variable) -> bool:
         """The differences between patients are tested on their samples, and so are those within them in a finer one."""
         if source.name in term.names:
             return True
-        return any(own in self.sources and rules.determines(own, source) for own in term.variables)
+        return any(self.is_source(variable) and rules.determines(variable, source) for variable in term.variables)
 
-    def _is_batch_inside(self, batch: Variable, term: Term) -> bool:
-        if self.trusts_sources or len(term.variables) > 1 or not rules.names_batches(batch):
-            return False
-        variable = term.variables[0]
-        return (
-            batch.n_levels > variable.n_levels
-            and not rules.names_batches(variable)
-            and rules.determines(batch, variable)
+
+def _batches_as_units(model: SampleModel, space: SampleSpace) -> tuple[tuple[str, str], ...]:
+    """A column gets the credit for the batches inside it, unless those of one class differ nearly as much."""
+    pairs = []
+    for batch, column in permutations(() if model.trusts_sources else model.originals, 2):
+        if not rules.lies_inside(batch, column):
+            continue
+        rows = np.flatnonzero(batch.is_known & column.is_known)
+        of_column = orthonormal(column.columns(rows))
+        of_batch = orthonormal(batch.columns(rows), of_column)
+        if not of_batch.size:
+            continue
+        shares, ranks = (
+            [space.share(rows, basis) for basis in (of_column, of_batch)],
+            (of_column.shape[1], of_batch.shape[1]),
         )
+        between_classes, between_batches = np.divide(shares, ranks)
+        within_batches = (1 - sum(shares)) / max(len(rows) - 1 - sum(ranks), 1)
+        if between_batches > max(_REAL_BATCH * within_batches, _RIVAL_BATCH * between_classes):
+            pairs.append((batch.name, column.name))
+    return tuple(pairs)
 
 
-def _is_usable(variable: Variable, is_named: bool) -> bool:
-    """A column that the caller names may have mostly rare classes."""
-    if is_named and variable.why_unusable in (Unusable.IDENTIFIER, Unusable.TOO_MANY_LEVELS):
-        return variable.n_levels < variable.is_known.sum()
-    return variable.why_unusable is None
-
-
-def _sources(variables: Mapping[str, Variable], labels: str) -> list[Variable]:
-    """The columns that name individuals; and those of mere codes that pair the samples, or lie inside the labels."""
-    usable = [variable for variable in variables.values() if variable.why_unusable is None]
-
-    def is_source(variable: Variable) -> bool:
-        if rules.names_individuals(variable):
-            return variable.n_levels > 1
-        if variable not in usable or variable.name == labels or not rules.is_numbered(variable):
-            return False
-        is_inside = bool(labels) and variable.n_levels > variables[labels].n_levels
-        is_inside = is_inside and rules.determines(variable, variables[labels])
-        return not rules.names_batches(variable) and (
-            is_inside or any(rules.pairs_with(variable, other) for other in usable)
-        )
-
-    return list(filter(is_source, variables.values()))
-
-
-def _unexplained(sets: list[RepeatSet], variables: list[Variable], sources: Sequence[Variable]) -> list[RepeatSet]:
+def _unexplained(sets: list[RepeatSet], model: SampleModel) -> list[RepeatSet]:
     """The replicates of a condition lie as close as the repeats of a patient. The table tells them apart."""
     close = [found for found in sets if not found.is_copy]
-    close = [found for found in close if not any(_share_a_value(found, source.codes) for source in sources)]
-    factors = [variable.codes for variable in variables if variable.has_classes][:_MOST_CROSSED]
-    crossings = [crossed(first, second) for place, first in enumerate(factors) for second in factors[place:]]
-    crossings += [crossed(*factors)] if factors else []
+    close = [found for found in close if not any(_share_a_value(found, source.codes) for source in model.sources)]
+    given = [variable.codes for term in model.formula_terms for variable in term.variables]
+    recurring = [variable for variable in model.variables.values() if variable.has_classes or variable.sizes.min() > 1]
+    factors = [variable.codes for variable in recurring][:_MOST_CROSSED]
+    crossings = [crossed(*pair) for pair in combinations_with_replacement(factors, 2)]
+    crossings += [crossed(*codes) for codes in (factors, given) if codes]
     n_explained = max((sum(_fills_a_cell(found, cells) for found in close) for cells in crossings), default=0)
     return [found for found in sets if found.is_copy or (found in close and 2 * n_explained <= len(close))]
 

@@ -1,10 +1,5 @@
-"""How the columns of a sample table depend on each other, and which of them name the samples' sources.
+"""How the columns of a sample table depend on each other."""
 
-Values cannot tell a second name for the treatment from a batch that coincides with it, or a donor from a subtype.
-So here, and only here, a column's name has a say.
-"""
-
-import re
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import combinations
@@ -14,23 +9,11 @@ from scipy.special import betaincc
 
 from pymdr.core.libraries import LIBRARY_SIZE, varies_widely
 from pymdr.design.permanova import orthonormal
+from pymdr.design.roles import are_mere_codes, names_traits
 from pymdr.design.terms import Term, crossed
 from pymdr.design.variables import Variable
 from pymdr.scoring.uncertainty import LEVEL
 
-_INDIVIDUALS = {
-    *("donor", "patient", "subject", "individual", "participant", "person", "volunteer", "pair", "twin", "family"),
-    *("mouse", "rat", "animal", "fish", "plant", "litter", "dam", "mother", "cage", "tank", "pen", "clone"),
-    *("sample", "specimen", "biosample", "ind", "pt"),
-}
-_BATCHES = {
-    *("batch", "run", "lane", "flowcell", "plate", "chip", "slide", "kit", "lot", "pool", "prep", "extraction"),
-    *("site", "centre", "center", "lab", "hospital", "operator", "technician", "instrument", "machine", "platform"),
-    *("sequencer", "date", "study", "dataset", "cohort", "experiment", "protocol", "block"),
-}
-_TRAITS = {"sex", "gender", "day", "month", "year"}  # no other name for a treatment, even where they follow it
-_NUMBERING = {"id", "ids", "no", "nr", "num", "number", "name", "code", "barcode", "s"}
-_CONDITIONS = re.compile(r"(?i)time|day|week|hour|minute|dose|conc|stage|grade|age|type|group|cond|clust|leiden|louv")
 _STRONG = 0.45  # of the squared strength, beyond what chance gives
 _COMPLETE = 1 - 1e-9
 _FEWEST_SHARED = 4  # samples
@@ -53,34 +36,8 @@ class Relation:
     strength: float = 1.0  # Cramér's V, the correlation ratio or the absolute correlation
 
 
-def _words(name: str) -> list[str]:
-    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
-
-
-def _last_word(name: str) -> str:
-    words = [re.sub(r"(?<=...)(id|s)$", "", word) for word in _words(name) if word not in _NUMBERING]
-    return words[-1] if words else ""
-
-
-def names_samples(name: str) -> bool:
-    """As "sample_id" and Seurat's "orig.ident" do."""
-    return name == "orig.ident" or _last_word(name) in ("sample", "specimen", "biosample", "library")
-
-
-def names_individuals(variable: Variable) -> bool:
-    """As "donor" and "Patient ID" do, but not "donor sex"."""
-    return variable.has_classes and _last_word(variable.name) in _INDIVIDUALS
-
-
-def names_batches(variable: Variable) -> bool:
-    words = {word.removesuffix("id") for word in _words(variable.name)}
-    return variable.has_classes and (variable.is_date or not _BATCHES.isdisjoint(words))
-
-
 def is_numbered(variable: Variable) -> bool:
-    """Whether the classes are mere codes, such as P1 to P9, under a name that speaks of no condition."""
-    stems = {re.sub(r"\d+$", "#", level) for level in variable.levels}
-    return len(stems) == 1 and stems.pop().endswith("#") and not _CONDITIONS.search(variable.name)
+    return are_mere_codes(variable.name, variable.levels)
 
 
 def determines(finer: Variable, coarser: Variable) -> bool:
@@ -89,6 +46,12 @@ def determines(finer: Variable, coarser: Variable) -> bool:
     if not finer.has_classes or known.sum() < _FEWEST_SHARED or not np.ptp(coarser.codes[known]):
         return False
     return bool(crossed(finer.codes[known], coarser.codes[known]).max() == crossed(finer.codes[known]).max())
+
+
+def lies_inside(batch: Variable, column: Variable) -> bool:
+    """Whether each class of a biological column has batches of its own, and some class more than one."""
+    is_finer = batch.is_batch and not column.is_batch and column.has_classes and batch.n_levels > column.n_levels
+    return is_finer and determines(batch, column)
 
 
 def pairs_with(block: Variable, factor: Variable) -> bool:
@@ -105,7 +68,9 @@ def find_relations(variables: list[Variable], sources: set[str], labels: str) ->
     ordered = sorted(variables, key=lambda variable: variable.name != labels)
     relations, redundant = [], set[str]()
     for first, second in combinations(ordered, 2):
-        if redundant.isdisjoint((first.name, second.name)) and _is_copy(first, second, sources):
+        if first.origin == second.origin or not redundant.isdisjoint((first.name, second.name)):
+            continue
+        if _is_copy(first, second, sources):
             relations.append(Relation(Link.COPY, second.name, (first.name,)))
             redundant.add(second.name)
     originals = [variable for variable in ordered if variable.name not in redundant]
@@ -116,20 +81,27 @@ def find_relations(variables: list[Variable], sources: set[str], labels: str) ->
     pairs = [
         pair
         for pair in combinations(originals, 2)
-        if redundant.isdisjoint(each.name for each in pair) and all(map(_could_confound, pair))
+        if redundant.isdisjoint(each.name for each in pair)
+        and pair[0].origin != pair[1].origin
+        and all(map(could_confound, pair))
     ]
     found = [_relation(first, second, sources, LEVEL / len(pairs)) for first, second in pairs]
     return relations + sorted(filter(None, found), key=lambda relation: -relation.strength)
 
 
-def _could_confound(variable: Variable) -> bool:
-    """The other measures of a library follow from its biology. Its depth is the laboratory's doing."""
+def could_confound(variable: Variable) -> bool:
+    """A column in which only single samples differ cannot.
+
+    Of a library's measures only the depth can, which is the laboratory's doing. The others follow from its biology.
+    """
+    if variable.has_classes:
+        return bool(np.sum(variable.sizes > 1) > 1)
     is_depth = variable.name == LIBRARY_SIZE
     return not variable.is_technical or (is_depth and varies_widely(variable.name, variable.values.to_numpy()))
 
 
 def _is_nuisance(variable: Variable) -> bool:
-    return names_batches(variable) or not _TRAITS.isdisjoint(_words(variable.name))
+    return variable.has_classes and (variable.is_batch or names_traits(variable.name))
 
 
 def _is_copy(first: Variable, second: Variable, sources: set[str]) -> bool:
@@ -146,7 +118,7 @@ def _is_copy(first: Variable, second: Variable, sources: set[str]) -> bool:
 
 def _parents(variable: Variable, variables: list[Variable]) -> tuple[str, ...]:
     """The fewest columns whose combinations are this one's classes."""
-    if not variable.has_classes or names_batches(variable):
+    if not variable.has_classes or variable.is_batch:
         return ()
     coarser = [other for other in variables if other.has_classes and other.n_levels < variable.n_levels]
     coarser = [other for other in coarser if determines(variable, other)][:8]
@@ -154,6 +126,16 @@ def _parents(variable: Variable, variables: list[Variable]) -> tuple[str, ...]:
         if crossed(*(parent.codes[variable.is_known] for parent in parents)).max() + 1 == variable.n_levels:
             return tuple(parent.name for parent in parents)
     return ()
+
+
+def information_lost(variable: Variable, other: Variable) -> float:
+    """The share of what the samples say of `variable` that goes when `other` is allowed for.
+
+    That is the mean R² of its contrasts on the other column; 1 / (1 − R²) is the factor by which their variance rises.
+    """
+    rows = np.flatnonzero(variable.is_known & other.is_known)[:_MOST_COMPARED]
+    contrasts = orthonormal(variable.columns(rows))
+    return float(np.square(contrasts.T @ orthonormal(other.columns(rows))).sum() / max(contrasts.shape[1], 1))
 
 
 def _relation(first: Variable, second: Variable, sources: set[str], level: float) -> Relation | None:

@@ -9,26 +9,34 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
+from scipy.special import betaincc
 
 from pymdr.core import Array
 from pymdr.core.libraries import varies_widely
-from pymdr.design.effects import Contrast, Effect, Tester, contains, covariates
-from pymdr.design.model import SampleModel, SampleTable
+from pymdr.design.effects import Contrast, Effect, Tester, contains, covariates, is_part_of
+from pymdr.design.model import SampleModel
 from pymdr.design.permanova import Assignments, orthonormal
+from pymdr.design.relations import could_confound, determines, lies_inside
+from pymdr.design.roles import Role
 from pymdr.design.space import SampleSpace
-from pymdr.design.terms import Term, distinct
+from pymdr.design.table import SampleTable
+from pymdr.design.terms import Term, design_matrix, distinct
 from pymdr.design.variables import Variable
 from pymdr.scoring.uncertainty import LEVEL
 
 NOTEWORTHY = 0.01  # of the variance, adjusted; with enough samples far less is significant
+DRIVES = 0.03  # likewise; a smaller effect is only the largest that the table holds
 # How the level is divided. Four against four allow no p below 0.029, which the columns' part must leave room for.
 _WEIGHTS = {"columns": 0.72, "pairs": 0.18}
-_TECHNICAL_LEVEL = LEVEL / 10
+_TECHNICAL_LEVEL = _PATTERN_LEVEL = LEVEL / 10
 _MOSTLY_KNOWN = 0.7  # of the samples; a column that more of them lack cannot speak for the whole
 _COARSE_ENOUGH = 2 / 3  # of a finer column's share; then the plainer one is named first
 _MOST_PAIRED = 6  # columns
 _MOST_CELLS = 24  # of an interaction
 _MOST_TERMS = 8
+_N_PATTERNS = 3  # leading components of what the terms leave
+_PATTERN = 0.04  # of the variance
+_ACCOUNTS_FOR = 0.6  # of a pattern's variance
 _WORK = 1.5e9  # permutations x units² x degrees of freedom, for one family
 _PERMUTATIONS = (199, 4999)
 
@@ -59,8 +67,35 @@ def find_drivers(tester: Tester) -> list[Term]:
                 drivers.append(best)
                 break
         else:
-            break
+            if not (recorded := _behind_a_pattern(tester, singles, chosen)):
+                break
+            drivers.append(recorded)
     return drivers
+
+
+def _behind_a_pattern(tester: Tester, singles: Sequence[Term], chosen: Sequence[Term]) -> Term | None:
+    """The column, if any, that a leading component of the residuals plainly follows.
+
+    A few samples can be shuffled in too few ways for it to stand out among several columns, and it would then be
+    reported as a hidden factor. The component knows nothing of the column, so their R² has a beta distribution.
+    """
+    scores, rows = tester.space.scores, np.arange(tester.model.n_samples)
+    known = orthonormal(design_matrix(chosen, rows))
+    residuals = scores - known @ (known.T @ scores)
+    squares, directions = np.linalg.eigh(residuals.T @ residuals)
+    is_large = squares[-_N_PATTERNS:] > _PATTERN * (np.square(scores).sum() + tester.space.remainders.sum())
+    patterns = residuals @ directions[:, -_N_PATTERNS:][:, is_large] / np.sqrt(squares[-_N_PATTERNS:][is_large])
+    standing = []
+    for term in singles if patterns.size else ():
+        if tester.model.units_of(term).source:  # the beta distribution is that of independent samples
+            continue
+        added = orthonormal(term.columns(rows), known)
+        rank, residual_df = added.shape[1], len(rows) - 1 - known.shape[1] - added.shape[1]
+        share = min(np.square(added.T @ patterns).sum(axis=0).max(), 1.0)
+        if rank and residual_df and share >= _ACCOUNTS_FOR:
+            p_value = betaincc(rank / 2, residual_df / 2, share)
+            standing += [term] if p_value * len(singles) * patterns.shape[1] < _PATTERN_LEVEL else []
+    return _preferred(tester, standing, chosen)
 
 
 def find_technical_driver(tester: Tester, terms: Sequence[Term]) -> Term | None:
@@ -82,12 +117,12 @@ def _testable(tester: Tester, terms: Sequence[Term], chosen: Sequence[Term]) -> 
 
 def _factors(tester: Tester, chosen: Sequence[Term]) -> list[Term]:
     """Without the sources: that patients differ does not say whether their arms do."""
-    return [term for term in chosen if term.variables[0] not in tester.model.sources]
+    return [term for term in chosen if not tester.model.is_source(term.variables[0])]
 
 
 def _can_interact(tester: Tester, first: Variable, second: Variable) -> bool:
-    """Every combination of their classes must occur, and recur."""
-    if not all(own.has_classes and own not in tester.model.sources for own in (first, second)):
+    """Both must be biology, and every combination of their classes must occur, and recur."""
+    if not all(own.has_classes and not own.is_batch and not tester.model.is_source(own) for own in (first, second)):
         return False
     term, n_cells = Term.of(first, second), first.n_levels * second.n_levels
     sizes = np.unique(term.cells[term.rows], return_counts=True)[1]
@@ -141,10 +176,18 @@ def family_p_values(tests: Sequence[tuple[Contrast, Array]], seed: int) -> list[
 
 
 def _preferred(tester: Tester, standing: Sequence[Term], chosen: Sequence[Term]) -> Term | None:
-    """The largest adjusted share; but a coarse column, such as the lineage, goes before the subtypes inside it."""
+    """The largest adjusted share; but a coarse column, such as the lineage, goes before the subtypes inside it.
+
+    Biology always goes before a batch that lies inside it.
+    """
     model = tester.model
     gains = {term: tester.shares(term, covariates(model, term, chosen))[1] for term in standing}
     ranked = sorted((term for term in standing if gains[term] >= NOTEWORTHY), key=lambda term: -round(gains[term], 9))
+    if ranked and ranked[0].variables[0].is_batch:
+        biology = (term for term in ranked[1:] if not any(variable.is_batch for variable in term.variables))
+        for term in biology:
+            if all(determines(ranked[0].variables[0], variable) for variable in term.variables):
+                return term
     coarser = [term for term in ranked[1:] if contains(model, ranked[0], term)]
     return next((term for term in coarser if gains[term] > _COARSE_ENOUGH * gains[ranked[0]]), next(iter(ranked), None))
 
@@ -152,13 +195,27 @@ def _preferred(tester: Tester, standing: Sequence[Term], chosen: Sequence[Term])
 def model_terms(tester: Tester, drivers: Sequence[Term]) -> list[Term]:
     """The caller's terms; or else the drivers with their main effects, the labels, and the blocks of all these.
 
-    A table's only column is a term in any case.
+    A table's only biological column is a term in any case, and the parts of the labels never are.
     """
     model = tester.model
     if model.given_terms is not None:
         return model.formula_terms
-    columns = [Term.of(own) for own in model.originals if not own.is_technical]
-    return with_blocks(tester, [*drivers, *model.formula_terms] or columns * (len(columns) == 1))
+    biology = [each for each in model.originals if each.role == Role.COVARIATE and not each.is_technical]
+    biology = [each for each in biology if could_confound(each)] or biology
+    only = [Term.of(*biology)] if len(biology) == 1 and not model.labels else []
+    drivers = [driver for driver in drivers if not _is_minor_batch(tester, driver, drivers)]
+    terms = with_blocks(tester, [*drivers, *model.formula_terms, *only])
+    if labels := model.label_term:
+        return [term for term in terms if term.name == labels.name or not is_part_of(term, labels)]
+    return terms
+
+
+def _is_minor_batch(tester: Tester, term: Term, drivers: Sequence[Term]) -> bool:
+    """In a formula, a batch would take the place of the column that it lies inside. A small one is not worth that."""
+    around = [
+        other for other in drivers if not other.main_effects and lies_inside(term.variables[0], other.variables[0])
+    ]
+    return bool(around) and tester.shares(term, around)[1] < DRIVES
 
 
 def with_blocks(tester: Tester, terms: Sequence[Term]) -> list[Term]:
@@ -167,6 +224,14 @@ def with_blocks(tester: Tester, terms: Sequence[Term]) -> list[Term]:
     blocks = [block.name for term in whole for block in model.units_of(term).blocks]
     whole = distinct([*(model.term(name) for name in blocks if name in model.variables), *whole])
     return sorted(whole, key=lambda term: len(term.variables))
+
+
+@dataclass(frozen=True)
+class LabelTest:
+    """Whether the classes differ at all, or the genes follow a measurement."""
+
+    effect: Effect
+    p_if_independent: float | None = None  # in case the repeats that were guessed are none
 
 
 @dataclass(frozen=True, eq=False)
@@ -188,5 +253,21 @@ class FittedModel:
         """The caller's terms too, beside what stands out."""
         return with_blocks(self.tester, [*self.terms, *self.drivers])
 
-    def effects(self) -> list[Effect]:
-        return [self.tester.test(term, self.terms) for term in self.terms]
+    @property
+    def question(self) -> Term | None:
+        """The labels; or else the strongest biological column."""
+        parts = (part for term in (*self.drivers, *self.terms) for part in term.main_effects[::-1] or [term])
+        biology = (part for part in parts if part.variables[0].role == Role.COVARIATE)
+        return self.tester.model.label_term or next(biology, None)
+
+    def test_labels(self, labels: Term) -> LabelTest:
+        """The one test of the labels, whichever question is asked."""
+        model, effect = self.tester.model, self.tester.test(labels, self.terms, is_question=True)
+        if not model.has_guessed_repeats:
+            return LabelTest(effect)
+        if_independent = replace(self.tester, model=model.with_copies_only())
+        return LabelTest(effect, if_independent.test(labels, self.terms, is_question=True).p_value)
+
+    def without_test_of(self, column: str) -> "FittedModel":
+        model = replace(self.tester.model, seen=(*self.tester.model.seen, column))
+        return replace(self, tester=replace(self.tester, model=model))

@@ -1,7 +1,7 @@
 """What a sample column is. One rule decides, from its values and its declared type, never from its name."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 
@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from pymdr.core import Array
+from pymdr.design.roles import Role
 from pymdr.scoring.labels import Labels, encode
 
 _RECURRING = 0.6  # distinct values over samples; pairs, one of which has lost a sample, stay below it
@@ -20,6 +21,7 @@ _MOST_LEVELS = 300
 _FEWEST_VALUES = 4
 _MOSTLY = 0.8
 _LIKE_A_DATE = re.compile(r"\d{1,4}[-/. ](\d\d?|[A-Za-z]{3,9})[-/. ]\d{1,4}")
+_REPLICATE_NUMBER = re.compile(r"(?i)(?:[\W_]+(?:(?:bio\w*[\W_]?)?rep\w*?|r)?|(?<=[^\W\d]))[\W_]*\d+$")
 _DATE_FORMATS = (
     "ISO8601",
     "%Y/%m/%d",
@@ -37,6 +39,8 @@ class Unusable(StrEnum):
     TOO_MANY_LEVELS = "too many levels"
     AMBIGUOUS_DATES = "ambiguous dates"  # day and month could be either way round
     DERIVED = "derived"  # from the values, by pymdr or by a normalisation
+    BOOKKEEPING = "bookkeeping"
+    IGNORED = "ignored"  # on the caller's word
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +51,21 @@ class Variable:
     is_written_as_numbers: bool = False  # so that R would take these classes for a measurement
     is_technical: bool = False  # measured by pymdr on the libraries
     merged: tuple[tuple[str, ...], ...] = ()  # spellings that were taken as one class
+    role: Role = Role.COVARIATE
+    is_ordered: bool = False  # its classes were given as an ordered factor, or their order in a formula
+    is_from_titles: bool = False  # its values ended in replicate numbers, which were cut off
+    call: str = ""  # of a formula, such as "log10(dose)", that made it from the `column`
+    column: str = ""
+    curve: Array | None = None  # the columns of a spline or a polynomial, which take the place of a straight line
+
+    @property
+    def is_batch(self) -> bool:
+        return self.role == Role.BATCH
+
+    @property
+    def origin(self) -> str:
+        """The sample column that it comes from."""
+        return self.column or self.name
 
     @property
     def has_classes(self) -> bool:
@@ -69,6 +88,14 @@ class Variable:
     def levels(self) -> list[str]:
         return [str(level) for level in self.values.cat.categories] if self.has_classes else []
 
+    def level_named(self, name: str) -> str | None:
+        """Case, stray spaces and a number's decimals are forgiven where that leaves no doubt."""
+        if name in self.levels:
+            return name
+        plain = re.sub(r"(?<=\d)\.0+$", "", name.strip().casefold())
+        alike = [level for level in self.levels if level.strip().casefold() == plain]
+        return alike[0] if len(alike) == 1 else None
+
     @cached_property
     def numbers(self) -> Array:
         """What a straight line is fitted to. The depth of a library acts by its factor."""
@@ -76,16 +103,21 @@ class Variable:
         return np.log1p(numbers) if self.is_technical and np.nanmax(numbers) > _MOST_LEVELS else numbers
 
     def columns(self, rows: Array) -> Array:
-        """An indicator for each class, or the centred measurement. A missing value is 0."""
+        """An indicator for each class, or the measurement. A missing value is 0."""
         if self.has_classes:
             return (self.codes[rows, None] == np.arange(self.n_levels)).astype(float)
-        return np.nan_to_num(self.numbers[rows] - np.nanmean(self.numbers))[:, None]
+        return np.nan_to_num(self.numbers[rows, None] if self.curve is None else self.curve[rows])
 
     @property
     def description(self) -> str:
         if self.has_classes:
             return f"{self.n_levels} classes"
         return "dates" if self.is_date else "a measurement"
+
+    @property
+    def sizes(self) -> Array:
+        """The number of samples with each value."""
+        return np.bincount(self.codes[self.is_known], minlength=self.n_levels)
 
     def as_labels(self) -> Labels:
         return Labels(self.name, self.levels, self.codes.astype(np.int64))
@@ -125,7 +157,24 @@ def read_variable(values: pd.Series, name: str | None = None, as_classes: bool |
     elif values.dtype.kind in "OmM" and not isinstance(values.dtype, pd.CategoricalDtype):
         values = values.astype(object).where(values.notna()).map(str, na_action="ignore")
     classes = encode(values, len(values), name)
-    return Variable(name, pd.Series(classes.as_categorical()), is_date, is_numeric, merged=classes.merged)
+    is_ordered = isinstance(values.dtype, pd.CategoricalDtype) and bool(values.dtype.ordered)
+    categories = pd.Series(classes.as_categorical())
+    return Variable(name, categories, is_date, is_numeric, merged=classes.merged, is_ordered=is_ordered)
+
+
+def classes_in_titles(titles: Variable) -> Variable | None:
+    """The classes that are left of "ctl_rep1", "ctl_rep2" and so on without the numbers, if each has replicates.
+
+    Examples
+    --------
+    >>> classes_in_titles(read_variable(pd.Series(["ctl_rep1", "ctl_rep2", "KO 1", "KO 2"]), "title")).levels
+    ['KO', 'ctl']
+    """
+    stems = titles.values.astype(object).map(lambda title: _REPLICATE_NUMBER.sub("", title), na_action="ignore")
+    classes = read_variable(stems, titles.name, as_classes=True)
+    if titles.is_date or classes.why_unusable or classes.sizes.min() < 2:
+        return None
+    return replace(classes, is_from_titles=True)
 
 
 def is_measurement(values: ArrayLike) -> bool:
@@ -159,7 +208,8 @@ def _are_classes(numbers: pd.Series) -> bool:
     if counts_from_one and n_values <= _MOST_NUMBERED and share <= _IDENTIFYING:
         return True
     is_even = (counts == counts.mode().max()).mean() >= _MOSTLY
-    return bool(share <= _RECURRING and (n_values <= _FEW or (is_even and is_whole)))
+    are_few = n_values <= _FEW and (n_values <= 4 or (counts == 1).sum() < 2)  # rounded readings recur by chance
+    return bool(share <= _RECURRING and (are_few or (is_even and is_whole)))
 
 
 def _finite(values: pd.Series) -> pd.Series:

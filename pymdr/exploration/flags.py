@@ -11,12 +11,14 @@ from pymdr.core import Array
 from pymdr.core import libraries as measures
 from pymdr.core.libraries import Libraries
 from pymdr.design.model import SampleModel
+from pymdr.design.repeats import RepeatSet
 from pymdr.design.space import SampleSpace
+from pymdr.design.terms import Term
 
 MAD_TO_SD = 1.4826
 _ROBUST_Z = 3.5
 _FALSE_OUTLIERS = 0.005  # data sets with one, if log distances were normal
-_LEAST_SPREAD = 0.05  # of log distances: in many dimensions they barely vary, and 10% further out is no outlier
+_NOTABLE, _FAR = 1.5, 2.0  # times the usual distance; in many dimensions even a tenth more is rare, and does no harm
 _MOST_CLASSES = 6
 FAILED = 0.02  # of the median library: shallow however much the others vary
 # By how much a measure must differ from the median's, besides being far out. The others follow the biology too often.
@@ -38,6 +40,15 @@ class FlagKind(StrEnum):
     MIXED = "mixed"
     MISLABELLED = "mislabelled"
     SEX = "sex"
+    ATYPICAL = "atypical"
+
+
+class Action(StrEnum):
+    """What pymdr would do with a flagged sample."""
+
+    DROP = "drop"
+    CHECK = "check"
+    KEEP = "keep"
 
 
 _KINDS = {measures.N_CELLS: FlagKind.FEW_CELLS, measures.LIBRARY_SIZE: FlagKind.SHALLOW}
@@ -46,7 +57,7 @@ _KINDS = {measures.N_CELLS: FlagKind.FEW_CELLS, measures.LIBRARY_SIZE: FlagKind.
 @dataclass(frozen=True)
 class Flag:
     """`size` is, by kind: a measure over the median's; the distance over the usual one; the closeness of a set; the
-    share of another class; or the margin in its own.
+    share of another class; or the evidence for a wrong label.
     """
 
     row: int
@@ -55,18 +66,32 @@ class Flag:
     column: str = ""  # the sample column, or the measure of the library
     fits: str = ""  # the class that its genes point to
     partner: int = -1  # the sample that it duplicates, or was exchanged with
-    is_plain: bool = True  # otherwise the classes overlap, and it may well be a true exception
+    also: tuple[str, ...] = ()  # further columns in which the exchange shows
+    candidates: tuple[int, ...] = ()  # the samples that may have been exchanged, if the genes cannot tell which
     rival: str = ""  # a column that it does follow, so that its own may simply have no effect
-    is_one_of_two: bool = False  # the exchange of the two classes' other samples would explain as much
     n_markers: int = 0  # whose stain stands out
+
+    @property
+    def action(self) -> Action:
+        if self.kind == FlagKind.DUPLICATE:
+            if self.partner > self.row:
+                return Action.KEEP
+            return Action.DROP if RepeatSet((), self.size).is_copy else Action.CHECK
+        is_far_out = self.kind == FlagKind.OUTLIER and self.size >= _FAR
+        if is_far_out or self.kind in (FlagKind.SHALLOW, FlagKind.MIXED, FlagKind.FEW_CELLS):
+            return Action.DROP
+        return Action.KEEP if self.kind == FlagKind.ATYPICAL else Action.CHECK
 
 
 def robust_spread(deviations: Array) -> float:
     return float(MAD_TO_SD * np.median(np.abs(deviations)))
 
 
-def find_outliers(space: SampleSpace, model: SampleModel) -> list[Flag]:
-    """Samples far from their nearest neighbours, beside all others and beside the others of each of their classes."""
+def find_outliers(space: SampleSpace, model: SampleModel, terms: Sequence[Term], from_replicates: Array) -> list[Flag]:
+    """Samples far from their nearest neighbours, beside all others and beside the others of each of their classes.
+
+    That must be rare among the samples; or else the sample must be twice as far `from_replicates` as is usual.
+    """
     n = space.n_samples
     count = int(np.clip(n // 3 - 1, 1, 5))  # the replicates of a small experiment have only each other
     sq = space.neighbors(count + 1)[1]
@@ -78,14 +103,25 @@ def find_outliers(space: SampleSpace, model: SampleModel) -> list[Flag]:
     # Tumours vary more than their controls, and are no outliers for that. Every column has a say, named or not.
     within = excess - _usual_in_a_class(excess, model)
     by_chance = 0.9 / np.sqrt(space.samples.n_genes)  # the spread of normal noise, whose tail the median cannot show
-    spread = max(robust_spread(excess), _LEAST_SPREAD, by_chance)
-    rows = np.flatnonzero(within > max(_ROBUST_Z, -stdtrit(2 * n, _FALSE_OUTLIERS / n)) * spread)
-    return [Flag(int(row), FlagKind.OUTLIER, float(np.exp(excess[row]))) for row in rows[np.argsort(-excess[rows])]]
+    is_rare = within > max(_ROBUST_Z, -stdtrit(2 * n, _FALSE_OUTLIERS / n)) * max(robust_spread(excess), by_chance)
+    is_far = (from_replicates >= _FAR) & (within > _ROBUST_Z * by_chance)
+    is_outlier = (within >= np.log(_NOTABLE)) & (is_rare | is_far)
+    for variable in (variable for term in terms for variable in term.variables):
+        if variable.has_classes and not variable.is_batch and not model.is_source(variable):
+            is_outlier &= (variable.sizes[variable.codes] > 1) | ~variable.is_known  # alone in its class
+    rows, sizes = np.flatnonzero(is_outlier), np.fmax(np.exp(excess), from_replicates)
+    return [Flag(int(row), FlagKind.OUTLIER, float(sizes[row])) for row in rows[np.argsort(-sizes[rows])]]
 
 
 def _usual_in_a_class(excess: Array, model: SampleModel) -> Array:
-    """For each sample, the largest median of any class that it belongs to; at least 0."""
-    return np.max([np.zeros(len(excess)), *_class_medians(excess, model)], axis=0)
+    """For each sample, the largest median of any class that it belongs to, or the lesser of a pair; at least 0."""
+    usual = np.max([np.zeros(len(excess)), *_class_medians(excess, model)], axis=0)
+    for variable in model.variables.values():
+        if variable.has_classes and not model.is_source(variable):
+            for code in np.flatnonzero(variable.sizes == 2):
+                pair = variable.codes == code
+                usual[pair] = np.maximum(usual[pair], excess[pair].min())
+    return usual
 
 
 def _class_medians(excess: Array, model: SampleModel) -> Iterator[Array]:

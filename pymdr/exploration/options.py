@@ -11,8 +11,12 @@ from pymdr._support.shared_options import (
     PrepareOptions,
     ProgressOptions,
     SampleValues,
+    batch_option,
+    contrasts_option,
     design_option,
     gene_sets_option,
+    ignore_option,
+    reference_option,
     sample_option,
     seed_option,
 )
@@ -35,7 +39,10 @@ class ExploreOptions(ProgressOptions, InputOptions, PrepareOptions):
         'the data; `"none"` takes all samples as independent.',
     )
     rng: Seed = seed_option("the permutations")
-    design: str | None = design_option("Each term is tested after the others; without one, pymdr finds the terms.")
+    design: str | None = design_option(
+        "Each term is tested after the others; without one, pymdr finds the terms. "
+        "Without `labels`, its last column is the question."
+    )
     gene_sets: StrPath | Mapping[str, Iterable[str]] | None = gene_sets_option("along the axes")
     sample: str | None = sample_option("The samples are then checked and tested, on their pooled cells.")
     by: str | None = option(
@@ -43,6 +50,10 @@ class ExploreOptions(ProgressOptions, InputOptions, PrepareOptions):
         Name("COLUMN"),
         "The column with the cell types. Their proportions, and the genes in each, are tested too.",
     )
+    batch: str | Iterable[str] = batch_option()
+    ignore: str | Iterable[str] = ignore_option()
+    reference: str | Iterable[str] = reference_option()
+    contrasts: str | Iterable[str] = contrasts_option()
     key_added: str | None = option(
         None, Name("KEY"), "Another key of `uns` to store the result under.", not_in=tuple(FrontEnd)
     )

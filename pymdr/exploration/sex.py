@@ -17,6 +17,7 @@ _WORDS = dict.fromkeys(("f", "female", "woman", "women", "w", "girl", "xx"), FEM
 _WORDS |= dict.fromkeys(("m", "male", "man", "men", "boy", "xy"), MALE)
 _ON_OR_OFF = 2.0  # doublings between the samples in which a marker is on and those in which it is off
 _TELLING = 0.4  # of the markers that the data have
+_FEWEST_TO_MATCH = 6  # samples
 _CLEARLY_ON = 3.0  # of a logarithm of counts, which is 0 for a gene that is off
 
 
@@ -30,16 +31,41 @@ def observed_sex(samples: Samples, names: GeneNames, base: float, zero_is_off: b
     if not len(genes):
         return None
     values, is_xist = samples.part(genes=genes, metric="euclidean").dense() * np.log2(base), is_xist[genes]
-    votes = np.column_stack([_on_or_off(marker, zero_is_off) for marker in values.T]) * np.where(is_xist, -1, 1)
+    signs = np.where(is_xist, FEMALE, MALE)
+    own_votes = np.array([_on_or_off(marker, zero_is_off) for marker in values.T]) * signs[:, None]
+    votes = _following_the_clearest(values * signs, own_votes)
     telling = votes.any(axis=0)
     if telling.sum() < max(2, _TELLING * len(genes)):
         return None
     # The Y genes and XIST must agree: tumours lose either, and a mixture has both.
     sides = [votes[:, telling & part].mean(axis=1) for part in (is_xist, ~is_xist) if (telling & part).any()]
     calls = np.where(np.min(sides, axis=0) >= 0.5, MALE, np.where(np.max(sides, axis=0) <= -0.5, FEMALE, UNCLEAR))
+    if zero_is_off and is_xist.any():  # a man's tumour may lose its Y
+        calls[
+            (calls == FEMALE) & (values[:, is_xist].max(axis=1) < _ON_OR_OFF / 2) & (values[:, is_xist].max() > 0)
+        ] = UNCLEAR
+    elif not (telling & is_xist).any() and not zero_is_off and min(np.sum(calls == FEMALE), np.sum(calls == MALE)) < 2:
+        return None  # one low sample on an array proves nothing
     is_one_sex = len(set(calls) - {UNCLEAR}) < 2
     is_told = np.mean(calls != UNCLEAR) >= 0.8 and not (is_one_sex and values.max() < _CLEARLY_ON)
     return calls if is_told else None
+
+
+def _following_the_clearest(values: Array, votes: Array) -> Array:
+    """Samples x markers, from the markers' own `votes`. `values` are higher in males.
+
+    Reads of X are often counted for its twin on Y, which is then never off. Such a gene is divided halfway between
+    the sexes that the clear markers show, if it differs between them.
+    """
+    divides = (votes.max(axis=1) > 0) & (votes.min(axis=1) < 0)
+    shown = votes[divides].sum(axis=0)
+    if not (shown > 0).any() or not (shown < 0).any():
+        return votes.T
+    in_females, in_males = np.median(values[shown < 0], axis=0), np.median(values[shown > 0], axis=0)
+    follows = ~divides & (in_males - in_females >= _ON_OR_OFF / 2)
+    if not follows.any():
+        return votes.T
+    return np.where(divides, votes.T, np.sign(values - (in_females + in_males) / 2) * follows)
 
 
 def _on_or_off(values: Array, zero_is_off: bool) -> Array:
@@ -70,6 +96,22 @@ def recorded_sex(
             if abs(agreement) >= 0.5:
                 return variable, dict(zip(meanings, np.sign([-agreement, agreement]).astype(int).tolist(), strict=True))
     return None
+
+
+def column_like_sex(model: SampleModel, observed: Array) -> str:
+    """A column of two classes that divides the samples just as their sex does; empty if there is none."""
+    for variable in model.variables.values():
+        rows = variable.is_known & (observed != UNCLEAR)
+        can_match = variable.n_levels == 2 and rows.sum() >= _FEWEST_TO_MATCH and np.ptp(observed[rows])
+        if can_match and not np.ptp(np.where(variable.codes == 1, observed, -observed)[rows]):
+            return variable.name
+    return ""
+
+
+def shown_codes(meanings: dict[str, int], observed: Array) -> Array:
+    """For each sample, the code of the recorded class that its genes point to, or −1."""
+    code_of = {meaning: code for code, meaning in enumerate(meanings.values()) if meaning != UNCLEAR}
+    return np.array([code_of.get(sex, -1) for sex in observed])
 
 
 def find_wrong_sex(variable: Variable, meanings: dict[str, int], observed: Array) -> list[Flag]:

@@ -50,12 +50,13 @@ class Kind(Enum):
     DOMINANT_GENES = "dominant_genes", Check.SAMPLES
 
     EXCHANGED = "exchanged", Check.LABELS
+    EXCHANGED_AMONG = "exchanged_among", Check.LABELS
     WRONG_SEX = "wrong_sex", Check.LABELS
     MISLABELLED = "mislabelled", Check.LABELS
     ATYPICAL = "atypical", Check.LABELS
-    MENDED = "mended", Check.LABELS
     LABELS_FINE = "labels_fine", Check.LABELS
     LABELS_NOT_CHECKED = "labels_not_checked", Check.LABELS
+    SEX_AGREES = "sex_agrees", Check.LABELS
     SEX_SHOWN = "sex_shown", Check.LABELS
 
     ONLY_CELLS = "only_cells", Check.SAMPLES
@@ -94,6 +95,13 @@ class Kind(Enum):
     PROPORTIONS = "proportions", Check.CELL_TYPES
     EXPRESSION_IN_TYPES = "expression_in_types", Check.CELL_TYPES
 
+    NO_REPLICATES = "no_replicates", Check.DESIGN
+    TECHNICAL_REPLICATES = "technical_replicates", Check.DESIGN
+    MISSPELLING = "misspelling", Check.DESIGN
+    BATCH_INSIDE = "batch_inside", Check.DESIGN
+    UNEVEN_DEPTH = "uneven_depth", Check.DESIGN
+    LACKING_TERMS = "lacking_terms", Check.DESIGN
+    FROM_TITLES = "from_titles", Check.DESIGN
     CELLS_COUNTED = "cells_counted", Check.DESIGN
     DIVIDED_REPEATS = "divided_repeats", Check.DESIGN
     REPEATS = "repeats", Check.DESIGN
@@ -105,6 +113,7 @@ class Kind(Enum):
     SPELLINGS = "spellings", Check.DESIGN
     CASE_TWINS = "case_twins", Check.DESIGN
     DESIGN_FINE = "design_fine", Check.DESIGN
+    PRESUMED_BATCHES = "presumed_batches", Check.DESIGN
     LEFT_OUT = "left_out", Check.DESIGN
 
     GROUPS = "groups", Check.HIDDEN

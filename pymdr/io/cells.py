@@ -12,6 +12,7 @@ import pandas as pd
 
 from pymdr._support.spelling import spelling
 from pymdr.core import Array
+from pymdr.files import without_guard
 
 MISSING = frozenset(["", "NA", "na", "N/A", "n/a", "NaN", "nan", "NAN", "null", "NULL", "Null", "#N/A", "<NA>"])
 _MISSING_TEXT = MISSING - {"null", "Null", "NULL", "na", "NAN"}  # among words these may be meant: a null genotype
@@ -114,7 +115,8 @@ def find_notation(cells: Iterable[str], separator: str) -> Notation:
 def annotation_column(cells: Iterable[str | None], as_category: bool = False) -> Array | pd.Categorical:
     """Numbers if all cells are, else text. Codes such as 007 stay text."""
     values = [
-        None if cell is None or cell.strip() in _MISSING_TEXT else normalize("NFC", cell.strip()) for cell in cells
+        None if cell is None or cell.strip() in _MISSING_TEXT else normalize("NFC", without_guard(cell.strip()))
+        for cell in cells
     ]
     present = {cell for cell in values if cell and cell not in MISSING}
     if all(is_number(cell) and not re.match(r"0\d|-?\d{16}", cell) for cell in present):

@@ -12,6 +12,7 @@ import pandas as pd
 from anndata import AnnData
 
 from pymdr.core import Array
+from pymdr.files import without_guard
 from pymdr.io.cells import Row, annotation_table
 from pymdr.io.grids import Grid, columns_of, rows_in_memory, split_header
 from pymdr.io.messages import some, warn_and_record
@@ -36,6 +37,7 @@ def _without_path(name: str) -> str:
 # From strict to lenient. A spreadsheet drops leading zeros; featureCounts names samples by their files.
 _SPELLINGS: list[Callable[[str], str]] = [
     str.strip,
+    lambda name: without_guard(name.strip()),
     lambda name: _as_r_writes(normalize("NFC", name)),
     lambda name: _as_r_writes(_without_path(name.strip()).lstrip("0")).casefold(),
     lambda name: re.sub(r"^(GSM\d+)[_.-].*", r"\1", name.strip()),  # GEO's files start with the sample's accession

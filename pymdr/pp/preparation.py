@@ -105,6 +105,7 @@ def prepared(
     use_rep: str | None = None,
     mask_var: str | ArrayLike | None = None,
     is_wanted: bool = True,
+    fills_gaps: bool = True,
 ) -> Prepared:
     """`prepare` on a copy, for a report. Library sizes come from all genes, whatever `mask_var` selects.
 
@@ -118,7 +119,7 @@ def prepared(
     if is_wanted and "use_rep" not in chosen.record and not chosen.samples.holds_distances:
         samples = read_input(adata, layer).samples
         target = Target(adata, chosen.record.get("layer"), True, samples, ValueSummary.of(samples))
-        draft = _draft(target)
+        draft = _draft(target, fills_gaps)
     if draft is None:
         return Prepared(adata, mask_var, np.arange(adata.n_vars), None)
     if chosen.samples.columns is not None:
@@ -135,12 +136,12 @@ def prepared(
     return Prepared(copy, mask_var, draft.genes, draft.preparation)
 
 
-def _draft(target: Target) -> _Draft | None:
+def _draft(target: Target, fills_gaps: bool = True) -> _Draft | None:
     """None if the values need nothing."""
     if target.scale == Scale.COUNTS:
         has_library = target.samples.n_genes >= FEWEST_GENES or recorded_libraries(target.adata, target.layer)
         return _from_counts(target) if has_library else None  # or the totals would be the signal
-    is_marked = _marked_rows(target.adata.var)
+    is_marked = marked_rows(target.adata.var)
     if not target.scale.is_unlogged and not is_marked.any() and not _has_gaps(target.samples):
         return None
     draft = _Draft.of(target)
@@ -154,11 +155,12 @@ def _draft(target: Target) -> _Draft | None:
         draft.preparation = replace(draft.preparation, cofactor=cofactor)
     elif target.scale == Scale.INTENSITIES:
         _take_logarithm(draft, target.summary)
-    _fill_gaps(draft)
+    if fills_gaps:
+        _fill_gaps(draft)
     return draft
 
 
-def _marked_rows(var: pd.DataFrame) -> Array:
+def marked_rows(var: pd.DataFrame) -> Array:
     is_marked = np.array(var.index.str.match(_MARKED_NAME), dtype=bool)
     for name, column in var.items():
         if _MARKING_COLUMN.fullmatch(str(name)):
@@ -204,7 +206,7 @@ def _from_counts(target: Target) -> _Draft:
     """Where a step has removed genes, the libraries are as they were recorded before it."""
     adata, samples, known = target.adata, target.samples, recorded_libraries(target.adata, target.layer)
     totals = np.maximum(tmm.library_sizes(samples), known.get(LIBRARY_SIZE, 0))
-    genes, is_marked = bulk_genes(samples, target.summary, totals), _marked_rows(adata.var)
+    genes, is_marked = bulk_genes(samples, target.summary, totals), marked_rows(adata.var)
     if genes is None:
         draft = _Draft.of(target)
         step = library_size_step(adata, float(np.median(totals[totals > 0])))

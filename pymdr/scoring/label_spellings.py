@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 from unicodedata import normalize
 
 from pymdr._support.listing import listed_in_quotes, listed_sets
@@ -10,6 +11,8 @@ from pymdr._support.listing import listed_in_quotes, listed_sets
 _LETTERS = re.compile(r"([^\W\d_]+)(\d?)")  # a run of letters, and the digit after it
 _GENOTYPE = re.compile(r"(?:(.)\1)+")  # aa, aabb
 _LONGEST_SYMBOL = 3
+_SHORTEST_WORD = 5  # letters; in shorter ones, a single letter can be the whole difference
+_STRAY_MARKS = re.compile(r"^[\s.,;:_'\"]+|[\s.,;:_'\"]+$")
 
 
 def same_names(names: Sequence[str], *, ignore_case: bool = False) -> list[list[int]]:
@@ -27,6 +30,34 @@ def names_alike(names: Sequence[str]) -> list[tuple[str, ...]]:
     """The sets of names that differ only in spaces or case."""
     gathered = _gathered(names, range(len(names)), fold_case=True)
     return [tuple(names[place] for place in twins) for twins in gathered if len(twins) > 1]
+
+
+def likely_misspellings(names: Sequence[str], sizes: Sequence[int]) -> list[tuple[str, str]]:
+    """Each class that looks like a slip in typing a commoner one, with that one.
+
+    Examples
+    --------
+    >>> likely_misspellings(["ctl", "ctl.", "treated", "traeted", "untreated"], [3, 1, 3, 1, 1])
+    [('ctl.', 'ctl'), ('traeted', 'treated')]
+    """
+    classes = list(zip(names, sizes, strict=True))
+    common = [(name, size) for name, size in classes if size > 1]
+    return [
+        (name, other)
+        for name, size in classes
+        for other, other_size in common
+        if name != other
+        and (_STRAY_MARKS.sub("", name) == other or (size == 1 and other_size > 1 and _is_one_slip(name, other)))
+    ]
+
+
+def _is_one_slip(typed: str, meant: str) -> bool:
+    """One letter inside a word is missing, added, wrong or moved. A last letter often tells classes apart."""
+    if min(len(typed), len(meant)) < _SHORTEST_WORD or not (typed.isalpha() and meant.isalpha()):
+        return False
+    n_shared = sum(block.size for block in SequenceMatcher(None, typed, meant).get_matching_blocks())
+    is_a_suffix = typed[:-1] == meant[:-1]
+    return n_shared == max(len(typed), len(meant)) - 1 and typed[0] == meant[0] and not is_a_suffix
 
 
 def spelling_warnings(column: str, merged: Sequence[Sequence[str]], alike: Sequence[Sequence[str]]) -> list[str]:

@@ -19,7 +19,6 @@ class Cohort:
     independence: Independence
     adjustment: Adjustment | None
     split: Split | None  # the user's own
-    sq_distances: Array | None  # of all samples, where they have been measured
 
     def covariates(self, rows: Array) -> Array | None:
         return None if self.adjustment is None else self.adjustment.basis(rows)

@@ -18,7 +18,7 @@ from pymdr.findings import Finding, Kind, Status
 from pymdr.findings.inputs import InputDescription
 from pymdr.reducers import get_method
 from pymdr.scoring.labels import count_groups
-from pymdr.scoring.splits import Split, make_splits, stratified_subsample
+from pymdr.scoring.splits import Split, make_splits
 from pymdr.selection.classification import Projection, load_compiled_code, score_split
 from pymdr.selection.cohort import Cohort
 from pymdr.selection.components import select
@@ -26,8 +26,6 @@ from pymdr.selection.options import EvaluationOptions
 from pymdr.selection.result import GENE_SETS, EvaluationFacts, SelectionEvaluation
 from pymdr.selection.rule import Rule
 from pymdr.selection.subsets import SubsetSelection, in_batches, select_in_subsets, shares_passes
-
-_MOST_PERMUTED = 1000
 
 
 def evaluate(
@@ -55,11 +53,7 @@ def evaluate(
     rows = runner.map(score_split, [(split, next(projections), *settings) for split in splits], "Evaluating")
     scores = pd.DataFrame([vars(score) for of_split in rows for score in of_split])
 
-    permuted = classes.labelled[stratified_subsample(classes.codes[classes.labelled], _MOST_PERMUTED, rng)]
-    compared = cohort.samples.part(permuted)
-    known = cohort.sq_distances
-    sq_distances = Geometry(compared).sq_distances if known is None else known[np.ix_(permuted, permuted)]
-    test = cohort.design.test(compared, sq_distances, permuted, seed)
+    test = cohort.design.test()
     tested = classes.labelled if given is None else given.test
     facts: EvaluationFacts = {
         **about,
@@ -72,7 +66,7 @@ def evaluate(
         "splits": f"{len(splits)} random splits" if given is None else f"the given split, tuned {len(splits)} times",
         "divides_repeats": repeats.divides_units or divides_repeats,
     }
-    facts["p_value"] = test.difference.with_accuracies(SelectionEvaluation(scores, facts).p_accuracy)
+    facts["p_value"] = 1.0 if np.isnan(test.effect.p_value) else test.effect.p_value
     are_unequal = bool(np.ptp(np.bincount(classes.codes[splits[0].train])) > 0)
     notes = notes + [Finding(Kind.DIVIDED_REPEATS, Status.LOOK)] * (divides_repeats and not repeats.divides_units)
     notes += [Finding(Kind.UNWEIGHTED)] * (are_unequal and not options.balanced)

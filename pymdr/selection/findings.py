@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from pymdr.design.findings import difference_finding
 from pymdr.findings import Finding, Kind, Status
 from pymdr.scoring.uncertainty import LEVEL
 from pymdr.selection.f_test import FALSE_DISCOVERY_RATE
@@ -63,9 +64,7 @@ def evaluation_findings(result: SelectionEvaluation) -> list[Finding]:
     """The accuracies are averaged over the classifiers, since picking the best would flatter."""
     found, by_split, evidence = list(result.notes), result.by_split(), result.evidence
     if result.label_test is not None and result.p_value is not None:
-        found.append(
-            result.label_test.finding(result.about["labels"], result.about.get("classes", ["", ""]), result.p_value)
-        )
+        found.append(difference_finding(result.label_test, result.about.get("classes", ["", ""])))
     if by_split.empty:
         return [*found, Finding(Kind.NOT_EVALUATED, Status.LOOK, numbers={"lacks_components": True})]
     ours = by_split["pca"].to_numpy()

@@ -11,8 +11,10 @@ from pymdr._support.shared_options import (
     PrepareOptions,
     ProgressOptions,
     SampleValues,
+    batch_option,
     design_option,
     gene_sets_option,
+    ignore_option,
     sample_option,
     seed_option,
 )
@@ -56,6 +58,8 @@ class CohortOptions(ProgressOptions, PrepareOptions, GeneOptions, Rule, _Labels)
     design: str | None = design_option(
         "The genes are chosen and tested after the other terms. Without `labels`, the last column gives the classes."
     )
+    batch: str | Iterable[str] = batch_option()
+    ignore: str | Iterable[str] = ignore_option()
 
 
 @dataclass(frozen=True, kw_only=True)

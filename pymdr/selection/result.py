@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pymdr._support.options import make
-from pymdr.design.labelled import LabelTest
+from pymdr.design.search import LabelTest
 from pymdr.findings import Finding
 from pymdr.findings.inputs import InputDescription
 from pymdr.scoring.uncertainty import LEVEL, Evidence
@@ -63,7 +63,7 @@ class SelectionEvaluation:
 
     @property
     def _least_p(self) -> float:
-        return self.label_test.difference.least_p if self.label_test else 0.0
+        return self.label_test.effect.least_p if self.label_test else 0.0
 
     @property
     def evidence(self) -> Evidence:
@@ -116,5 +116,5 @@ class SelectionEvaluation:
     @property
     def finds_nothing(self) -> bool:
         if self.label_test and self.is_too_small:
-            return not self.label_test.difference.apart
+            return not self.label_test.effect.apart
         return not self.classes_differ and not self.is_promising

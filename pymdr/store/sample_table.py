@@ -1,6 +1,8 @@
 """What an AnnData knows of its samples besides their values: its columns, its design, and its libraries."""
 
 import warnings
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,8 +13,8 @@ from pymdr.core import Array
 from pymdr.core.libraries import CORRECTED_SIZE, MEASURES, Libraries
 from pymdr.core.scale import FEWEST_GENES, Scale, ValueSummary
 from pymdr.design.cells import FEWEST_CELLS, sample_column
-from pymdr.design.model import SampleTable
-from pymdr.design.terms import Formula, split_call
+from pymdr.design.formula import Formula
+from pymdr.design.table import SampleTable
 from pymdr.design.variables import read_variable
 from pymdr.errors import OptionError, PymdrWarning
 from pymdr.store.batches import removed_batches
@@ -38,6 +40,8 @@ def read_sample_table(
     groups: SampleValues | None,
     formula: Formula | None,
     sample: str | None,
+    batches: Sequence[str] = (),
+    ignored: Sequence[str] = (),
 ) -> SampleTable:
     """Labels and groups that were given as values become columns."""
     are_independent = isinstance(groups, str) and groups == NO_GROUPS and groups not in adata.obs
@@ -50,6 +54,8 @@ def read_sample_table(
         is_taken = str(values.name) == names["labels"] and not isinstance(own, str)
         names[role] = role if is_taken else str(values.name)
         columns = columns.assign(**{names[role]: values.array})
+    if formula is not None:
+        formula.require_columns(list(columns))
     are_cells, sample = read_cells(adata, layer, sample)
     kept = {column for removed in removed_batches(adata, layer) for column in removed.kept}
     return SampleTable(
@@ -59,6 +65,8 @@ def read_sample_table(
         names["groups"],
         are_independent,
         formula,
+        tuple(find_name(name, columns, "sample column") for name in batches),
+        tuple(find_name(name, columns, "sample column") for name in ignored),
         are_cells=are_cells,
         sample=sample,
         technical={name: libraries[name] for name in MEASURES if name in libraries},
@@ -114,13 +122,16 @@ def stored_formula(adata: AnnData) -> Formula | None:
         return None
     try:
         formula, columns = Formula.parse(text), adata.obs.rename(columns=str)
-        names = [split_call(factor, list(columns))[1] for factor in formula.factors]
+        formula.require_columns(list(columns))
     except OptionError as error:
         warnings.warn(f"The data's own design was not used: {error}", PymdrWarning, stacklevel=2)
         return None
-    constant = {factor for factor, name in zip(formula.factors, names, strict=True) if columns[name].nunique() < 2}
-    terms = tuple(term for term in formula.terms if constant.isdisjoint(term))  # as in a subset of the study
-    return Formula(terms, formula.units) if terms else None
+    constant = {name for name in formula.columns if columns[name].nunique() < 2}  # as in a subset of the study
+    terms = [term for term in formula.terms if all(constant.isdisjoint(factor.columns) for factor in term)]
+    if len(terms) == len(formula.terms):
+        return formula if terms else None
+    text = " + ".join(":".join(factor.written() for factor in term) for term in terms)
+    return replace(Formula.parse(text), units=formula.units) if terms else None
 
 
 def _was_seen(adata: AnnData, layer: str | None, values: pd.Series) -> bool:

@@ -1,5 +1,6 @@
 """What every call that answers in words starts from: the prepared values, and the model of the samples."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
@@ -8,18 +9,19 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from pymdr._support.checks import Seed, generator
+from pymdr._support.checks import Seed, as_list, generator
 from pymdr._support.shared_options import SampleValues
 from pymdr.annotation.symbols import GeneNames
 from pymdr.core.geometry import Geometry
 from pymdr.core.libraries import LIBRARY_SIZE, N_CELLS, Libraries
 from pymdr.core.scale import Scale
 from pymdr.design.findings import label_findings
+from pymdr.design.formula import Formula
 from pymdr.design.labelled import LabelDesign, refuse_outside_correction
-from pymdr.design.model import SampleModel, SampleTable
+from pymdr.design.model import SampleModel
 from pymdr.design.search import FittedModel
 from pymdr.design.space import SampleSpace
-from pymdr.design.terms import Formula
+from pymdr.design.table import SampleTable
 from pymdr.design.variables import Variable, class_labels
 from pymdr.exploration.checks import Genes, SampleChecks, check_samples
 from pymdr.findings import Finding, Kind, Status
@@ -47,14 +49,23 @@ class AnalysisOptions(Protocol):
     @property
     def sample(self) -> str | None: ...
     @property
+    def batch(self) -> str | Iterable[str]: ...
+    @property
+    def ignore(self) -> str | Iterable[str]: ...
+    @property
     def rng(self) -> Seed: ...
 
 
 def labels_of(adata: AnnData, options: AnalysisOptions) -> SampleValues | None:
     """As in DESeq2, a formula's last column is the one that is studied."""
-    if options.labels is not None or options.design is None:
+    if options.labels is not None:
         return options.labels
-    return Formula.parse(options.design).last_column(list(map(str, adata.obs)))
+    formula = Formula.parse(options.design) if options.design else stored_formula(adata)
+    if formula is None:
+        return None
+    formula.require_columns(list(map(str, adata.obs)))
+    others = [*as_list(options.batch), options.groups if isinstance(options.groups, str) else ""]
+    return next((column for column in reversed(formula.columns) if column not in others), None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +97,8 @@ class AnalysisInput:
             data = read_input(values.adata, layer, None, values.mask_var, given.record["metric"])
         formula = Formula.parse(options.design) if options.design else None if is_published else stored_formula(adata)
         libraries = read_libraries(adata, values.adata, layer)
-        table = read_sample_table(adata, layer, libraries, labels, options.groups, formula, options.sample)
+        roles = as_list(options.batch), as_list(options.ignore)
+        table = read_sample_table(adata, layer, libraries, labels, options.groups, formula, options.sample, *roles)
         return cls(adata, given, values, data, table, libraries, int(generator(options.rng).integers(2**31)))
 
     @cached_property
@@ -125,6 +137,9 @@ class AnalysisInput:
                 base,
                 self.about["scale_found"] == Scale.COUNTS and "remove_batch" not in self.about["steps"],
                 N_CELLS in self.libraries and LIBRARY_SIZE not in self.libraries and self.adata.n_vars <= _MOST_MARKERS,
+                self.given.samples
+                if self.values.preparation and self.values.preparation.scale == Scale.COUNTS
+                else None,
             )
         return check_samples(fit, self.table, self.libraries, genes)
 
@@ -140,7 +155,7 @@ class AnalysisInput:
             self.table.are_cells and not model.sources and not model.trusts_sources
         )
         if classes is None:
-            return LabelDesign.of(fit, model.variables[self.table.labels]), None, on_cells
+            return LabelDesign(fit, model.variables[self.table.labels]), None, on_cells
         groups = (
             encode(self.table.columns[self.table.groups], len(classes.codes), self.table.groups, ignore_case=True)
             if self.table.groups
@@ -150,7 +165,7 @@ class AnalysisInput:
         if groups is not None:
             require_class_sizes(classes, count_groups(classes.codes, groups.codes, len(classes.classes)), "group")
         notes = on_cells + label_findings(classes) + (label_findings(groups) if groups else [])
-        return LabelDesign.of(fit, Variable(classes.name, pd.Series(classes.as_categorical()))), classes, notes
+        return LabelDesign(fit, Variable(classes.name, pd.Series(classes.as_categorical()))), classes, notes
 
     def columns_used(self, options: AnalysisOptions, names: list[str]) -> dict[str, str]:
         """For the record of the source.
@@ -166,4 +181,4 @@ class AnalysisInput:
 
 def columns_in(fit: FittedModel) -> list[str]:
     model: SampleModel = fit.tester.model
-    return [name for term in fit.terms for name in term.names] + [source.name for source in model.sources]
+    return [variable.origin for variable in (*(each for term in fit.terms for each in term.variables), *model.sources)]

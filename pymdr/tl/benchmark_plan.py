@@ -68,7 +68,9 @@ def check_benchmark(adata: AnnData, options: BenchmarkOptions) -> Plan:
     if all_classes is not None:
         design, classes, on_labels = study.scored(fit, all_classes if measured is None else None)
         is_published = protocol == "paper" and options.design is None
-        design, adjustment = replace(design, others=[]) if is_published else design, design.adjustment(rows)
+        adjustment = design.adjustment(rows)
+        if is_published:
+            design = replace(design, fit=replace(fit, terms=[]))
         if adjustment:
             adjustment.refuse_hidden_factors()
         notes += on_labels + design.findings(adjustment)

@@ -6,17 +6,20 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
+from pymdr._support.checks import as_list
 from pymdr._support.options import takes
 from pymdr._support.spelling import spelling
 from pymdr.annotation.gene_sets import match_sets
 from pymdr.core import Array
 from pymdr.core.libraries import N_CELLS, Libraries
-from pymdr.design.hidden import find_hidden_factors
+from pymdr.design.gene_model import gene_model
+from pymdr.design.hidden import HiddenFactors, find_hidden_factors, recorded_overlaps
 from pymdr.design.recommendation import recommend
 from pymdr.design.relations import determines
 from pymdr.design.search import FittedModel
-from pymdr.design.variables import read_variable
+from pymdr.design.variables import Unusable, read_variable
 from pymdr.errors import OptionError
+from pymdr.exploration.checks import SampleChecks
 from pymdr.exploration.flags import FlagKind
 from pymdr.exploration.meaning import Meaning, find_meaning
 from pymdr.exploration.options import ExploreOptions
@@ -33,7 +36,7 @@ from pymdr.store.pooling import POOL_SIZE, Pools
 from pymdr.store.reading import GENE_LENGTHS
 from pymdr.store.results import EXPLORATION, result_entry, write_result
 from pymdr.store.sample_table import read_cells
-from pymdr.tl.analysis_input import AnalysisInput
+from pymdr.tl.analysis_input import AnalysisInput, labels_of
 from pymdr.tl.cell_exploration import describe_cells
 
 _FEWEST_SAMPLES = 4
@@ -116,21 +119,20 @@ def _explored(
     given = read_input(adata, options.layer, options.use_rep, options.mask_var, options.metric, options.n_pcs)
     if adata.n_obs < _FEWEST_SAMPLES:
         raise ValueError(f"Exploring needs at least {_FEWEST_SAMPLES} samples, and the data have {adata.n_obs}.")
-    study = AnalysisInput.of(adata, given, options, options.labels, options.prepare)
+    study = AnalysisInput.of(adata, given, options, labels_of(adata, options), options.prepare)
     study.libraries.update(measures)
     gene_sets = {} if options.gene_sets is None else match_sets(options.gene_sets, study.gene_names)
     fit = study.fit()
     space, model = fit.tester.space, fit.tester.model
     pictures = draw_samples(space, study.seed)  # first, since its search for neighbours then serves the checks too
     checks = study.check(fit)
-    flagged = [flag.row for flag in checks.flags if flag.is_plain and flag.kind != FlagKind.DUPLICATE]
-    hidden, meaning = (
-        find_hidden_factors(space, fit.all_terms, None if checks.sex_column else checks.sex, flagged),
-        Meaning.none(adata.n_obs),
-    )
+    hidden, meaning = _hidden_factors(fit, checks, study), Meaning.none(adata.n_obs)
     if not space.samples.holds_distances:
         meaning = find_meaning(space.samples, study.gene_names, pictures, hidden, _gene_lengths(study), gene_sets)
-    drivers = [term.name for term in fit.drivers]
+    effects = [*checks.drivers, *checks.terms]
+    advice = recommend(fit, effects, as_list(options.reference), as_list(options.contrasts))
+    if advice.contrasts:
+        gene_model(model, advice)  # for its errors
     result = ExplorationResult(
         checks,
         pictures,
@@ -142,10 +144,20 @@ def _explored(
         None if space.samples.holds_distances else hidden,
         meaning.programs,
         meaning.gene_set_tests,
-        recommend(model, fit.all_terms, [*checks.drivers, *checks.terms], drivers, hidden),
+        advice,
     )
-    columns = study.columns_used(options, [*model.variables, *(source.name for source in model.sources)])
+    columns = study.columns_used(options, [variable.origin for variable in model.all_variables.values()])
     return result, fit, source_record(adata, given, columns)
+
+
+def _hidden_factors(fit: FittedModel, checks: SampleChecks, study: AnalysisInput) -> HiddenFactors:
+    model = fit.tester.model
+    flagged = [flag.row for flag in checks.flags if flag.kind not in (FlagKind.DUPLICATE, FlagKind.ATYPICAL)]
+    hidden = find_hidden_factors(fit.tester.space, fit.all_terms, None if checks.sex_column else checks.sex, flagged)
+    ignored = [name for name, why in model.left_out.items() if why in (Unusable.IGNORED, Unusable.BOOKKEEPING)]
+    recorded = [*model.originals, *(read_variable(study.table.columns[name]) for name in ignored if hidden.names)]
+    recorded = [variable for variable in recorded if not variable.is_technical and not variable.why_unusable]
+    return replace(hidden, overlaps=recorded_overlaps(hidden, recorded))
 
 
 def _uncorrected(removed: list[RemovedBatch]) -> Uncorrected | None:

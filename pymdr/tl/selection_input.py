@@ -38,9 +38,7 @@ def selection_input(adata: AnnData, options: CohortOptions) -> SelectionInput:
     assert classes is not None
     split = None if options.split is None else read_split(adata, options.split, classes)
     adjustment = design.adjustment(np.arange(adata.n_obs))
-    cohort = Cohort(
-        study.data.samples, classes, design, design.independence, adjustment, split, fit.tester.space.sq_distances
-    )
+    cohort = Cohort(study.data.samples, classes, design, design.independence, adjustment, split)
 
     columns = {title: name for title, name in study.columns_used(options, columns_in(fit)).items() if title != "labels"}
     sides = None if split is None else [*split.train, "test", *split.test]

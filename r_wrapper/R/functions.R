@@ -276,8 +276,8 @@ axisGenes <- function(x, embedding, n_genes = 10, assay = NULL, samples_in = NUL
 exploreDR <- function(x, labels = NULL, samples = NULL, groups = NULL, report = NULL,
                       assay = NULL, prepare = TRUE, mask_var = NULL, use_rep = NULL,
                       n_pcs = NULL, metric = "euclidean", progress = TRUE, rng = 0,
-                      design = NULL, gene_sets = NULL, sample = NULL, by = NULL,
-                      samples_in = NULL) {
+                      design = NULL, gene_sets = NULL, sample = NULL, by = NULL, batch = NULL,
+                      ignore = NULL, reference = NULL, contrasts = NULL, samples_in = NULL) {
   arguments <- list(
     x = x,
     labels = labels,
@@ -296,9 +296,45 @@ exploreDR <- function(x, labels = NULL, samples = NULL, groups = NULL, report = 
     gene_sets = gene_sets,
     sample = sample,
     by = by,
+    batch = batch,
+    ignore = ignore,
+    reference = reference,
+    contrasts = contrasts,
     samples_in = samples_in
   )
   .call_python("exploreDR", arguments)
+}
+
+handoverDR <- function(x, folder = NULL, labels = NULL, samples = NULL, design = NULL,
+                       groups = NULL, assay = NULL, prepare = TRUE, mask_var = NULL,
+                       use_rep = NULL, n_pcs = NULL, metric = "euclidean", progress = TRUE,
+                       rng = 0, sample = NULL, batch = NULL, ignore = NULL, reference = NULL,
+                       contrasts = NULL, as = NULL, overwrite = FALSE, samples_in = NULL) {
+  arguments <- list(
+    x = x,
+    folder = folder,
+    labels = labels,
+    samples = samples,
+    design = design,
+    groups = groups,
+    assay = assay,
+    prepare = prepare,
+    mask_var = mask_var,
+    use_rep = use_rep,
+    n_pcs = n_pcs,
+    metric = metric,
+    progress = progress,
+    rng = rng,
+    sample = sample,
+    batch = batch,
+    ignore = ignore,
+    reference = reference,
+    contrasts = contrasts,
+    as = as,
+    overwrite = overwrite,
+    samples_in = samples_in
+  )
+  .handover(arguments)
 }
 
 auditDR <- function(x, embeddings = NULL, labels = NULL, use_rep = NULL, report = NULL,
@@ -332,8 +368,9 @@ benchmarkDR <- function(x, labels = NULL, methods = NULL, dims = c(2, 3, "auto")
                         metric = "euclidean", assay = NULL, use_rep = NULL, mask_var = NULL,
                         report = NULL, rng = 0, n_jobs = NULL, scheduler = NULL,
                         checkpoint = NULL, progress = TRUE, n_pcs = NULL, prepare = TRUE,
-                        design = NULL, sample = NULL, cut_shortcuts = NULL,
-                        clip_outliers = NULL, min_dist = NULL, samples = NULL, samples_in = NULL) {
+                        design = NULL, sample = NULL, batch = NULL, ignore = NULL,
+                        cut_shortcuts = NULL, clip_outliers = NULL, min_dist = NULL,
+                        samples = NULL, samples_in = NULL) {
   arguments <- list(
     x = x,
     labels = labels,
@@ -365,6 +402,8 @@ benchmarkDR <- function(x, labels = NULL, methods = NULL, dims = c(2, 3, "auto")
     prepare = prepare,
     design = design,
     sample = sample,
+    batch = batch,
+    ignore = ignore,
     cut_shortcuts = cut_shortcuts,
     clip_outliers = clip_outliers,
     min_dist = min_dist,
@@ -388,7 +427,8 @@ selectGenes <- function(x, labels = NULL, n_genes = NULL, threshold = NULL, n_co
                         C = NULL, standardize = TRUE, split = NULL, n_resamples = 50,
                         assay = NULL, mask_var = NULL, rng = 0, progress = TRUE, groups = NULL,
                         prepare = TRUE, n_jobs = NULL, sample = NULL, design = NULL,
-                        gene_sets = NULL, samples = NULL, samples_in = NULL) {
+                        batch = NULL, ignore = NULL, gene_sets = NULL, samples = NULL,
+                        samples_in = NULL) {
   arguments <- list(
     x = x,
     labels = labels,
@@ -411,6 +451,8 @@ selectGenes <- function(x, labels = NULL, n_genes = NULL, threshold = NULL, n_co
     n_jobs = n_jobs,
     sample = sample,
     design = design,
+    batch = batch,
+    ignore = ignore,
     gene_sets = gene_sets,
     samples = samples,
     samples_in = samples_in
@@ -423,8 +465,8 @@ evaluateSelection <- function(x, labels = NULL, n_genes = NULL, threshold = NULL
                               C = NULL, standardize = TRUE, split = NULL, dims = c(3, 5, 7, 15),
                               n_splits = 20, train_size = NULL, groups = NULL, assay = NULL,
                               mask_var = NULL, rng = 0, n_jobs = NULL, progress = TRUE,
-                              prepare = TRUE, sample = NULL, design = NULL, balanced = TRUE,
-                              samples = NULL, samples_in = NULL) {
+                              prepare = TRUE, sample = NULL, design = NULL, batch = NULL,
+                              ignore = NULL, balanced = TRUE, samples = NULL, samples_in = NULL) {
   arguments <- list(
     x = x,
     labels = labels,
@@ -449,6 +491,8 @@ evaluateSelection <- function(x, labels = NULL, n_genes = NULL, threshold = NULL
     prepare = prepare,
     sample = sample,
     design = design,
+    batch = batch,
+    ignore = ignore,
     balanced = balanced,
     samples = samples,
     samples_in = samples_in
@@ -476,9 +520,9 @@ noiseDR <- function(x, labels, variances = c(0, 0.02, 0.04, 0.06, 0.08, 0.1),
                     checkpoint = NULL, progress = TRUE, mask_var = NULL, use_rep = NULL,
                     n_pcs = NULL, metric = "euclidean", prepare = TRUE, select = FALSE,
                     embeddings = NULL, n_permutations = 0, max_samples = 500, design = NULL,
-                    sample = NULL, sigma = NULL, k = NULL, cut_shortcuts = NULL, t = NULL,
-                    alpha = NULL, clip_outliers = NULL, allow_shrink = NULL,
-                    min_dist = NULL, samples_in = NULL) {
+                    sample = NULL, batch = NULL, ignore = NULL, sigma = NULL, k = NULL,
+                    cut_shortcuts = NULL, t = NULL, alpha = NULL, clip_outliers = NULL,
+                    allow_shrink = NULL, min_dist = NULL, samples_in = NULL) {
   arguments <- list(
     x = x,
     labels = if (missing(labels)) NULL else labels,
@@ -505,6 +549,8 @@ noiseDR <- function(x, labels, variances = c(0, 0.02, 0.04, 0.06, 0.08, 0.1),
     max_samples = max_samples,
     design = design,
     sample = sample,
+    batch = batch,
+    ignore = ignore,
     sigma = sigma,
     k = k,
     cut_shortcuts = cut_shortcuts,

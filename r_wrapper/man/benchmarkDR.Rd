@@ -15,8 +15,9 @@ benchmarkDR(x, labels = NULL, methods = NULL, dims = c(2, 3, "auto"),
   metric = "euclidean", assay = NULL, use_rep = NULL, mask_var = NULL,
   report = NULL, rng = 0, n_jobs = NULL, scheduler = NULL,
   checkpoint = NULL, progress = TRUE, n_pcs = NULL, prepare = TRUE,
-  design = NULL, sample = NULL, cut_shortcuts = NULL,
-  clip_outliers = NULL, min_dist = NULL, samples = NULL, samples_in = NULL)
+  design = NULL, sample = NULL, batch = NULL, ignore = NULL,
+  cut_shortcuts = NULL, clip_outliers = NULL, min_dist = NULL,
+  samples = NULL, samples_in = NULL)
 }
 \arguments{
   \item{x}{A numeric matrix, sparse Matrix or data frame with samples in rows (see \code{samples_in}, where there is one);
@@ -66,6 +67,9 @@ benchmarkDR(x, labels = NULL, methods = NULL, dims = c(2, 3, "auto"),
   \item{sample}{If the rows are cells, the column that names each one's sample. Its cells count once in the test, and no split
     divides them. By default a column such as \code{"sample_id"} is found; \code{"none"} says that the rows are
     samples.}
+  \item{batch}{Sample columns that are batches. They join the model, and never accuse a sample. By default a column's name and
+    values say whether it is one.}
+  \item{ignore}{Sample columns that are mere bookkeeping.}
   \item{cut_shortcuts}{Values to try in place of the default. Leave out edges that jump across a fold of a surface. By default only if
     the number of neighbours is not given.}
   \item{clip_outliers}{Values to try in place of the default. Pull far samples in to 1.5 median distances from the centre. By default

@@ -13,8 +13,8 @@ evaluateSelection(x, labels = NULL, n_genes = NULL, threshold = NULL, n_componen
   C = NULL, standardize = TRUE, split = NULL, dims = c(3, 5, 7, 15),
   n_splits = 20, train_size = NULL, groups = NULL, assay = NULL,
   mask_var = NULL, rng = 0, n_jobs = NULL, progress = TRUE,
-  prepare = TRUE, sample = NULL, design = NULL, balanced = TRUE,
-  samples = NULL, samples_in = NULL)
+  prepare = TRUE, sample = NULL, design = NULL, batch = NULL,
+  ignore = NULL, balanced = TRUE, samples = NULL, samples_in = NULL)
 }
 \arguments{
   \item{x}{A numeric matrix, sparse Matrix or data frame with samples in rows (see \code{samples_in}, where there is one);
@@ -50,6 +50,9 @@ evaluateSelection(x, labels = NULL, n_genes = NULL, threshold = NULL, n_componen
     samples.}
   \item{design}{A formula such as \code{~ batch + genotype * treatment + (1 | mouse)}. The genes are chosen and tested after the
     other terms. Without \code{labels}, the last column gives the classes. By default a DESeqDataSet's own.}
+  \item{batch}{Sample columns that are batches. They join the model, and never accuse a sample. By default a column's name and
+    values say whether it is one.}
+  \item{ignore}{Sample columns that are mere bookkeeping.}
   \item{balanced}{Give every class the same weight in the classifiers, and tune them for balanced accuracy. The paper does not.}
   \item{samples}{A data frame that describes the samples, joined by name, or by position if the data have no sample names. A
     container's own sample columns are always used.}

@@ -13,9 +13,9 @@ noiseDR(x, labels, variances = c(0, 0.02, 0.04, 0.06, 0.08, 0.1),
   checkpoint = NULL, progress = TRUE, mask_var = NULL, use_rep = NULL,
   n_pcs = NULL, metric = "euclidean", prepare = TRUE, select = FALSE,
   embeddings = NULL, n_permutations = 0, max_samples = 500, design = NULL,
-  sample = NULL, sigma = NULL, k = NULL, cut_shortcuts = NULL, t = NULL,
-  alpha = NULL, clip_outliers = NULL, allow_shrink = NULL,
-  min_dist = NULL, samples_in = NULL)
+  sample = NULL, batch = NULL, ignore = NULL, sigma = NULL, k = NULL,
+  cut_shortcuts = NULL, t = NULL, alpha = NULL, clip_outliers = NULL,
+  allow_shrink = NULL, min_dist = NULL, samples_in = NULL)
 }
 \arguments{
   \item{x}{A numeric matrix, sparse Matrix or data frame with samples in rows (see \code{samples_in}, where there is one);
@@ -56,6 +56,9 @@ noiseDR(x, labels, variances = c(0, 0.02, 0.04, 0.06, 0.08, 0.1),
   \item{sample}{If the rows are cells, the column that names each one's sample. Its cells count once in the test, and no split
     divides them. By default a column such as \code{"sample_id"} is found; \code{"none"} says that the rows are
     samples.}
+  \item{batch}{Sample columns that are batches. They join the model, and never accuse a sample. By default a column's name and
+    values say whether it is one.}
+  \item{ignore}{Sample columns that are mere bookkeeping.}
   \item{sigma}{Values to try in place of the default. Width of the Gaussian kernel. By default the median distance between
     samples.}
   \item{k}{Values to try in place of the default. Neighbours of each sample. By default 10, or all other samples if those

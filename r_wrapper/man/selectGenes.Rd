@@ -11,7 +11,8 @@ selectGenes(x, labels = NULL, n_genes = NULL, threshold = NULL, n_components = N
   C = NULL, standardize = TRUE, split = NULL, n_resamples = 50,
   assay = NULL, mask_var = NULL, rng = 0, progress = TRUE, groups = NULL,
   prepare = TRUE, n_jobs = NULL, sample = NULL, design = NULL,
-  gene_sets = NULL, samples = NULL, samples_in = NULL)
+  batch = NULL, ignore = NULL, gene_sets = NULL, samples = NULL,
+  samples_in = NULL)
 }
 \arguments{
   \item{x}{A numeric matrix, sparse Matrix or data frame with samples in rows (see \code{samples_in}, where there is one);
@@ -45,6 +46,9 @@ selectGenes(x, labels = NULL, n_genes = NULL, threshold = NULL, n_components = N
     samples.}
   \item{design}{A formula such as \code{~ batch + genotype * treatment + (1 | mouse)}. The genes are chosen and tested after the
     other terms. Without \code{labels}, the last column gives the classes. By default a DESeqDataSet's own.}
+  \item{batch}{Sample columns that are batches. They join the model, and never accuse a sample. By default a column's name and
+    values say whether it is one.}
+  \item{ignore}{Sample columns that are mere bookkeeping.}
   \item{gene_sets}{A GMT file, or a named list of genes. Each set is tested for the classes' difference, as by limma's
     \code{cameraPR}.}
   \item{samples}{A data frame that describes the samples, joined by name, or by position if the data have no sample names. A

@@ -45,7 +45,7 @@ class RFunction:
 
     def with_samples_in(self) -> "RFunction":
         """With that last argument, if the data may be a plain matrix."""
-        takes_matrix = self.arguments[0].help == _DATA_HELP
+        takes_matrix = self.arguments[0].help.endswith(_DATA_HELP)
         return replace(self, arguments=(*self.arguments, SAMPLES_IN)) if takes_matrix else self
 
     def call(self, given: dict[str, RValue]) -> RValue:

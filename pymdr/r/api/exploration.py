@@ -1,13 +1,29 @@
 """Exploring in R."""
 
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
 import pymdr
+from pymdr._support.checks import as_list, flag
 from pymdr._support.options import call
+from pymdr.core import Array
+from pymdr.errors import OptionError
 from pymdr.exploration.options import ExploreOptions
-from pymdr.io.r.values import RValue, Simple
+from pymdr.io.r.session import true_in_r
+from pymdr.io.r.values import NA_REAL, NULL, RValue, Simple, double_matrix, named_list, text
 from pymdr.r.api import declaration as shared
 from pymdr.r.api.benchmarks import REPORT, checked_report
-from pymdr.r.api.declaration import arguments_of, r_function
-from pymdr.r.api.values import answer_fields, as_r_result
+from pymdr.r.api.declaration import Argument, arguments_of, r_function
+from pymdr.r.api.inputs import read_data
+from pymdr.r.api.values import answer_fields, as_r_result, file_name
+
+if TYPE_CHECKING:
+    from pymdr.design.gene_model import GeneModel
+    from pymdr.handover.folder import Handover
 
 
 @r_function(
@@ -20,7 +36,8 @@ from pymdr.r.api.values import answer_fields, as_r_result
     *arguments_of(ExploreOptions, ["labels", shared.SAMPLES, "groups", REPORT, shared.ASSAY]),
     specification=ExploreOptions,
     value="A list of class `pymdr_exploration`, with `print`, `summary`, `plot` and `autoplot` methods: `verdict`, the "
-    "answer in words; `design`, the recommended formula, and `design_code`; the data frames `findings`, `terms`, "
+    "answer in words; `design`, the recommended formula, and `design_code`; each column's role in `roles`; "
+    "the data frames `findings`, `terms`, "
     "`flags`, `quality`, `hidden_factors`, `programs`, `gene_set_tests`, `annotations`, `drivers`, `axes`, "
     "`confounded`, `axis_genes`, `samples` and, if labels look wrong, `mended`; with `by`, `cell_types` and "
     "`proportions`; PCA's `embedding` and "
@@ -46,6 +63,7 @@ def explore_dr(x: RValue, samples: RValue, assay: Simple, report: Simple, option
         **answer_fields(result),
         "design": result.design,
         "design_code": result.design_code,
+        "roles": result.roles.to_dict(),
         **{
             name: getattr(result, name)
             for name in ("drivers", "confounded", "flags", "axis_genes", "programs", "gene_set_tests")
@@ -66,4 +84,91 @@ def explore_dr(x: RValue, samples: RValue, assay: Simple, report: Simple, option
         "pictures": {picture.method: picture.coordinates for picture in result.pictures},
         "stored": adata.uns["exploration"],
     }
-    return as_r_result(content, "pymdr_exploration")
+    value = as_r_result({**content, "roles": None}, "pymdr_exploration")
+    value.data[list(content).index("roles")] = RValue("character", result.roles, {"names": text(result.roles.index)})
+    value.attrs |= {"data": x, "assay": NULL if assay is None else text(str(assay))}  # for handoverDR; R copies nothing
+    return value
+
+
+@r_function(
+    "handoverDR",
+    "Hand the tested model to DESeq2, edgeR or limma",
+    "Gives the model that `exploreDR` tests as an object that is ready to fit, with a design matrix and named "
+    "contrasts. Technical replicates and cells are merged first. With `folder`, it also writes the tables and scripts "
+    "for limma, DESeq2 and PyDESeq2.",
+    replace(shared.X, help=f"A result of `exploreDR`; or data, which are explored first. {shared.X.help}"),
+    Argument("folder", "A folder to write the tables and scripts to.", "NULL"),
+    *arguments_of(ExploreOptions, ["labels", shared.SAMPLES, "design", "groups", shared.ASSAY], ["gene_sets", "by"]),
+    Argument(
+        "as",
+        '`"DESeqDataSet"`, `"DGEList"` or `"EList"`. By default the first for counts, the second for a DGEList, and '
+        "the third for other values.",
+        "NULL",
+        python="_as",
+    ),
+    Argument("overwrite", "Also replace files in `folder` that pymdr did not write, or that were changed.", "FALSE"),
+    specification=ExploreOptions,
+    runtime=".handover",
+    value="A DESeqDataSet whose design is the matrix, with the contrasts in `metadata(dds)$contrasts`; or a DGEList or "
+    "EList with `design` and `contrasts`. Each column of the contrasts is one comparison, named as in "
+    '"treated vs control". Where samples of one subject are correlated, an EList also has `block` and `correlation` '
+    "for `lmFit`; the other two have the subjects merged or as a term.",
+    examples=shared.SIMULATED + 'if (requireNamespace("limma", quietly = TRUE)) {\n'
+    "  e <- handoverDR(exploreDR(d$data, d$labels))\n"
+    "  limma::topTable(limma::eBayes(limma::contrasts.fit(limma::lmFit(e), e$contrasts)))\n}",
+)
+def handover_dr(
+    x: RValue, folder: Simple, samples: RValue, assay: Simple, _as: Simple, overwrite: Simple, options: ExploreOptions
+) -> RValue:
+    # Imported here for the start-up time.
+    from pymdr.r.api.annotated import stored_results, working_anndata
+    from pymdr.r.api.sample_table import add_sample_table
+    from pymdr.store.results import EXPLORATION, result_entry
+    from pymdr.tl.handing_over import handover_of, write_handover
+
+    references, contrasts = list[str](), list[str]()
+    if "pymdr_exploration" in x.attr("class"):
+        if "data" not in x.attrs:
+            raise OptionError("adata", "does not hold its data. Give the data themselves.")
+        if options.labels is not None or options.design is not None or options.groups is not None:
+            raise OptionError("adata", "is an exploration, which has its own model. Give the data to set another.")
+        entry, references, contrasts = stored_results(x), as_list(options.reference), as_list(options.contrasts)
+        x, assay = x.attrs["data"], x.attrs["assay"].simple() if "assay" in x.attrs else None
+        adata = working_anndata(x, assay, "x")
+    else:
+        adata = working_anndata(x, assay, "x")
+        add_sample_table(adata, samples)
+        call(pymdr.tl.explore, adata, options)
+        entry = adata.uns
+    if assay is None and true_in_r("has_assay", x, "counts"):
+        adata.layers["counts"] = read_data(x, "counts", "x").matrix
+    found = handover_of(adata, result_entry(entry, EXPLORATION, EXPLORATION), references, contrasts)
+    if folder is not None:
+        write_handover(found, Path(file_name(folder, "folder")), flag("overwrite", overwrite))
+    parts = found.model.independent_parts
+    content = {"whole": _as_r_model(found, found.model), "are_counts": RValue("logical", [found.values.are_counts])}
+    if len(parts) == 1:
+        content["independent"] = content["whole"] if found.model.subjects is None else _as_r_model(found, parts[0])
+    return named_list(content)
+
+
+def _as_r_model(found: "Handover", model: "GeneModel") -> RValue:
+    from pymdr.r.api.annotated import r_value  # here for the start-up time
+
+    def matrix(numbers: Array, rows: Iterable[str], columns: Iterable[str]) -> RValue:
+        value = double_matrix(np.where(np.isnan(numbers), NA_REAL, numbers))
+        value.attrs["dimnames"] = RValue("list", [text(rows), text(columns)])
+        return value
+
+    values, design, contrasts = found.values.pooled(model.pools), model.design, model.contrasts
+    content = {
+        "values": matrix(values.matrix.T, values.genes, design.index),
+        "samples": r_value(found.sample_table(model)),
+        "design": matrix(design.to_numpy(), design.index, design.columns),
+        "contrasts": matrix(contrasts.to_numpy(), contrasts.index, contrasts.columns),
+    }
+    if values.lengths is not None:
+        content["lengths"] = matrix(values.lengths.T, values.genes, design.index)
+    if model.subjects is not None:
+        content["block"] = text(model.subjects)
+    return named_list(content)

@@ -13,7 +13,7 @@ def implied_by_data(function: str, given: dict[str, RValue], takes_distances: bo
         return given
     data = given[argument]
     if (
-        function == "exploreDR" and given["samples"].type == "NULL" and _is_table(given["labels"])
+        function in ("exploreDR", "handoverDR") and given["samples"].type == "NULL" and _is_table(given["labels"])
     ):  # exploreDR(x, table)
         given = {**given, "samples": given["labels"], "labels": NULL}
     if "samples" in given and given["samples"].type == "other":

@@ -18,6 +18,7 @@ _FUNCTIONS = {
     "tl.benchmark": "benchmarkDR()",
     "tl.evaluate_selection": "evaluateSelection()",
     "tl.explore": "exploreDR()",
+    "tl.handover": "handoverDR()",
     "tl.project": "projectDR()",
     "tl.report_selection": "reportDR()",
     "tl.select_genes": "selectGenes()",

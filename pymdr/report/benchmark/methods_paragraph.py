@@ -3,6 +3,7 @@
 from pymdr._support.listing import listed_in_quotes, listing
 from pymdr.benchmark.options import AUTO
 from pymdr.benchmark.result import BenchmarkResult, LabelledResult, Result
+from pymdr.design.difference import FEW
 from pymdr.findings import Kind
 from pymdr.reducers import all_methods
 from pymdr.report.exploration.sections import checks_method
@@ -92,8 +93,6 @@ def _tested(result: LabelledResult) -> list[str]:
     if difference is None:
         return sentences
     statistics = f"the share of variance explained {cite('permanova')}"
-    if difference.combines_statistics:
+    if difference.least_p <= FEW:
         statistics += ", the best principal component, the best gene and the nearest neighbours together"
-        if about["protocol"] != "paper":
-            statistics += ", combined with the best score by a weighted Bonferroni correction"
     return [*sentences, f"An overall association with {about['labels']!r} was tested by permutation, on {statistics}."]

@@ -6,7 +6,6 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from pymdr._support.listing import listed
-from pymdr.core.scale import Scale
 from pymdr.exploration.pictures import Drawing
 from pymdr.reducers import get_method
 from pymdr.report.exploration.figures import annotated_columns, draw_proportions
@@ -53,11 +52,7 @@ def exploration_page(result: "ExplorationResult") -> Page:
         software_sentence(about["versions"]),
     ]
     flags, *others = sample_sections(result.checks, result.cells.sample if result.cells else "")
-    formula = (
-        []
-        if result.checks.are_cells
-        else formula_section(result.recommendation, about["scale_found"] == Scale.COUNTS, result.cells is not None)
-    )
+    formula = [] if result.checks.are_cells else formula_section(result.recommendation, result.gene_model)
     return Page(
         title=f"pymdr explore: {about['name']}".removesuffix(": the data"),
         answer=result.answer(),

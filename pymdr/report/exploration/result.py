@@ -1,5 +1,7 @@
 """The exploration that users get: its tables, its answer and its page."""
 
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
@@ -7,16 +9,19 @@ import pandas as pd
 from pymdr._support.option_kinds import StrPath
 from pymdr.core.scale import Scale
 from pymdr.design.effects import Effect
+from pymdr.design.gene_model import GeneModel, gene_model
 from pymdr.design.hidden import HiddenFactors
 from pymdr.design.model import SampleModel
+from pymdr.design.recommendation import with_requests
+from pymdr.errors import OptionError
 from pymdr.exploration.findings import exploration_findings
 from pymdr.exploration.pictures import Drawing
 from pymdr.exploration.result import Exploration
 from pymdr.files import write_text
 from pymdr.findings import Finding, Kind, ranked
+from pymdr.handover.scripts import Layout, scripts
 from pymdr.reducers import get_method
 from pymdr.report.exploration import tables
-from pymdr.report.exploration.formula import model_code
 from pymdr.report.exploration.multiqc import multiqc_files
 from pymdr.report.exploration.tables import with_shares
 from pymdr.report.viewer import (
@@ -60,13 +65,33 @@ class ExplorationResult(Reportable, Exploration):
 
     @property
     def design(self) -> str:
-        """The formula that pymdr recommends, for DESeq2 and limma. It may name columns of `hidden_factors`."""
-        return self.recommendation.formula()
+        """The whole model, as a formula for people to read. `pymdr.tl.handover` writes it as numbers."""
+        return self.recommendation.formula
+
+    @cached_property
+    def gene_model(self) -> GeneModel | None:
+        """The model's `design` matrix and `contrasts`; None if there is no question, or nothing is left of it."""
+        with suppress(OptionError):
+            return (
+                None
+                if self.checks.are_cells
+                else gene_model(self.model, with_requests(self.recommendation, self.model, (), ()))
+            )
+        return None
 
     @property
     def design_code(self) -> dict[str, str]:
-        """By tool, the lines that fit that design."""
-        return model_code(self.recommendation, self.about["scale_found"] == Scale.COUNTS)
+        """By tool, the script that `pymdr.tl.handover` writes. It reads the tables of that folder."""
+        if self.gene_model is None:
+            return {}
+        has_lengths = any(note.kind == Kind.PREPARED and note.names[1] for note in self.notes)
+        return scripts(Layout.of(self.gene_model, self.about["scale_found"] == Scale.COUNTS, has_lengths))
+
+    @property
+    def roles(self) -> pd.Series:
+        """By sample column: "labels", "covariate", "batch", "subject" or "ignored"."""
+        roles = {name: role.value for name, role in self.model.roles.items()}
+        return pd.Series(roles, dtype=object, name="role").rename_axis("column")
 
     @property
     def annotations(self) -> pd.DataFrame:
@@ -95,15 +120,16 @@ class ExplorationResult(Reportable, Exploration):
 
     @property
     def flags(self) -> pd.DataFrame:
-        """`sample`, `kind`, `reason`, and the `partner` that it duplicates or was exchanged with.
+        """`sample`, `kind`, `reason`, the `partner` that it duplicates or was exchanged with, and the `action`.
 
-        The kinds are shallow, quality, outlier, duplicate, mixed, mislabelled and sex.
+        The kinds are shallow, quality, outlier, duplicate, mixed, mislabelled, sex and atypical. The action is what
+        pymdr would do: drop, check or keep.
         """
         return tables.flags_table(self.checks)
 
     @property
     def mended(self) -> pd.DataFrame | None:
-        """The sample table with the plainly wrong labels put right, if there are any. It is never applied."""
+        """The sample table with the sure exchanges made and wrong sexes corrected, if any. It is never applied."""
         return None if self.checks.mended is None else tables.by_sample(self.checks.mended, self.checks)
 
     @property

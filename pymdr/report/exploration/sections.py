@@ -30,8 +30,8 @@ def checks_method(checks: SampleChecks) -> str:
     text = "Samples were screened for outliers and duplicates by robust scores of their nearest-neighbour distances"
     if checks.searched:
         text += (
-            f", and for wrong labels of {listed_in_quotes(checks.searched)} by ridge regression against a "
-            "permutation null"
+            f", and for wrong labels of {listed_in_quotes(checks.searched)} by the likelihood of their "
+            "leave-one-out predictions from a ridge regression"
         )
     text += "." + " Recorded sex was checked against XIST and Y-linked genes." * bool(checks.sex_column)
     if checks.effects:
@@ -44,11 +44,11 @@ def _flags(checks: SampleChecks, pooled_by: str) -> Section:
         return Section("Flagged samples", [Paragraph("None.")])
     names = samples_to_leave_out(checks)
     line, in_shell = spelling().leaving_out(names), shlex.join(["--exclude", *names])
-    columns = [Column("sample", "Sample", names_samples=True), Column("kind", "Flag"), Column("reason", "Reason")]
+    columns = [Column("sample", "Sample", names_samples=True), Column("action", "Advice"), Column("reason", "Reason")]
     blocks: list[Block] = [Table("Flags", tables.flags_table(checks), columns)]
     if checks.mended is not None:
         mended = tables.by_sample(checks.mended, checks)
-        note = "With the plainly wrong labels put right. It was not applied: use it only if your records agree."
+        note = "Its last column says what was changed. It was not applied: use it only if your records agree."
         blocks.append(
             Table(
                 "The mended sample table",
@@ -57,13 +57,15 @@ def _flags(checks: SampleChecks, pooled_by: str) -> Section:
                 folded=True,
             )
         )
+    if not names:
+        return Section("Flagged samples", blocks, "A flag is a question for your records, and no proof.")
     if pooled_by:
         blocks.append(
             Paragraph(f"Nothing was removed. To leave a sample out, drop the cells that have it as {pooled_by!r}.")
         )
         return Section("Flagged samples", blocks)
     blocks += [
-        Paragraph("Nothing was removed. To leave these samples out, keeping one of each set of duplicates:"),
+        Paragraph("Nothing was removed. To leave out those that pymdr would drop:"),
         Code(line),
     ]
     if line != in_shell:
@@ -78,6 +80,16 @@ def _columns(checks: SampleChecks) -> Section:
         Column("adjusted_share", "Adjusted share", ".1%"),
         Column("p_value", "p", p_value),
     ]
+    if roles := checks.model.roles:
+        read = {name: variable.description for name, variable in checks.model.variables.items()} | checks.model.left_out
+        table = pd.DataFrame({"Column": list(roles), "Role": map(str, roles.values())})
+        blocks.append(
+            Table(
+                "The columns' roles",
+                table.assign(**{"Read as": table["Column"].map(read).map(str, na_action="ignore")}),
+                folded=True,
+            )
+        )
     if checks.terms:
         note = (
             "What each term adds to the others. The adjusted share is about 0 by chance, however many "

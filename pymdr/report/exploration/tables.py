@@ -7,7 +7,7 @@ import pandas as pd
 
 from pymdr.core import Array
 from pymdr.design.effects import Effect
-from pymdr.design.relations import Link
+from pymdr.design.findings import confounded_pairs
 from pymdr.exploration.checks import SampleChecks
 from pymdr.exploration.findings import flag_finding
 from pymdr.exploration.sex import FEMALE, MALE
@@ -38,7 +38,10 @@ def terms_table(effects: Sequence[Effect]) -> pd.DataFrame:
 
 
 def confounded_table(checks: SampleChecks) -> pd.DataFrame:
-    rows = [(own.column, own.others[0], own.strength) for own in checks.model.relations if own.link == Link.CONFOUNDED]
+    main = checks.model.labels or next((driver.column for driver in checks.drivers), "")
+    rows = [
+        (each.column, each.others[0], each.strength) for each in confounded_pairs(checks.model, main, checks.term_names)
+    ]
     columns = {"first": str, "second": str, "strength": float}
     return pd.DataFrame(rows, columns=list(columns)).astype(columns)
 
@@ -50,10 +53,11 @@ def flags_table(checks: SampleChecks) -> pd.DataFrame:
             flag.kind.value,
             words_for(flag_finding(checks, flag)).sentence,
             checks.names[flag.partner] if flag.partner >= 0 else "",
+            flag.action.value,
         )
         for flag in checks.flags
     ]
-    return pd.DataFrame(rows, columns=["sample", "kind", "reason", "partner"], dtype=object)
+    return pd.DataFrame(rows, columns=["sample", "kind", "reason", "partner", "action"], dtype=object)
 
 
 def by_sample(table: pd.DataFrame, checks: SampleChecks) -> pd.DataFrame:

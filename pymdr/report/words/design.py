@@ -2,6 +2,7 @@
 
 from pymdr._support.listing import listed, listed_in_quotes, listed_sets
 from pymdr._support.spelling import spelling
+from pymdr.design.formula import quoted
 from pymdr.findings import Finding, Kind
 from pymdr.report.words.template import Words, counted, template
 from pymdr.scoring.label_spellings import spelling_warnings
@@ -12,7 +13,11 @@ _RELATIONS = {
     "crossing": "{} is the combination of {}.",
     "confounded": "{} is confounded with {}.",
 }
-_WHY_LEFT_OUT = {"identifier": "a value for each sample", "derived": "computed from the values"}
+_WHY_LEFT_OUT = {
+    "identifier": "a value for each sample",
+    "derived": "computed from the values",
+    "ignored": "ignored, as you asked",
+}
 
 
 def _ask_for_groups() -> str:
@@ -22,13 +27,17 @@ def _ask_for_groups() -> str:
 @template(Kind.CONFOUNDED)
 def _confounded(found: Finding) -> Words:
     both = listed_in_quotes(found.columns)
+    if found.size < 1 and not found.numbers:
+        return Words(f"{both} are partly confounded.", topic="Partly confounded", subject=both)
     if found.size < 1:
+        (column, other), lost, n_samples = found.columns, found.numbers["lost"], found.numbers["n_samples"]
         return Words(
-            f"{both} are partly confounded.",
-            f"The strength is {found.size:.2f} of 1: much of what one seems to explain may be due to the other.",
+            f"{both} are partly confounded: allowing for {other!r} costs {lost:.0%} of the information on {column!r}.",
+            f"That is as if there were {n_samples * (1 - lost):.0f} samples, and not {n_samples:.0f}. Without "
+            f"{other!r} in the model, its effect would pass for that of {column!r}.",
             f"If {both} are separate causes, keep both in your model.",
             "Partly confounded",
-            both,
+            f"{both} (at a cost of {lost:.0%})",
         )
     return Words(
         f"{both} are confounded, so no analysis can tell their effects apart.",
@@ -37,6 +46,73 @@ def _confounded(found: Finding) -> Words:
         "Confounded",
         both,
     )
+
+
+@template(Kind.BATCH_INSIDE)
+def _batch_inside(found: Finding) -> Words:
+    column, batch = found.columns
+    if found.numbers["is_unit"]:
+        return Words(
+            f"Each class of {column!r} has its own batches of {batch!r}, which differ nearly as much as the classes.",
+            "So a batch counts once in the test.",
+            f"Confirm any effect of {column!r} in batches that hold more than one class.",
+        )
+    return Words(
+        f"The batch {batch!r} lies inside {column!r}, which gets the credit: batches of one class differ far less.",
+        "No batch holds two classes, so an effect that all batches of a class share cannot be ruled out.",
+    )
+
+
+@template(Kind.UNEVEN_DEPTH)
+def _uneven_depth(found: Finding) -> Words:
+    detail = "Scaling evens out the depth, but not the noise, so genes with few reads may seem to differ."
+    return Words(f"The libraries' depth goes with {found.columns[0]!r}.", detail)
+
+
+@template(Kind.PRESUMED_BATCHES)
+def _presumed_batches(found: Finding) -> Words:
+    options = f"{spelling().option('batch')}, {spelling().option('ignore')} and {spelling().option('labels')}"
+    what = "a batch" if len(found.columns) == 1 else "batches"
+    return Words(f"Taken for {what}: {listed_in_quotes(found.columns)}.", f"{options} set a column's role.")
+
+
+@template(Kind.NO_REPLICATES)
+def _no_replicates(found: Finding) -> Words:
+    column, span = found.columns[0], f"{found.numbers['low']:.0f} to {found.numbers['high']:.0f}"
+    return Words(
+        f"{column!r} was tested as a measurement. "
+        f"If {span} name classes, these have no replicates, and no test is possible.",
+        advice=f"If it is a measurement, say so: {spelling().setting('design', f'~ as.numeric({quoted(column)})')}",
+    )
+
+
+@template(Kind.TECHNICAL_REPLICATES)
+def _technical_replicates(found: Finding) -> Words:
+    return Words(
+        "The replicates scatter only as Poisson counts do, so they are technical: no p-value speaks of the biology.",
+        f"Their scatter is {found.size:.2f} times that of counting alone. Separate animals or cultures differ by more.",
+        "Find out whether the replicates come from separate animals or cultures.",
+    )
+
+
+@template(Kind.MISSPELLING)
+def _misspelling(found: Finding) -> Words:
+    typed, meant = found.names
+    sentence = f"In {found.columns[0]!r}, {typed!r} is likely a misspelling of {meant!r}; it was kept apart."
+    return Words(sentence, advice="Correct the spelling in the sample table.")
+
+
+@template(Kind.LACKING_TERMS)
+def _lacking_terms(found: Finding) -> Words:
+    names = listed_in_quotes(found.columns)
+    return Words(
+        f"Your formula lacks {names}, which the samples follow.", advice=f"Consider adding {names} to the formula."
+    )
+
+
+@template(Kind.FROM_TITLES)
+def _from_titles(found: Finding) -> Words:
+    return Words(f"{found.columns[0]!r} was read without its replicate numbers, as {listed(found.names)}.")
 
 
 @template(Kind.LEAKED_LABELS)
@@ -56,7 +132,7 @@ def _same_division(found: Finding) -> Words:
     return Words(
         f"{copy!r} divides the samples just as {original!r} does.",
         detail,
-        topic="One division",
+        topic="Columns with the same classes",
         subject=f"{copy!r} and {original!r}",
     )
 
@@ -119,7 +195,10 @@ def _small_classes(found: Finding) -> Words:
 
 @template(Kind.SPELLINGS)
 def _spellings(found: Finding) -> Words:
-    return Words(*spelling_warnings(found.columns[0], (found.names,), ()))
+    sentence = spelling_warnings(found.columns[0], (found.names,), ())[0]
+    return Words(
+        sentence, topic=f"Spellings taken as one in {found.columns[0]!r}", subject=listed_in_quotes(found.names)
+    )
 
 
 @template(Kind.CASE_TWINS)
@@ -132,7 +211,7 @@ def _left_out(found: Finding) -> Words:
     pairs = list(zip(found.columns, found.names, strict=True))
     names = [f"{name!r} ({why})" if why == "ambiguous dates" else repr(name) for name, why in pairs]
     reasons = "; ".join(f"{name!r}, {_WHY_LEFT_OUT.get(why, why)}" for name, why in pairs)
-    return Words(f"Not tested: {', '.join(names)}.", f"Why: {reasons}.", "Write dates as year-month-day.")
+    return Words(f"Not tested: {listed(names)}.", f"Why: {reasons}.", "Write dates as year-month-day.")
 
 
 @template(Kind.MODEL)
@@ -140,5 +219,5 @@ def _model(found: Finding) -> Words:
     kinds = "; ".join(f"{name!r} as {kind}" for name, kind in zip(found.columns, found.names, strict=True))
     return Words(
         f"The columns were read so: {kinds}.",
-        f"In {spelling().option('design')}, factor(x) makes classes of x, and I(x) a measurement.",
+        f"In {spelling().option('design')}, factor(x) makes classes of x, and as.numeric(x) a measurement.",
     )

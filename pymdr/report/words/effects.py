@@ -65,9 +65,7 @@ def _effect(found: Finding) -> Words:
 
 @template(Kind.NO_EFFECT)
 def _no_effect(found: Finding) -> Words:
-    return Words(
-        f"No effect of {_term(found)} shows beyond chance: {_share(found)} ({stated_p(found.p_value)}).", _FEW_GENES
-    )
+    return Words(f"No effect of {_term(found)} shows beyond chance: {_share(found)} ({stated_p(found.p_value)}).")
 
 
 @template(Kind.SEEN_EFFECT)
@@ -207,14 +205,19 @@ def _gene_set(found: Finding) -> Words:
 
 @template(Kind.HIDDEN_FACTORS)
 def _hidden_factors(found: Finding) -> Words:
-    meanings = [f"{name} goes with {own}" for name, own in zip(found.columns, found.names, strict=True) if own]
+    meanings = [
+        f"{name} {'overlaps' if own.startswith((chr(39), chr(34))) else 'goes with'} {own}"
+        for name, own in zip(found.columns, found.names, strict=True)
+        if own
+    ]
     verb = "holds" if len(found.columns) == 1 else "hold"
     sentence = f"{counted(len(found.columns), 'hidden factor')} {verb} {percent(found.size)} of the variance"
     detail = "A hidden factor is a pattern in many genes that the model does not explain: a batch, or biology."
+    shown = [meaning for meaning in meanings if found.is_urgent or " overlaps " in meaning]
     return Words(
-        "; ".join([sentence, *meanings] if found.is_urgent else [sentence]) + ".",
-        "; ".join([detail[:-1], *([] if found.is_urgent else meanings)]) + ".",
-        "Look for what the hidden factors follow, such as a date or the libraries' quality.",
+        "; ".join([sentence, *shown]) + ".",
+        "; ".join([detail[:-1], *(meaning for meaning in meanings if meaning not in shown)]) + ".",
+        "Look for what the hidden factors follow, such as a date.",
     )
 
 

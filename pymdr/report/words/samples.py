@@ -3,7 +3,7 @@
 from pymdr._support.listing import listed, listed_in_quotes
 from pymdr._support.spelling import spelling
 from pymdr.findings import Finding, Kind
-from pymdr.report.words.template import Words, counted, percent, stated_p, template
+from pymdr.report.words.template import Words, counted, template
 
 _AS_GOOD_AS_EQUAL = 1e-4
 _MOST_IN_LINE = 4  # samples to leave out
@@ -14,7 +14,7 @@ _LOOK = "Look at the flagged samples before you go on."
 
 
 def _or_else(found: Finding) -> str:
-    return "".join(f", unless the difference is that of {rival!r}" for rival in found.columns[1:])
+    return "".join(f", unless the difference is that of {rival!r}" for rival in found.names[2:] if rival)
 
 
 @template(Kind.SHALLOW)
@@ -38,7 +38,9 @@ def _dominant_genes(found: Finding) -> Words:
 
 @template(Kind.OUTLIER)
 def _outlier(found: Finding) -> Words:
-    sentence = f"{found.samples[0]} is an outlier, {found.size:.1f} times as far from its nearest samples as is usual."
+    sentence = (
+        f"{found.samples[0]} is an outlier, {found.size:.1f} times as far from the samples most like it as is usual."
+    )
     return Words(sentence, "Look for a technical cause first.", _LOOK, "Outliers", found.samples[0])
 
 
@@ -66,29 +68,41 @@ def _mixed(found: Finding) -> Words:
 
 @template(Kind.EXCHANGED)
 def _exchanged(found: Finding) -> Words:
-    pair, column = listed(found.samples), found.columns[0]
+    pair, columns = listed(found.samples), listed_in_quotes(found.columns)
     detail = (
         f"{found.samples[0]} is recorded as {found.names[0]} and has the genes of {found.names[1]}, and the "
         "other way round."
     )
-    if found.numbers["is_one_of_two"]:
-        others = f"or else the other two samples of {listed(found.names)}"
-        return Words(f"{pair} look exchanged in {column!r}, {others}.", "The genes cannot tell which.", _CHECK_RECORDS)
     if found.numbers["n_samples"] <= _SMALL_STUDY:
         detail += " Among so few samples, an unrecorded factor that nearly follows the column would look the same."
-    advice = f"{_CHECK_RECORDS} The report has the mended sample table, which was not applied."
+    advice = _CHECK_RECORDS
+    if found.numbers["is_mended"]:
+        advice += " The report has the mended sample table, which was not applied."
     return Words(
-        f"{pair} look exchanged in {column!r}{_or_else(found)}.",
-        detail,
+        f"{pair} look exchanged in {columns}{_or_else(found)}.",
+        f"{detail} {_INFLATES}",
         advice,
         "Also look exchanged",
-        f"{pair} in {column!r}",
+        f"{pair} in {columns}",
+    )
+
+
+@template(Kind.EXCHANGED_AMONG)
+def _exchanged_among(found: Finding) -> Words:
+    if len(found.samples) < 3:
+        sentence = f"{listed(found.samples)} may be exchanged in {found.columns[0]!r}, or just one may be mislabelled."
+        return Words(sentence, "So no mended table is offered for them.", _CHECK_RECORDS)
+    return Words(
+        f"Some of {listed(found.samples)} look exchanged in {found.columns[0]!r}; "
+        "the genes cannot tell which with which.",
+        "So no mended table is offered for them.",
+        _CHECK_RECORDS,
     )
 
 
 @template(Kind.WRONG_SEX)
 def _wrong_sex(found: Finding) -> Words:
-    sample, (own, shown) = found.samples[0], found.names
+    sample, (own, shown) = found.samples[0], found.names[:2]
     sentence = f"{sample} has the wrong sex: its genes say {shown}" + (
         f", and {found.columns[0]!r} says {own}." if own else "."
     )
@@ -98,7 +112,7 @@ def _wrong_sex(found: Finding) -> Words:
 
 @template(Kind.MISLABELLED)
 def _mislabelled(found: Finding) -> Words:
-    sample, (own, fits) = found.samples[0], found.names
+    sample, (own, fits) = found.samples[0], found.names[:2]
     sentence = (
         f"{sample} may be mislabelled: its {found.columns[0]!r} is {own}, but its genes are those of "
         f"{fits}{_or_else(found)}."
@@ -108,7 +122,7 @@ def _mislabelled(found: Finding) -> Words:
 
 @template(Kind.ATYPICAL)
 def _atypical(found: Finding) -> Words:
-    sample, (own, fits) = found.samples[0], found.names
+    sample, (own, fits) = found.samples[0], found.names[:2]
     return Words(
         f"{sample} has the {found.columns[0]!r} {own}, but lies with {fits}.",
         f"These classes overlap, so it may well be a true exception. {_INFLATES}",
@@ -116,11 +130,6 @@ def _atypical(found: Finding) -> Words:
         f"Lying with another class of {found.columns[0]!r}",
         sample,
     )
-
-
-@template(Kind.MENDED)
-def _mended(found: Finding) -> Words:
-    return Words(f"If mended, {found.columns[0]!r} would explain {percent(found.size)} ({stated_p(found.p_value)}).")
 
 
 @template(Kind.SAMPLES_FINE)
@@ -144,7 +153,14 @@ def _labels_not_checked(found: Finding) -> Words:
 @template(Kind.SEX_SHOWN)
 def _sex_shown(found: Finding) -> Words:
     counts = listed([f"{count:.0f} {sex}" for sex, count in found.numbers.items() if count])
+    if found.columns:
+        return Words(f"{found.columns[0]!r} is the sex that the genes show: {counts}.")
     return Words(f"No sex is recorded; the genes show {counts}.")
+
+
+@template(Kind.SEX_AGREES)
+def _sex_agrees(_: Finding) -> Words:
+    return Words("The recorded sex agrees with the genes.", "That is by XIST and the genes of the Y chromosome.")
 
 
 @template(Kind.GO_ON)
@@ -161,11 +177,15 @@ def _exclusion(found: Finding) -> Words:
             "Nothing was removed; the report has the line that leaves out these "
             f"{counted(len(found.samples), 'sample')}."
         )
-    return Words(f"Nothing was removed. To leave them out: {spelling().leaving_out(found.samples)}")
+    return Words(f"Nothing was removed. To leave out what pymdr would drop: {spelling().leaving_out(found.samples)}")
 
 
 @template(Kind.FORMULA)
 def _formula(found: Finding) -> Words:
-    formula, unit = found.names
-    merged = f"Merge the samples that share {unit!r} and their classes, and test" if unit else "Test"
-    return Words(f"{merged} the genes with the design {formula}")
+    formula, *reference = found.names
+    if not reference:
+        return Words(f"Test the genes with the design {formula}")
+    level, choice = reference
+    why = {"given": "", "first level": " (the first level)", "control": " (by its name)", "lowest": " (the lowest)"}
+    how = why.get(choice, f" (first in the alphabet; see {spelling().option('reference')})")
+    return Words(f"Test the genes against the reference {level}{how} with the design {formula}")

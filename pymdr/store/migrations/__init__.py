@@ -1,6 +1,7 @@
 """Bringing an entry of `uns` from an earlier format to today's. No other module knows the earlier ones."""
 
 from pymdr.store.migrations import results
+from pymdr.store.migrations.format_3 import from_format_3
 from pymdr.store.migrations.inputs import step_of_format_2
 
 _RESULTS = {
@@ -18,6 +19,8 @@ def upgraded(entry: dict) -> dict:
         entry = _from_format_1(entry)
     if entry["format_version"] < 3:
         entry = _from_format_2(entry)
+    if entry["format_version"] < 4:
+        entry = from_format_3(entry)
     return entry
 
 

@@ -22,6 +22,14 @@ test_that("exploreDR flags a sample of a container, and its line leaves that sam
   x <- SummarizedExperiment::SummarizedExperiment(list(logcounts = t(d$x)), colData = d$samples)
   result <- exploreDR(x, progress = FALSE)
   expect_identical(unlist(result$flags[c("sample", "kind")]), c(sample = "s4", kind = "outlier"))
-  eval(str2expression(sub(".*leave them out: ", "", grep("leave them out", result$verdict, value = TRUE))))
+  eval(str2expression(sub(".*would drop: ", "", grep("would drop", result$verdict, value = TRUE))))
   expect_identical(colnames(x), rownames(d$x)[-4])
+})
+
+test_that("roles can be given, and are shown", {
+  d <- planted()
+  d$samples$shelf <- rep(1:3, 4)
+  result <- exploreDR(d$x, "class", samples = d$samples, ignore = "shelf", reference = "b", progress = FALSE)
+  expect_identical(result$roles, c(class = "labels", batch = "batch", shelf = "ignored"))
+  expect_output(print(result), "the reference b with the design ~ batch \\+ class")
 })

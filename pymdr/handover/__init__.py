@@ -1,0 +1,1 @@
+"""Handing the model that was tested to DESeq2, limma and PyDESeq2."""

@@ -13,9 +13,9 @@ from timing import in_turns, seconds
 import pymdr
 from pymdr.core import sparse_eigen
 from pymdr.core.cell_search import TARGET_RECALL, approximate_search
+from pymdr.core.distances import exact_search
 from pymdr.core.graph import undirected_graph
 from pymdr.core.samples import Samples
-from pymdr.core.search import exact_search
 from pymdr.core.shortest_paths import paths_from
 from pymdr.core.tall import TallGeometry
 

@@ -12,8 +12,8 @@ import pandas as pd
 from playwright.sync_api import Browser, sync_playwright
 
 from pymdr.findings import Finding, Kind
-from pymdr.report.answer import Answer
-from pymdr.report.viewer import Page, Picture, Pictures, Section
+from pymdr.viewer import Page, Picture, Pictures, Section
+from pymdr.viewer.answer import Answer
 
 PAINTED = "() => new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
 

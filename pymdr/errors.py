@@ -1,6 +1,6 @@
 """What pymdr raises and warns with, besides plain ValueError."""
 
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import spelling
 
 
 class OptionError(ValueError):

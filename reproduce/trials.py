@@ -12,7 +12,7 @@ from real_studies import swapped
 import pymdr
 from pymdr.annotation.markers import PROGRAMS
 from pymdr.core import Array
-from pymdr.report.viewer import Answering
+from pymdr.viewer import Answering
 
 Rng = np.random.Generator
 Claims = dict[str, float]

@@ -15,8 +15,7 @@ from sklearn.svm import SVC
 
 import pymdr
 from pymdr.cli import main
-from pymdr.core.batch_effects import without_batch
-from pymdr.design.batches import batch_model
+from pymdr.design.batches import batch_model, without_batch
 from pymdr.errors import PymdrWarning
 from pymdr.io.r.session import find_rscript
 from pymdr.r.install import run_r

@@ -13,7 +13,7 @@ import pymdr
 from pymdr.benchmark.study_findings import study_findings
 from pymdr.cli import main
 from pymdr.errors import PymdrWarning
-from pymdr.report.answer import Answer
+from pymdr.viewer.answer import Answer
 
 
 def benchmark(adata, labels="class", methods="pca", dims=2, n_splits=6, **options):

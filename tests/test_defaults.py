@@ -13,9 +13,8 @@ import pymdr
 from pymdr.cli import main
 from pymdr.core.eigen import top_eigenpairs
 from pymdr.core.geometry import Geometry
-from pymdr.core.graph import undirected_graph
-from pymdr.core.outliers import Ball
-from pymdr.core.shortcuts import shortcuts
+from pymdr.core.graph import shortcuts, undirected_graph
+from pymdr.core.landmarks import Ball
 from pymdr.errors import DegenerateError, PymdrWarning
 from pymdr.reducers import get_method
 

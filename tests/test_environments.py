@@ -11,7 +11,7 @@ from itertools import count
 import pytest
 
 import pymdr
-from pymdr._support import caches, memory, progress
+from pymdr._support import machine, memory, progress
 from pymdr._support.runner import Runner
 from pymdr.cli import main
 from pymdr.errors import TooLargeError
@@ -149,7 +149,7 @@ def test_compiling_and_drawing_need_no_writable_installation_or_home(tmp_path):
 
 def test_a_spare_cache_that_others_can_write_is_not_used(tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    find = caches.spare_cache.__wrapped__
+    find = machine.spare_cache.__wrapped__
     usual = find()
     assert find() == usual
     usual.chmod(0o777)

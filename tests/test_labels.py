@@ -10,7 +10,7 @@ from pymdr.design.findings import label_findings
 from pymdr.errors import PymdrWarning
 from pymdr.scoring.labels import encode
 from pymdr.store.columns import read_classes
-from pymdr.store.reading import reading_notes
+from pymdr.store.history import reading_notes
 
 NUMBERS = [7, 2, 11, 4, 9, 1, 12, 3, 6, 10, 5, 8]
 CLASSES = ["ctl"] * 6 + ["trt"] * 6

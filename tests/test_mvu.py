@@ -12,10 +12,10 @@ import pymdr
 from pymdr.core.geometry import Geometry
 from pymdr.core.graph import undirected_graph
 from pymdr.reducers import mvu
-from pymdr.reducers.mvu import exact, interior_point, low_rank, preconditioners
-from pymdr.reducers.mvu.centre_of_optima import centre_of_optima
+from pymdr.reducers.mvu import edge_loops, exact, interior_point, low_rank
+from pymdr.reducers.mvu.low_rank import centre_of_optima
 from pymdr.reducers.mvu.program import HighRankError, Program
-from pymdr.reducers.options import SOLVERS
+from pymdr.reducers.parameters import SOLVERS
 
 
 def wide(n, p=1000, seed=0):
@@ -64,7 +64,7 @@ def test_both_solvers_find_one_optimum(seed, allow_shrink, any_rank):
 
 
 def test_a_surface_is_solved_with_the_banded_hessian(monkeypatch):
-    monkeypatch.setattr(preconditioners.AveragedHessian, "solve", None)
+    monkeypatch.setattr(edge_loops.AveragedHessian, "solve", None)
     assert_solves(program(pymdr.datasets.swiss_roll(200, height=5).X, 8, allow_shrink=True))
 
 
@@ -154,6 +154,6 @@ def test_the_sparse_preconditioner_solves_as_scipy_does():
     weights = neighbors.kneighbors_graph(rng.random((400, 2)), 8, mode="distance").toarray()
     laplacian, forces = csgraph.laplacian(weights + weights.T), rng.normal(size=(400, 19))
     forces -= forces.mean(axis=0)
-    found = preconditioners._by_sparse_factors(laplacian)(forces.astype(np.float32))
+    found = edge_loops._by_sparse_factors(laplacian)(forces.astype(np.float32))
     expected = linalg.lstsq(laplacian, forces, cond=1e-10)[0]
     np.testing.assert_allclose(found - found.mean(axis=0), expected, atol=1e-4 * np.abs(expected).max())

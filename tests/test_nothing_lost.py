@@ -17,8 +17,7 @@ import pytest
 from helpers import classes
 
 import pymdr
-from pymdr._support.output_folder import output_folder
-from pymdr._support.ownership import Writer
+from pymdr._support.outputs import Writer, output_folder
 from pymdr._support.runner import Runner
 from pymdr.cli import main
 

@@ -10,7 +10,7 @@ import pytest
 from pymdr._support.option_kinds import Several, Switch, Whole
 from pymdr._support.options import Options, option, takes
 from pymdr._support.shared_options import PrepareOptions
-from pymdr._support.spelling import spelled_as, spelling
+from pymdr._support.wording import spelled_as, spelling
 from pymdr.cli.arguments import ShellSpelling, add_options, given_options
 from pymdr.errors import OptionError
 from pymdr.r.api.declaration import arguments_of

@@ -19,9 +19,8 @@ from sklearn.manifold._t_sne import _joint_probabilities, _kl_divergence
 import pymdr
 from pymdr.core.reconstruction import weighted_mode
 from pymdr.metrics import rnx_auc
-from pymdr.reducers.tsne import descent, many_samples
-from pymdr.reducers.tsne.affinities import Affinities, perplexities
-from pymdr.reducers.tsne.divergence import Divergence
+from pymdr.reducers.tsne import many_samples
+from pymdr.reducers.tsne.all_pairs import Affinities, Divergence, perplexities
 from pymdr.reducers.tsne.repulsion import Repulsion
 
 
@@ -93,11 +92,11 @@ def test_the_repulsion_on_a_grid_is_that_of_all_pairs(n_axes, tolerance):
 def test_the_descent_gets_as_far_as_opentsne_with_any_number_of_threads(n_axes, monkeypatch):
     X = classes([150] * 4, shift=1.5).X * 0.93 ** np.arange(40)
     P, start = openTSNE.affinity.PerplexityBasedNN(X, 15).P, pymdr.PCA(n_axes).fit_transform(X)
-    monkeypatch.setattr(descent, "_EDGES_AT_ONCE", 5000)
+    monkeypatch.setattr(many_samples, "_EDGES_AT_ONCE", 5000)
 
     def with_threads(count):
-        monkeypatch.setattr(descent, "own_threads", lambda: ThreadPoolExecutor(count))
-        return descent.descend(start, sparse.csr_array(P), [1.0] * 150)
+        monkeypatch.setattr(many_samples, "own_threads", lambda: ThreadPoolExecutor(count))
+        return many_samples.descend(start, sparse.csr_array(P), [1.0] * 150)
 
     def divergence(Y):
         weights = 1 / (1 + cdist(Y, Y, "sqeuclidean")) - np.eye(len(Y))

@@ -13,7 +13,7 @@ from scipy import sparse
 
 import pymdr
 from pymdr.cli import main
-from pymdr.core import tmm
+from pymdr.core import libraries
 from pymdr.core.samples import Samples
 from pymdr.core.scale import Scale, ValueSummary
 from pymdr.errors import PymdrWarning
@@ -82,7 +82,7 @@ def test_tmm_sees_through_depth_and_a_minority_of_raised_genes(seed, depth, shar
     reference = np.exp(np.random.default_rng(seed).normal(5, 1, 400))
     sample = reference * depth
     sample[: int(400 * share)] *= 20
-    (factor,) = tmm.tmm_factors(sample[None], reference)
+    (factor,) = libraries.tmm_factors(sample[None], reference)
     assert sample.sum() * factor == pytest.approx(reference.sum() * depth)
 
 

@@ -277,7 +277,7 @@ def test_a_file_that_r_cut_short_in_silence_never_replaces_the_old_one(tmp_path,
         os.truncate(path, Path(path).stat().st_size - 20)
 
     (path := tmp_path / "data.rds").write_text("old")
-    monkeypatch.setattr("pymdr.io.r.files.call_r", with_full_disk)
+    monkeypatch.setattr("pymdr.io.r.containers.call_r", with_full_disk)
     with pytest.raises((OSError, ValueError), match="Cannot write"):
         pymdr.write(classes(), path)
     assert path.read_text() == "old"

@@ -19,7 +19,7 @@ import pymdr
 from pymdr._support import memory
 from pymdr.cli import main
 from pymdr.errors import PymdrWarning, TooLargeError
-from pymdr.store.reading import reading_notes
+from pymdr.store.history import reading_notes
 
 # ruff: noqa: F811
 

@@ -10,7 +10,7 @@ from helpers import shared
 import pymdr
 from pymdr.cli import main
 from pymdr.errors import PymdrWarning
-from pymdr.store.reading import reading_notes
+from pymdr.store.history import reading_notes
 
 SAMPLES, GENES = [f"s{i:02}" for i in range(1, 9)], [f"GX{i:03}" for i in range(60)]
 TISSUES = ["liver", "lung", "heart", "brain", "skin", "gut", "blood", "bone"]

@@ -15,21 +15,9 @@ from matplotlib.figure import Figure
 from scipy.spatial.distance import pdist
 
 from pymdr.findings import Finding, Kind
-from pymdr.report.scatter import add_key, draw_points
-from pymdr.report.style import literal, scanpy_palettes
-from pymdr.report.viewer import (
-    Chart,
-    Code,
-    Column,
-    Page,
-    Picture,
-    Pictures,
-    Reportable,
-    Section,
-    Table,
-    cite,
-    p_value,
-)
+from pymdr.viewer import Chart, Code, Column, Page, Picture, Pictures, Reportable, Section, Table, cite, p_value
+from pymdr.viewer.scatter import add_key, draw_points
+from pymdr.viewer.style import literal, scanpy_palettes
 
 SCRIPT = "</script><img src=x onerror=alert(1)>"
 MARKUP = '<b>a</b> &amp; &no; %{x} $x^2$ "é'

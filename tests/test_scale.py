@@ -20,11 +20,11 @@ from scipy.spatial.distance import cdist
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import pymdr
-from pymdr._support.cores import within_allocation
+from pymdr._support.machine import within_allocation
 from pymdr._support.runner import Runner
 from pymdr.annotation.axes import GeneAxes
 from pymdr.annotation.symbols import GeneNames
-from pymdr.core import cell_search, eigen, search, sparse_eigen, tall, two_grid
+from pymdr.core import cell_search, eigen, sparse_eigen, tall
 from pymdr.core.cell_search import approximate_search
 from pymdr.core.geometry import Geometry
 from pymdr.core.graph import undirected_graph
@@ -77,7 +77,7 @@ def test_two_grids_find_the_eigenvectors_of_a_factorisation(method, monkeypatch)
         patch.delattr(sparse_eigen, "_by_factorisation")
         found = embedded(method, X, n_components=3, n_neighbors=12, solver="approximate")
     assert_same_up_to_sign(found, expected, 1e-3)
-    monkeypatch.setattr(two_grid, "_MOST_STEPS", 1)
+    monkeypatch.setattr("pymdr.core.sparse_eigen._MOST_STEPS", 1)
     assert (embedded(method, X, n_components=3, n_neighbors=12, solver="approximate") == expected).all()
 
 
@@ -173,7 +173,7 @@ def test_lanczos_matches_lapack(monkeypatch):
 @pytest.mark.parametrize("form", [np.array, sparse.csr_matrix])
 @pytest.mark.parametrize("n_farthest", [0, 3])
 def test_the_blocked_search_builds_the_exact_graph(form, n_farthest, monkeypatch):
-    monkeypatch.setattr(search, "_HELD_VALUES", 300 * 25)
+    monkeypatch.setattr("pymdr.core.distances._HELD_VALUES", 300 * 25)
     X = wide(90, 300) + 30 * (np.arange(90) % 3)[:, None]
     X[7] = X[4]
     ours, expected = tall.TallGeometry(Samples(form(X)), 0), Geometry(Samples(X))

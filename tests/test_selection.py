@@ -23,8 +23,8 @@ import pymdr
 from pymdr.cli import main
 from pymdr.core.samples import Samples
 from pymdr.errors import EmptySelectionError
-from pymdr.scoring.elm import responses_by_size
-from pymdr.scoring.holdout import hold_out_third, sample_weights
+from pymdr.scoring.networks import responses_by_size
+from pymdr.scoring.splits import hold_out_third, sample_weights
 from pymdr.selection import components
 from pymdr.selection.f_test import FTest
 from pymdr.selection.result import CLASSIFIERS

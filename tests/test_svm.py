@@ -9,9 +9,9 @@ from sklearn.metrics import balanced_accuracy_score
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 from sklearn.svm import SVC
 
-from pymdr.core.kernels import scale_gamma
+from pymdr.core.graph import scale_gamma
 from pymdr.scoring import svm_tuning as span
-from pymdr.scoring.holdout import class_weights
+from pymdr.scoring.splits import class_weights
 from pymdr.scoring.svm import leave_out_predictions, make_folds, search
 
 

@@ -9,7 +9,7 @@ import pytest
 from pymdr._support import workers
 from pymdr._support.checks import whole_number
 from pymdr._support.runner import Runner
-from pymdr._support.spelling import spelled_as
+from pymdr._support.wording import spelled_as
 from pymdr.cli.arguments import ShellSpelling
 
 CALLER = os.getpid()

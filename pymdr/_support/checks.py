@@ -7,7 +7,7 @@ from typing import TypeVar, cast, overload
 
 import numpy as np
 
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import spelling
 from pymdr.errors import OptionError
 
 T = TypeVar("T")

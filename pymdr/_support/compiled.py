@@ -7,7 +7,7 @@ from typing import TypeVar, cast, overload
 
 import numba
 
-from pymdr._support.caches import spare_cache
+from pymdr._support.machine import spare_cache
 
 Function = TypeVar("Function", bound=Callable[..., object])
 

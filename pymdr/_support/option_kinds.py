@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from os import PathLike
 
 from pymdr._support import checks
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import spelling
 from pymdr.errors import OptionError
 
 StrPath = str | PathLike[str]

@@ -14,14 +14,15 @@ from typing import Generic, Self, TypeVar
 import joblib
 
 from pymdr._support.checks import whole_number
-from pymdr._support.cores import usable_cores
-from pymdr._support.output_folder import checkpoint_folder
+from pymdr._support.machine import usable_cores
+from pymdr._support.option_kinds import StrPath
+from pymdr._support.outputs import checkpoint_folder
 from pymdr._support.progress import bar, showing_progress
-from pymdr._support.spelling import Spelling, spelled_as, spelling
 from pymdr._support.threads import one_thread
+from pymdr._support.wording import Spelling, spelled_as, spelling
 from pymdr._support.workers import start_workers, with_workers
 from pymdr.errors import OptionError
-from pymdr.files import StrPath, atomic_path
+from pymdr.files import atomic_path
 
 T = TypeVar("T")
 

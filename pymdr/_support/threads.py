@@ -13,7 +13,7 @@ from typing import TypeVar
 import scipy.linalg  # noqa: F401  (loaded before any limit, so that its BLAS starts with a full pool)
 from threadpoolctl import ThreadpoolController
 
-from pymdr._support.cores import usable_cores
+from pymdr._support.machine import usable_cores
 from pymdr._support.progress import bar
 
 Item = TypeVar("Item")

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from pymdr._support.compiled import compiled
-from pymdr._support.cores import usable_cores
+from pymdr._support.machine import usable_cores
 from pymdr._support.threads import in_threads
 from pymdr.core import Array
 

@@ -22,7 +22,7 @@ from pymdr.core.geometry import Geometry
 from pymdr.core.samples import Samples
 from pymdr.core.synthetic import simulate_expression
 from pymdr.reducers.parameters import paper_neighbors
-from pymdr.scoring.davies_bouldin import davies_bouldin_of_codes
+from pymdr.scoring.coranking import davies_bouldin_of_codes
 from pymdr.scoring.labels import Labels
 from pymdr.scoring.splits import Split, make_splits
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from pymdr.benchmark.targets import Classes, Measurement, Target
 from pymdr.core import Array
-from pymdr.design.labelled import LabelDesign
+from pymdr.design.adjustment import LabelDesign
 from pymdr.scoring.labels import UNLABELLED, Labels
 from pymdr.scoring.splits import Split, make_splits
 

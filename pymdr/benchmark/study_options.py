@@ -3,11 +3,10 @@
 from collections.abc import Callable, Iterable
 from dataclasses import KW_ONLY, dataclass
 
-from pymdr._support.option_kinds import Choice, FilePath, Kind, RandomSeed, Real, Several, Whole
+from pymdr._support.option_kinds import Choice, FilePath, Kind, RandomSeed, Real, Several, StrPath, Whole
 from pymdr._support.options import PYTHON_ONLY, FrontEnd, Options, no_default, option
 from pymdr._support.shared_options import LongRunOptions, OverwriteOptions
 from pymdr.benchmark.options import METHOD_NAMES, PROTOCOLS
-from pymdr.files import StrPath
 
 NOISE_VARIANCES = (0, 0.02, 0.04, 0.06, 0.08, 0.1)
 NOISE_DIMS = 2

@@ -10,11 +10,10 @@ from pymdr.benchmark.search import Choice, Search
 from pymdr.benchmark.tables import MAJORITY, TRAINING_MEAN, ClassScore, RegressionScore
 from pymdr.core import Array
 from pymdr.design.permanova import shuffled
-from pymdr.scoring.davies_bouldin import davies_bouldin_of_codes
-from pymdr.scoring.holdout import class_weights
+from pymdr.scoring.coranking import davies_bouldin_of_codes
 from pymdr.scoring.kernel_regression import tune_ridge
 from pymdr.scoring.labels import UNLABELLED
-from pymdr.scoring.splits import Split, accuracies
+from pymdr.scoring.splits import Split, accuracies, class_weights
 
 _LEAST_SPREAD = 0.25  # of the variance of all values
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import pymdr
 from pymdr._support.checks import as_list
 from pymdr._support.options import call, make
-from pymdr._support.output_folder import output_folder
+from pymdr._support.outputs import output_folder
 from pymdr.audit.options import AuditOptions
 from pymdr.cli import files
 from pymdr.cli.arguments import add_options, given_options

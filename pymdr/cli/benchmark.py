@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 import pymdr
 from pymdr._support.options import call, make
-from pymdr._support.output_folder import output_folder
+from pymdr._support.outputs import output_folder
 from pymdr.benchmark.options import BenchmarkOptions
-from pymdr.cli import files, options
-from pymdr.cli.arguments import add_options, given_options
+from pymdr.cli import files
+from pymdr.cli.arguments import add_method_flags, add_options, given_options, given_parameters
 from pymdr.files import write_csv
 from pymdr.selection.rule import Rule
 
@@ -29,14 +29,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     files.add_data_arguments(parser)
     files.add_label_arguments(parser, "pictures are ranked by truthfulness")
     files.add_output_argument(parser, "DIR", "folder for report.html, result.h5ad and CSV tables")
-    options.add_method_flags(parser, as_grid=True)
+    add_method_flags(parser, as_grid=True)
     add_options(parser, BenchmarkOptions)
     add_options(parser.add_argument_group("gene selection", "Any of these implies --select."), Rule)
 
 
 def run(args: Namespace) -> None:
     given = given_options(args, BenchmarkOptions)
-    given["labels"], given["grid"] = files.chosen_labels(args.labels, args.classes), options.given_parameters(args)
+    given["labels"], given["grid"] = files.chosen_labels(args.labels, args.classes), given_parameters(args)
     given["select"] = given_options(args, Rule) or given.get("select")
     asked = make(BenchmarkOptions, given)
     _start_workers(asked)

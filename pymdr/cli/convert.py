@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 import pymdr
-from pymdr._support.ownership import output_files
+from pymdr._support.outputs import output_files
 from pymdr._support.shared_options import OverwriteOptions
 from pymdr.cli import files
 from pymdr.cli.arguments import add_options

@@ -47,9 +47,9 @@ def run_command(summaries: Mapping[str, str], argv: Sequence[str]) -> int:
     first_word = next((word for word in argv if not word.startswith("-")), None)
     args = parser_of(summaries, [name for name in summaries if _as_typed(name) == first_word]).parse_args(argv)
     # Imported here for the start-up time.
-    from pymdr._support.caches import give_matplotlib_a_cache
+    from pymdr._support.machine import give_matplotlib_a_cache
     from pymdr._support.progress import showing_progress
-    from pymdr._support.spelling import spelled_as
+    from pymdr._support.wording import spelled_as
     from pymdr._support.workers import stop_workers
 
     with warnings.catch_warnings(), spelled_as(args.spelling), showing_progress(getattr(args, "progress", True)):

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from pymdr.r.diagnosis import diagnose
+from pymdr.r.install import diagnose
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pymdr
 from pymdr._support.options import make
-from pymdr._support.ownership import output_files
-from pymdr.cli import files, options
-from pymdr.cli.arguments import add_options, given_options
+from pymdr._support.outputs import output_files
+from pymdr.cli import files
+from pymdr.cli.arguments import add_method_flags, add_options, given_options, given_parameters, listed
 from pymdr.files import atomic_path, write_csv
 from pymdr.reducers import get_methods
-from pymdr.reducers.options import EmbedOptions
+from pymdr.reducers.parameters import EmbedOptions
 
 _GENES_PER_AXIS = 50
 
@@ -25,7 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--plot", type=Path, metavar="FILE", help="also draw the embeddings (png, pdf or svg)")
     parser.add_argument("--color", metavar="COLUMN", help="sample column or gene to colour the plot by")
     add_options(parser, EmbedOptions)
-    options.add_method_flags(parser, as_grid=False)
+    add_method_flags(parser, as_grid=False)
 
 
 def run(args: Namespace) -> None:
@@ -45,12 +45,12 @@ def _embed(args: Namespace) -> None:
     as_csv = args.output.suffix.lower() == ".csv"
     if not as_csv:
         require_target(args.output)
-    named = options.listed(args.methods)
+    named = listed(args.methods)
     get_methods(named)  # a wrong name is refused before the data are read
     chosen = make(EmbedOptions, given_options(args, EmbedOptions))
     adata = files.load_data(args)
     methods = [method.name for method in chosen_methods(adata, named, args.n_components)]
-    params = {"n_components": args.n_components, **options.given_parameters(args)}
+    params = {"n_components": args.n_components, **given_parameters(args)}
     run_methods(adata, methods, params, chosen, pca_serves_scanpy=True)
     keys = [chosen.key_added] if isinstance(chosen.key_added, str) else methods
     if as_csv:

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 import pymdr
 from pymdr._support.options import call, make
-from pymdr._support.output_folder import output_folder
+from pymdr._support.outputs import output_folder
 from pymdr.cli import files
 from pymdr.cli.arguments import add_options, given_options
 from pymdr.exploration.options import ExploreOptions

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 import pymdr
 from pymdr._support.options import call, make
-from pymdr._support.ownership import output_files
+from pymdr._support.outputs import output_files
 from pymdr.cli import files
 from pymdr.cli.arguments import add_options, given_options
-from pymdr.cli.preprocessing import given_steps
+from pymdr.cli.files import given_steps
 from pymdr.files import atomic_path, write_csv
 from pymdr.projection.options import ProjectionOptions
 

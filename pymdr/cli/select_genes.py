@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, cast
 
 import pymdr
 from pymdr._support.options import make
-from pymdr._support.output_folder import output_folder
+from pymdr._support.outputs import output_folder
 from pymdr._support.progress import showing_progress
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import spelling
 from pymdr.cli import files
 from pymdr.cli.arguments import add_options, given_options
 from pymdr.files import write_csv

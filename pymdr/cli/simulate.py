@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 import pymdr
 from pymdr._support.options import make
-from pymdr._support.ownership import Writer, output_files
+from pymdr._support.outputs import Writer, output_files
 from pymdr.cli import files
 from pymdr.cli.arguments import add_options, given_options
 from pymdr.datasets.options import SimulatorOptions

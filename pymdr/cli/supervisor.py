@@ -15,7 +15,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from types import FrameType
 
-from pymdr._support.cores import allocated_cores
+from pymdr._support.machine import allocated_cores
 from pymdr.cli import INTERRUPTED, main
 
 _SECONDS_TO_CLEAN_UP = 0.8

@@ -12,8 +12,7 @@ from pymdr._support.options import Options
 from pymdr.r.api import all_functions
 from pymdr.r.api.declaration import RFunction
 from pymdr.reducers import all_methods
-from pymdr.reducers.options import EmbedOptions
-from pymdr.reducers.parameters import Parameter
+from pymdr.reducers.parameters import EmbedOptions, Parameter
 from pymdr.version import __version__
 
 ROOT = Path(__file__).parents[2]

@@ -12,8 +12,8 @@ from scipy import sparse
 from pymdr._support.compiled import compiled
 from pymdr._support.threads import in_threads
 from pymdr.core import Array
+from pymdr.core.distances import exact_search
 from pymdr.core.samples import Samples
-from pymdr.core.search import exact_search
 
 TARGET_RECALL = 0.99
 _AFFORDABLE = 25_000  # candidates for each sample

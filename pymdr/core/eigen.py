@@ -7,8 +7,8 @@ from scipy import linalg, sparse
 from scipy.sparse import csgraph
 from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
 
-from pymdr._support.spelling import spelling
 from pymdr._support.threads import one_thread
+from pymdr._support.wording import spelling
 from pymdr.core import Array, sparse_eigen
 from pymdr.errors import DegenerateError
 

@@ -7,9 +7,8 @@ from pymdr._support.memory import require_memory
 from pymdr.core import Array
 from pymdr.core.eigen import extend_coordinates
 from pymdr.core.geometry import BaseGeometry, Geometry, Query, smallest
-from pymdr.core.graph import Graph, undirected_graph
+from pymdr.core.graph import Graph, are_shortcuts, graph_without_shortcuts, undirected_graph
 from pymdr.core.landmarks import landmark_features
-from pymdr.core.shortcuts import are_shortcuts, graph_without_shortcuts
 from pymdr.core.tall import TallGeometry
 
 _LANDMARKS = 200

@@ -9,8 +9,7 @@ import numpy as np
 
 from pymdr._support.memory import require_memory
 from pymdr.core import Array
-from pymdr.core.distances import cross_sq_distances, pairwise_sq_distances
-from pymdr.core.precomputed import given_cross_sq_distances, given_sq_distances
+from pymdr.core.distances import cross_sq_distances, given_cross_sq_distances, given_sq_distances, pairwise_sq_distances
 from pymdr.core.samples import Samples
 from pymdr.errors import DegenerateError
 

@@ -11,8 +11,7 @@ import numpy as np
 from pymdr.core import Array
 from pymdr.core.eigen import axis_signs, double_centre, principal_coordinates
 from pymdr.core.geometry import BaseGeometry, Geometry
-from pymdr.core.landmarks import principal_axes
-from pymdr.core.outliers import Ball
+from pymdr.core.landmarks import Ball, principal_axes
 
 PICTURE_AXES = 3
 _KEPT_BITS = 16  # five digits: far below any measurement's noise, and far above rounding errors

@@ -7,16 +7,25 @@ import numpy as np
 from pymdr._support.progress import slices
 from pymdr._support.threads import in_threads
 from pymdr.core import Array
+from pymdr.core.distances import exact_search
+from pymdr.core.eigen import double_centre
 from pymdr.core.geometry import BaseGeometry, Geometry, Query
-from pymdr.core.neighborhoods import fills_fewer_dimensions, is_euclidean, is_flat, local_grams, mostly_flat
 from pymdr.core.samples import Samples
-from pymdr.core.search import exact_search
 from pymdr.core.tall import TallGeometry
 
 _REGULARISATION = 1e-3
 _DIMENSIONS_PER_NEIGHBOR = 3  # with fewer, the columns do not far outnumber the neighbours
 _ROWS_AT_ONCE = 4096
 _SHIFTS = 20
+
+# Smallest over mean eigenvalue of a local Gram matrix. Bulk expression data stay above 0.01 up to k = 16.
+_FLAT = 3e-3
+_NEIGHBORHOODS_READ = 2000
+_SAMPLES_FOR_RANK = 200
+_RANK_TOLERANCE = 1e-8  # of the typical squared distance; above the rounding of float32 values
+_ROUNDING = 1e-13
+_NEGATIVE = 1e-6  # of the largest eigenvalue; no rounding reaches this
+_MARGIN = 1.1  # at the very least constant, the samples would lie flat in one direction
 
 # From weights (samples x neighbours) and the neighbours' positions (samples x neighbours x axes) to positions.
 Blend = Callable[[Array, Array], Array]
@@ -96,3 +105,70 @@ def place_among_many(
     copies, place = np.nonzero(sq <= 1e-24 * sq.max(axis=1, keepdims=True))
     placed[copies] = embedding[neighbors[copies, place]]
     return placed
+
+
+def local_grams(sq_among: Array, sq_to_neighbors: Array) -> Array:
+    """For each sample x, (a − x)·(b − x) over its neighbours a and b, by the law of cosines."""
+    return 0.5 * (sq_to_neighbors[:, :, None] + sq_to_neighbors[:, None, :] - sq_among)
+
+
+def is_flat(grams: Array) -> Array:
+    """For each local Gram matrix, whether its k neighbours fill fewer than k dimensions, but for slight noise."""
+    spectra = np.linalg.eigvalsh(grams)
+    return spectra[:, 0] <= _FLAT * spectra.mean(axis=1)
+
+
+def mostly_flat(geometry: BaseGeometry, k: int) -> bool:
+    """Whether most neighbourhoods are flat, as on a surface. Those that hold copies do not count."""
+
+    def measure() -> bool:
+        rows = _spread_over(np.arange(geometry.n_samples), _NEIGHBORHOODS_READ)
+        groups = np.column_stack([rows, geometry.nearest(k)[rows]])
+        has_copies = (np.diff(np.sort(geometry.distinct[groups], axis=1), axis=1) == 0).any(axis=1)
+        if has_copies.all():
+            return fills_fewer_dimensions(geometry, k)
+        sq = geometry.sq_among(groups[~has_copies])
+        return bool(is_flat(local_grams(sq[:, 1:, 1:], sq[:, 0, 1:])).mean() > 0.5)
+
+    return geometry.derived(("mostly_flat", k), measure)
+
+
+def fills_fewer_dimensions(geometry: BaseGeometry, count: int) -> bool:
+    """Whether the columns, and not the number of samples, confine the data to fewer than `count` dimensions.
+
+    The rank stands in for the number of columns: distances do not tell that, and constant genes must not count.
+    """
+    values, noise = _spectrum(geometry, max(_SAMPLES_FOR_RANK, 2 * count))
+    return int(np.sum(values > noise)) < min(count, len(values))
+
+
+def is_euclidean(geometry: BaseGeometry) -> bool:
+    """Whether any points have these distances. Given ones, such as Bray-Curtis's, often belong to none."""
+    values, _ = _spectrum(geometry, _SAMPLES_FOR_RANK)
+    return bool(values[0] > -_NEGATIVE * values[-1])
+
+
+def made_euclidean(geometry: Geometry) -> Array:
+    """The squared distances, plus the constant that makes them Euclidean (Lingoes 1971)."""
+    sq = geometry.sq_distances
+    if is_euclidean(geometry):
+        return sq
+    lowest = np.linalg.eigvalsh(double_centre(-0.5 * sq))[0]
+    return np.where(sq > 0, sq - 2 * _MARGIN * lowest, 0)
+
+
+def _spectrum(geometry: BaseGeometry, n_read: int) -> tuple[Array, float]:
+    """The eigenvalues of some samples' Gram matrix, ascending, and the size of their noise."""
+
+    def measure() -> tuple[Array, float]:
+        rows = _spread_over(np.unique(geometry.distinct, return_index=True)[1], n_read)
+        sq = geometry.sq_among(rows[None])[0]
+        values = np.linalg.eigvalsh(local_grams(sq[None, 1:, 1:], sq[None, 0, 1:])[0])
+        noise = max(_RANK_TOLERANCE * np.median(sq), _ROUNDING * values[-1])
+        return values, noise
+
+    return geometry.derived(("spectrum", n_read), measure)
+
+
+def _spread_over(rows: Array, count: int) -> Array:
+    return rows[np.linspace(0, len(rows) - 1, min(count, len(rows))).round().astype(np.intp)]

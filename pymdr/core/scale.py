@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import spelling
 from pymdr.core import Array
 from pymdr.core.samples import Samples
 from pymdr.errors import RawValuesWarning

@@ -4,7 +4,7 @@ import numpy as np
 
 from pymdr._support.checks import real_number, whole_number
 from pymdr._support.memory import require_memory
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import spelling
 from pymdr.core import Array
 
 

@@ -7,14 +7,13 @@ from scipy import sparse
 
 from pymdr._support.memory import require_memory
 from pymdr._support.progress import in_steps, slices
-from pymdr._support.spelling import spelling
 from pymdr._support.threads import in_threads
+from pymdr._support.wording import spelling
 from pymdr.core import Array, Sparse
-from pymdr.core.distances import cross_sq_distances
+from pymdr.core.distances import cross_sq_distances, exact_search
 from pymdr.core.geometry import IDENTICAL_SAMPLES, BaseGeometry, Geometry
 from pymdr.core.moments import gene_moments
 from pymdr.core.samples import BLOCK_SIZE, Samples
-from pymdr.core.search import exact_search
 from pymdr.errors import DegenerateError, OptionError
 
 _EXACT_SEARCH_UP_TO = 20_000  # samples; beyond, an approximate search is several times faster

@@ -10,11 +10,9 @@ from scipy import sparse
 from pymdr.core import Array
 from pymdr.core.samples import BLOCK_SIZE
 from pymdr.design import permanova
-from pymdr.design.cells import CELLS_IN_A_SAMPLE
-from pymdr.design.difference import are_apart, find_difference
 from pymdr.design.model import SampleModel
-from pymdr.design.permanova import Assignments, orthonormal
-from pymdr.design.relations import determines
+from pymdr.design.permanova import Assignments, are_apart, find_difference, orthonormal
+from pymdr.design.relations import CELLS_IN_A_SAMPLE, determines
 from pymdr.design.space import ALL_PAIRS_UP_TO, SampleSpace
 from pymdr.design.terms import Term, design_matrix, distinct
 from pymdr.design.variables import Variable

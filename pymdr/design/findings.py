@@ -13,8 +13,7 @@ from pymdr.design.roles import Role
 from pymdr.design.search import LabelTest
 from pymdr.design.variables import Unusable, Variable
 from pymdr.findings import Finding, Kind, Status
-from pymdr.scoring.label_spellings import likely_misspellings
-from pymdr.scoring.labels import Labels
+from pymdr.scoring.labels import Labels, likely_misspellings
 from pymdr.scoring.uncertainty import LEVEL
 
 _COSTLY = 0.2  # of the information on a column

@@ -14,9 +14,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from pymdr._support.listing import listed_in_quotes
+from pymdr._support.wording import listed_in_quotes
 from pymdr.core import Array
-from pymdr.core.batch_effects import independent_columns
+from pymdr.design.batches import independent_columns
 from pymdr.design.model import SampleModel
 from pymdr.design.recommendation import Recommendation
 from pymdr.design.roles import Role

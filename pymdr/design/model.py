@@ -13,9 +13,8 @@ from pymdr.core import Array
 from pymdr.design import relations as rules
 from pymdr.design.permanova import in_mixed_group, orthonormal
 from pymdr.design.relations import Link, Relation
-from pymdr.design.repeats import RepeatSet, find_repeats
 from pymdr.design.roles import Role
-from pymdr.design.space import SampleSpace
+from pymdr.design.space import RepeatSet, SampleSpace, find_repeats
 from pymdr.design.table import SampleTable, read_columns
 from pymdr.design.terms import Term, crossed, distinct
 from pymdr.design.variables import Unusable, Variable

@@ -7,7 +7,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from pymdr._support.listing import listed_in_quotes
+from pymdr._support.wording import listed_in_quotes
 from pymdr.design.effects import Effect, contains, is_part_of
 from pymdr.design.formula import Formula, quoted
 from pymdr.design.model import REPEATS, SampleModel

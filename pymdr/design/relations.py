@@ -5,13 +5,14 @@ from enum import StrEnum
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 from scipy.special import betaincc
 
 from pymdr.core.libraries import LIBRARY_SIZE, varies_widely
 from pymdr.design.permanova import orthonormal
-from pymdr.design.roles import are_mere_codes, names_traits
+from pymdr.design.roles import are_mere_codes, names_samples, names_traits
 from pymdr.design.terms import Term, crossed
-from pymdr.design.variables import Variable
+from pymdr.design.variables import Variable, read_variable
 from pymdr.scoring.uncertainty import LEVEL
 
 _STRONG = 0.45  # of the squared strength, beyond what chance gives
@@ -19,6 +20,9 @@ _COMPLETE = 1 - 1e-9
 _FEWEST_SHARED = 4  # samples
 _FEWEST_BLOCKS = 4
 _MOST_COMPARED = 5000  # samples
+
+FEWEST_CELLS = 200
+CELLS_IN_A_SAMPLE = 20  # the median, from which rows are no technical replicates
 
 
 class Link(StrEnum):
@@ -164,3 +168,18 @@ def _strength_if_strong(first: Variable, second: Variable, level: float) -> floa
     expected = larger / (len(rows) - 1)
     p_value = betaincc(smaller * larger / 2, smaller * residual_df / 2, squared)
     return float(np.sqrt(squared)) if (squared - expected) / (1 - expected) >= _STRONG and p_value < level else None
+
+
+def sample_column(columns: pd.DataFrame) -> str | None:
+    """By its name, such as "sample_id". A donor is not enough, since one may have given several samples."""
+    named = [
+        read_variable(values, str(name), as_classes=True)
+        for name, values in columns.items()
+        if names_samples(str(name))
+    ]
+    named = [
+        own
+        for own in named
+        if own.n_levels > 1 and np.median(np.bincount(own.codes[own.is_known])) >= CELLS_IN_A_SAMPLE
+    ]
+    return next((own.name for own in named if all(own is other or determines(own, other) for other in named)), None)

@@ -6,11 +6,10 @@ from typing import ClassVar, Self
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags, check_random_state
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from pymdr.core import Array, Sparse
-from pymdr.core.estimator_input import validated_samples
-from pymdr.core.samples import PRECOMPUTED
+from pymdr.core.samples import PRECOMPUTED, Samples
 from pymdr.reducers import get_method
 from pymdr.reducers.embedder import Embedder
 
@@ -53,3 +52,12 @@ class Reducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         tags.input_tags.pairwise = self.metric == PRECOMPUTED  # cross-validation then cuts the columns too
         tags.input_tags.sparse = not tags.input_tags.pairwise
         return tags
+
+
+def validated_samples(
+    estimator: BaseEstimator, X: ArrayLike | Sparse, reset: bool, metric: str = "euclidean"
+) -> Samples:
+    """scikit-learn's checks of a matrix, less the pass for missing values that `Samples` makes unnecessary."""
+    names = (X.index, X.columns) if hasattr(X, "columns") and hasattr(X, "index") else (None, None)
+    matrix = validate_data(estimator, X, reset=reset, accept_sparse=["csr", "csc"], ensure_all_finite=False)
+    return Samples(matrix, metric, None, *names)

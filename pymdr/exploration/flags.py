@@ -11,8 +11,7 @@ from pymdr.core import Array
 from pymdr.core import libraries as measures
 from pymdr.core.libraries import Libraries
 from pymdr.design.model import SampleModel
-from pymdr.design.repeats import RepeatSet
-from pymdr.design.space import SampleSpace
+from pymdr.design.space import RepeatSet, SampleSpace
 from pymdr.design.terms import Term
 
 MAD_TO_SD = 1.4826

@@ -1,24 +1,47 @@
-"""The folder: the model and the values as tables, the scripts that read them, and a note on both."""
+"""The folder: the model and the values as tables, the scripts that read them, and a note on both.
+
+No name of the user's enters the scripts: they read all of that from the tables.
+"""
 
 import textwrap
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
+import jinja2
 import numpy as np
 import pandas as pd
 
-from pymdr._support.listing import listed, listed_in_quotes
+from pymdr._support.wording import listed, listed_in_quotes
 from pymdr.design.gene_model import GeneModel
 from pymdr.design.gene_values import GeneValues
 from pymdr.design.model import SampleModel
 from pymdr.files import write_csv, write_matrix, write_text
-from pymdr.handover.scripts import FILES, Layout, scripts
+
+FILES = {"DESeq2": "deseq2.R", "limma": "limma.R", "PyDESeq2": "run_pydeseq2.py"}
+
 
 OUTPUTS = (
     *(f"{name}.csv" for name in ("values", "lengths", "samples", "design", "contrasts", "subjects")),
     *FILES.values(),
     "README.txt",
 )
+
+
+@dataclass(frozen=True)
+class Layout:
+    """All that the scripts depend on."""
+
+    are_counts: bool
+    has_lengths: bool
+    has_subjects: bool = False  # limma gives them one correlation
+    n_parts: int = 0  # models with independent rows, each in a folder of its own
+    limma_is_in_parts: bool = False
+
+    @classmethod
+    def of(cls, model: GeneModel, are_counts: bool, has_lengths: bool) -> "Layout":
+        if model.subjects is None:
+            return cls(are_counts, has_lengths)
+        return cls(are_counts, has_lengths, True, len(model.independent_parts) if are_counts else 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,3 +132,16 @@ class Handover:
             return in_parts
         correlated = "limma.R gives them one correlation, by subjects.csv."
         return f"{correlated} DESeq2 cannot. {in_parts}" if self.layout.n_parts else correlated
+
+
+def scripts(layout: Layout) -> dict[str, str]:
+    """By tool. Only limma takes values that are no counts."""
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("pymdr.handover"),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    tools = FILES if layout.are_counts else ["limma"]
+    names = {tool: FILES[tool].replace(".py", ".py.jinja") for tool in tools}
+    return {tool: templates.get_template(name).render(asdict(layout)) for tool, name in names.items()}

@@ -9,27 +9,30 @@ from dataclasses import replace
 from pathlib import Path
 
 import h5py
+import numpy as np
 import pandas as pd
 from anndata import AnnData
 
 from pymdr._support.memory import free_bytes
+from pymdr._support.option_kinds import StrPath
 from pymdr._support.options import takes
-from pymdr._support.ownership import without_outputs
-from pymdr.files import StrPath, atomic_path, require_writable
+from pymdr._support.outputs import without_outputs
+from pymdr._support.wording import spelling
+from pymdr.files import atomic_path, require_writable
 from pymdr.io.gene_tables import GeneTable, read_gene_file, with_genes
 from pymdr.io.h5ad import read_h5ad, read_zarr, reading, write_h5ad
 from pymdr.io.messages import blaming, some, what_was_read
 from pymdr.io.options import ReadOptions, require_only
 from pymdr.io.plain_files import read_plain_file, read_sample_file
-from pymdr.io.r.files import read_r_file, write_r_file
-from pymdr.io.r_matrices import oriented
+from pymdr.io.r.containers import LAYOUT_KEY, read_r_file, write_r_file
 from pymdr.io.sample_files import SampleFiles, find_files, name_files, read_sample_files
-from pymdr.io.sample_tables import SampleTable
+from pymdr.io.sample_tables import SampleTable, as_text, is_row_counter
 from pymdr.io.sparse_files import matrices_in, read_matrix_market, read_tenx_h5, tenx_groups
+from pymdr.io.tables.column_names import gene_columns
+from pymdr.io.tables.margins import genes_to_obs, without_named_annotation, without_odd_columns, without_summary_rows
 from pymdr.io.text import require_unpacks_within
-from pymdr.store.reading import add_reading_notes, reading_notes
-
-Source = StrPath | Iterable[StrPath] | Mapping[str, StrPath]
+from pymdr.store.history import add_reading_notes, reading_notes
+from pymdr.store.inputs import repeated_names_allowed
 
 _R_SUFFIXES = (".rds", ".rda", ".rdata")
 _ACCESSION = re.compile(r"(GSE\d+(-GPL\d+)?|GDS\d+)", re.IGNORECASE)
@@ -46,6 +49,8 @@ _UNREAD = {
     r"\.(cel|idat)": "a scanner's raw file. Summarise all arrays into a table first, as with oligo or limma in R",
     r"\.(bam|sam|cram|fastq|fq)": "a file of reads. Count them first, as with Salmon or featureCounts",
 }
+
+Source = StrPath | Iterable[StrPath] | Mapping[str, StrPath]
 
 
 @takes(ReadOptions)
@@ -174,7 +179,7 @@ def _only_file(folder: Path) -> Path | None:
 
 def _read_one(path: Path, options: ReadOptions, table: SampleTable | None) -> AnnData:
     if _is_accession(path):
-        from pymdr.io.accessions import read_accession  # here, for the start-up time
+        from pymdr.io.download import read_accession  # here, for the start-up time
 
         return read_accession(path.name, options)
     path = _existing(path)
@@ -282,3 +287,55 @@ def write(adata: AnnData, path: StrPath, *, r_class: str | None = None) -> None:
             write_r_file(adata, draft, r_class)
         else:
             write_h5ad(adata, draft)
+
+
+def oriented(adata: AnnData, options: ReadOptions, table: SampleTable | None) -> AnnData:
+    """Samples are in rows, as R's functions take them, unless the reader or the sample table says otherwise."""
+    if adata.uns.get(LAYOUT_KEY, {}).get("class") not in ("matrix", "data.frame"):
+        require_only(options, "assay")
+        return adata
+    rows = _with_row_names(adata.obs)
+    if options.samples_in is not None:
+        is_turned = options.samples_in == "columns"
+    elif table is not None:
+        is_turned = table.count_matches(adata.var_names.tolist()) > table.count_matches(as_text(rows.index))
+    elif adata.n_obs > adata.n_vars and not _are_numbers(rows.index):
+        raise ValueError(
+            f"It has {adata.n_obs:,} named rows ({some(rows.index[:3])}, ...) and only {adata.n_vars:,} columns, "
+            f"so its rows may be genes. Give {spelling().setting('samples_in', 'columns')} if they are, or "
+            f"{spelling().setting('samples_in', 'rows')} if they are samples; or a sample table."
+        )
+    else:
+        is_turned = False
+    if is_turned:
+        return _turned(adata, rows, table)
+    if table is not None and table.count_matches(as_text(rows.index)) > table.count_matches(as_text(adata.obs_names)):
+        adata.obs = rows
+    if adata.uns[LAYOUT_KEY]["class"] == "matrix":
+        return adata
+    others = np.flatnonzero(~np.array(gene_columns(adata.var_names.tolist(), [False] * adata.n_vars))).tolist()
+    if others:
+        add_reading_notes(adata, f"Set aside as sample annotation: {some(adata.var_names[others], 12)}.")
+    return genes_to_obs(adata, others)
+
+
+def _are_numbers(names: pd.Index) -> bool:
+    return is_row_counter(as_text(names))
+
+
+def _with_row_names(rows: pd.DataFrame) -> pd.DataFrame:
+    """A data frame with numbered rows may name them in a column of text."""
+    if _are_numbers(rows.index):
+        for name, column in rows.items():
+            if column.dtype.kind == "O" and column.notna().all() and column.nunique() > max(len(rows) / 2, 2):
+                return rows.drop(columns=name).set_axis(pd.Index(as_text(column), dtype=object))
+    return rows
+
+
+def _turned(adata: AnnData, genes: pd.DataFrame, table: SampleTable | None) -> AnnData:
+    with repeated_names_allowed():
+        turned = AnnData(adata.X.T, adata.var, genes)
+    add_reading_notes(turned, "Took its columns as the samples, and its rows as the genes.")
+    if not isinstance(turned.X, np.ndarray):
+        return turned
+    return without_odd_columns(without_summary_rows(without_named_annotation(turned, table, at_edges=False)), table)

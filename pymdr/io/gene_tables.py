@@ -20,8 +20,8 @@ from pymdr.io.messages import some, warn_and_record
 from pymdr.io.sample_tables import as_text
 from pymdr.io.tables.column_names import shape, squashed
 from pymdr.io.text import TextFile, first_line, inspect_text
+from pymdr.store.history import GENE_LENGTHS, add_reading_notes
 from pymdr.store.inputs import read_input, repeated_names_allowed
-from pymdr.store.reading import GENE_LENGTHS, add_reading_notes
 
 _SEVERAL = "///"  # between the values of one gene, as GEO writes them
 _GENE_COLUMNS = (

@@ -9,12 +9,11 @@ from anndata import AnnData
 
 from pymdr.io.cells import Row, annotation_table
 from pymdr.io.grids import Grid, text_grid, trimmed
-from pymdr.io.limits import require_shape, require_text_cells
 from pymdr.io.options import ReadOptions
 from pymdr.io.tables.rows import Layout, fixed_notation
 from pymdr.io.tables.wide import read_table
-from pymdr.io.text import TextFile
-from pymdr.store.reading import add_reading_notes
+from pymdr.io.text import TextFile, require_shape, require_text_cells
+from pymdr.store.history import add_reading_notes
 
 GCT_STARTS = ("#1.2", "#1.3")
 _CALLS = ("A", "M", "P")

@@ -9,7 +9,7 @@ import pandas as pd
 from anndata import AnnData
 
 from pymdr._support.memory import require_memory
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import spelling
 from pymdr.io.cells import Row, annotation_table
 from pymdr.io.grids import Grid, split_lines, text_grid, trimmed, unquoted
 from pymdr.io.options import ReadOptions

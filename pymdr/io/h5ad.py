@@ -3,14 +3,18 @@
 Those readers fail on nullable strings and on null values, and HDF5 allows no slash in a name. So text is written
 as plain strings, or as a categorical where it has gaps; None is left out; and such names are changed. An attribute
 of the file lists these changes, and reading undoes them.
+
+After a failed write, HDF5 can no longer close its objects, and crashes the process. So it is never told of one.
 """
 
+import io
 import json
 import math
 import warnings
 from collections.abc import Iterator, Mapping, MutableMapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import anndata
 import h5py
@@ -20,11 +24,14 @@ from anndata import AnnData
 from pandas.api.extensions import ExtensionArray
 
 from pymdr._support.memory import require_memory
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import spelling
 from pymdr.core import Array
 from pymdr.errors import TooLargeError
-from pymdr.io.hdf5_writing import new_hdf5_file
 from pymdr.store.inputs import has_x, repeated_names_allowed
+
+if TYPE_CHECKING:
+    from _typeshed import ReadableBuffer
+
 
 _CHANGES = "pymdr-changes"
 _TEXT_BYTES = 64  # of a short string
@@ -156,3 +163,37 @@ def _undo(adata: AnnData, where: list[str], key: str, what: str, before: str) ->
         holder[before] = holder.pop(key)
     else:
         holder.columns = [before if name == key else name for name in holder.columns]
+
+
+class _PatientFile(io.FileIO):
+    """Keeps the first failure for later, and drops all writes after it."""
+
+    failure: BaseException | None = None
+
+    def write(self, content: "ReadableBuffer", /) -> int:
+        rest = whole = memoryview(content).cast("B")
+        try:
+            while rest and self.failure is None:
+                rest = rest[super().write(rest) :]
+        except (OSError, KeyboardInterrupt) as error:
+            self.failure = error.with_traceback(None)
+        return len(whole)
+
+    def truncate(self, size: int | None = None, /) -> int:
+        try:
+            return super().truncate(size)
+        except OSError as error:
+            self.failure = self.failure or error
+            return size or 0
+
+
+@contextmanager
+def new_hdf5_file(path: Path) -> Iterator[h5py.File]:
+    """As `h5py.File(path, "w")`; a failed write is raised once the file is closed."""
+    with _PatientFile(path, "w+") as raw:
+        try:
+            with h5py.File(raw, "w") as file:
+                yield file
+        finally:
+            if raw.failure is not None:
+                raise raw.failure

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 
 from anndata import AnnData
 
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import spelling
 from pymdr.errors import PymdrWarning, TooLargeError
-from pymdr.store.reading import add_reading_notes, reading_notes
+from pymdr.store.history import add_reading_notes, reading_notes
 
 _MOST_NAMED = 8
 

@@ -5,11 +5,10 @@ from numbers import Real
 from typing import TYPE_CHECKING
 
 from pymdr._support.checks import as_list
-from pymdr._support.option_kinds import Choice, Kind, Name, Several, Switch
+from pymdr._support.option_kinds import Choice, Kind, Name, Several, StrPath, Switch
 from pymdr._support.options import PYTHON_ONLY, FrontEnd, Options, option
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import spelling
 from pymdr.errors import OptionError
-from pymdr.files import StrPath
 
 if TYPE_CHECKING:
     from collections.abc import Iterable

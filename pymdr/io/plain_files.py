@@ -1,22 +1,24 @@
 """Telling the formats of text files and workbooks apart, by their content."""
 
 import re
+from dataclasses import dataclass
 from pathlib import Path
 
 from anndata import AnnData
 
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import spelling
 from pymdr.io import geo
-from pymdr.io.cells import MISSING, is_number
+from pymdr.io.cells import MISSING, Row, is_number
 from pymdr.io.genepattern import GCT_STARTS, is_gct, read_cls, read_gct, read_res, tab_separated
-from pymdr.io.grids import Grid, open_grids
+from pymdr.io.grids import Grid, open_grids, split_header
 from pymdr.io.messages import some, the_option
 from pymdr.io.options import ReadOptions, require_only
-from pymdr.io.quantifiers import is_one_sample
 from pymdr.io.sample_tables import SampleTable
 from pymdr.io.sparse_files import read_matrix_market
-from pymdr.io.tables.header import read_head
+from pymdr.io.tables.column_families import matches
+from pymdr.io.tables.column_names import describes_genes, is_quantity, is_test_result, squashed
 from pymdr.io.tables.long import read_if_long
+from pymdr.io.tables.rows import Layout, fixed_notation, read_head
 from pymdr.io.tables.wide import check_table, read_wide_table
 from pymdr.io.text import first_line, inspect_text
 from pymdr.store.columns import find_name
@@ -33,6 +35,12 @@ _UNREAD = {
     r"<Header>": "NanoString's RCC file of one sample. Join all into a table, with nSolver or R's NanoStringNCTools",
     r"MTD\t": "an mzTab file. Turn it into a table with pyteomics or R's MSnbase",
 }
+
+STRANDS = ("unstranded", "forward", "reverse")
+_GDC_STRANDS = {"stranded_first": "forward", "stranded_second": "reverse"}
+# Counts first, since only they show how precise each value is.
+_PREFERRED = ("numreads|(est|expected|raw|read)?counts?", "tpm", "[fr]pkm", "value")
+_TRANSCRIPT_COLUMNS = ("name", "targetid", "transcriptid")
 
 
 def require_known_format(path: Path, subject: str = "It") -> None:
@@ -117,3 +125,87 @@ def read_sample_file(path: Path) -> AnnData | list[SampleTable]:
     if not tables:
         raise problems[0]
     return tables
+
+
+@dataclass(frozen=True)
+class SampleFile:
+    names: list[str]  # of the columns; supplied, where the tool writes none
+    rows: list[Row]  # the first ones
+    measured: list[int]  # the columns of numbers that are no annotation
+    has_header: bool
+
+    @property
+    def has_strands(self) -> bool:
+        return set(STRANDS) <= set(self.names)
+
+    @property
+    def length_column(self) -> int | None:
+        """That of the effective lengths, which differ between samples that use other isoforms."""
+        found = [c for c, name in enumerate(self.names) if re.fullmatch("eff(ective)?length", squashed(name))]
+        return next(iter(found), None)
+
+    @property
+    def is_of_transcripts(self) -> bool:
+        return self.has_header and squashed(self.names[0]) in _TRANSCRIPT_COLUMNS
+
+
+def look_at(grid: Grid) -> SampleFile:
+    rows = [row for row in grid.head if not row[1][0].startswith("#")] or grid.head
+    first = rows[0][1]
+    is_like_the_rest = len(first) > 1 and all(len(c) == len(first) and is_number(c[-1]) for _, c in rows[:3])
+    has_header = not is_like_the_rest or not first[0] or describes_genes(first[0])
+    if has_header:
+        (_, names), rows = split_header(grid)
+        names = [_GDC_STRANDS.get(name, name) for name in names]
+    elif first[0] == "N_unmapped" and len(first) == 4:
+        names = ["gene", *STRANDS]
+    else:
+        names = ["gene", *(f"column_{place}" for place in range(2, len(first))), "count"]
+    last = rows[-5:]
+    numeric = [c for c in range(1, len(names)) if any(c < len(cells) and is_number(cells[c]) for _, cells in last)]
+    measured = [c for c in numeric if not describes_genes(names[c]) and not is_test_result(names[c])]
+    return SampleFile(names, rows, measured, has_header)
+
+
+def is_one_sample(grid: Grid) -> bool:
+    """Whether its columns are quantities, and none is a sample."""
+    if len(grid.head) < 2 or len(grid.head[-1][1]) > 20:
+        return False
+    file = look_at(grid)
+    names = [file.names[column] for column in file.measured]
+    # RSEM adds IsoPct, and Cufflinks bounds such as FPKM_conf_lo.
+    others = [name for name in names if not is_quantity(name) and not re.search("isopct|conf(lo|hi)", squashed(name))]
+    are_quantities = not others and 0 < len(names) == len(set(names))
+    return file.has_strands or are_quantities
+
+
+def layout_of(grid: Grid, file: SampleFile, options: ReadOptions) -> Layout:
+    """One column of values, or STAR's three. The columns of text annotate."""
+    values = _value_columns(file, options)
+    text = [c for c in range(len(file.names)) if c == 0 or not is_number((file.rows[-1][1] + [""] * c)[c])]
+    text = [column for column in text if column not in file.measured and column not in values]
+    others = frozenset(range(len(file.names))) - {*values, *text}
+    return Layout(
+        file.names, file.rows[0][0], values, text, fixed_notation(file.rows, values, grid, options), 0, others
+    )
+
+
+def _value_columns(file: SampleFile, options: ReadOptions) -> list[int]:
+    names = {column: file.names[column] for column in file.measured}
+    if options.columns:
+        found = [c for c, name in names.items() if any(matches(pattern, name) for pattern in options.columns)]
+    elif file.has_strands:
+        return [file.names.index(strand) for strand in STRANDS]
+    elif not file.has_header:
+        found = list(names)
+    else:
+        preferred = [c for known in _PREFERRED for c, name in names.items() if re.fullmatch(known, squashed(name))]
+        found = preferred[:1] or list(names)
+    if not names:
+        raise ValueError("It has no column of numbers.")
+    if len(found) != 1:
+        raise ValueError(
+            f"Each file should give one sample, and it has the columns {some(names.values())}. "
+            f"Choose one with {the_option('columns')}."
+        )
+    return found

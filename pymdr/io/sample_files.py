@@ -11,23 +11,22 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from pymdr._support.ownership import listed_outputs, without_outputs
+from pymdr._support.outputs import listed_outputs, without_outputs
 from pymdr._support.progress import bar
 from pymdr.core import Array
 from pymdr.core.scale import Scale
 from pymdr.io.cells import annotation_table
 from pymdr.io.grids import open_grids
-from pymdr.io.limits import require_shape
 from pymdr.io.messages import blaming, some, the_option
 from pymdr.io.options import ReadOptions
-from pymdr.io.plain_files import require_known_format
-from pymdr.io.quantifiers import STRANDS, layout_of, look_at
+from pymdr.io.plain_files import STRANDS, layout_of, look_at, require_known_format
 from pymdr.io.tables.column_names import is_quantity, scale_named_by
 from pymdr.io.tables.margins import without_summary_rows
 from pymdr.io.tables.rows import read_body
 from pymdr.io.tables.wide import check_table
+from pymdr.io.text import require_shape
+from pymdr.store.history import GENE_LENGTHS, add_reading_notes, declare_scale
 from pymdr.store.inputs import repeated_names_allowed
-from pymdr.store.reading import GENE_LENGTHS, add_reading_notes, declare_scale
 
 # Where a folder holds several tools' files, the first of these wins.
 _TOOLS_FILES = (

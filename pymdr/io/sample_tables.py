@@ -17,7 +17,7 @@ from pymdr.io.cells import Row, annotation_table
 from pymdr.io.grids import Grid, columns_of, rows_in_memory, split_header
 from pymdr.io.messages import some, warn_and_record
 from pymdr.io.tables.column_names import names_samples
-from pymdr.store.reading import add_reading_notes
+from pymdr.store.history import add_reading_notes
 
 _MOST_TURNED = 100  # rows
 _MOST_SEARCHED = 5000  # names

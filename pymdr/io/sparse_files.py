@@ -13,11 +13,10 @@ from scipy import sparse
 from pymdr._support.memory import require_memory
 from pymdr.io.grids import rows_in_memory, text_grid
 from pymdr.io.h5ad import reading, stored_bytes
-from pymdr.io.limits import require_sparse_shape
 from pymdr.io.messages import blaming, some
-from pymdr.io.text import first_bytes, inspect_text, unpacked_blocks
+from pymdr.io.text import first_bytes, inspect_text, require_sparse_shape, unpacked_blocks
+from pymdr.store.history import add_reading_notes
 from pymdr.store.inputs import repeated_names_allowed
-from pymdr.store.reading import add_reading_notes
 
 _MATRIX = re.compile(r"(.*?)(matrix)?\.mtx(\.\w+)?")
 _GENES = "Gene Expression"

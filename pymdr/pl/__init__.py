@@ -1,12 +1,23 @@
 """Plots. Each returns its matplotlib axes or figure, and shows or saves nothing by itself."""
 
-from pymdr.pl.audits import audit
-from pymdr.pl.benchmarks import accuracy, confusion, davies_bouldin, predictions
-from pymdr.pl.exploration import column_axes, library_quality, sample_distances, scree
-from pymdr.pl.pictures import compare, embedding, residual_variance
-from pymdr.pl.projections import projection
-from pymdr.pl.selection import coefficients, heatmap, loadings
-from pymdr.pl.studies import gain_over_pca, noise, simulation
+from pymdr.pl.pictures import compare, embedding, projection, residual_variance
+from pymdr.pl.results import (
+    accuracy,
+    audit,
+    coefficients,
+    column_axes,
+    confusion,
+    davies_bouldin,
+    gain_over_pca,
+    heatmap,
+    library_quality,
+    loadings,
+    noise,
+    predictions,
+    sample_distances,
+    scree,
+    simulation,
+)
 
 __all__ = [
     "accuracy",

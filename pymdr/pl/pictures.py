@@ -13,24 +13,28 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from pymdr._support.checks import as_list, whole_number
-from pymdr._support.keywords import naming_keywords
+from pymdr._support.options import naming_keywords
 from pymdr._support.shared_options import SampleValues
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import spelling
 from pymdr.core import Array
 from pymdr.core.samples import Samples
 from pymdr.errors import OptionError
 from pymdr.reducers import all_methods
 from pymdr.report.benchmark.titles import title_of
-from pymdr.report.scatter import LegendEntries, Palette, PointStyle, add_key, draw_points
-from pymdr.report.style import literal, look, scanpy_palettes, tidy
 from pymdr.store.columns import sample_values
 from pymdr.store.embeddings import is_described, read_coordinates, read_embedding, variance_shares
 from pymdr.store.entries import is_ours
 from pymdr.store.inputs import read_matrix
 from pymdr.store.keys import entry_of, slots_of
+from pymdr.store.projection import projection_columns
+from pymdr.viewer.scatter import LegendEntries, Palette, PointStyle, add_key, draw_points
+from pymdr.viewer.style import MISSING_COLOR, Look, literal, look, scanpy_palettes, tidy
 
 _PANELS_PER_ROW = 4
 _PANEL_WIDTH, _PANEL_HEIGHT, _KEY_WIDTH = 3.1, 3, 1.2  # inches
+
+_PALE = 0.2
+_RING_OVER_DOT = 4  # in area
 
 Colors = SampleValues | Sequence[str] | None
 
@@ -275,3 +279,46 @@ def name_axes(ax: Axes, adata: AnnData, key: str, axes: list[int]) -> None:
         ax.set_aspect("equal", adjustable="datalim")
     elif len(axes) == 3:
         ax.set_box_aspect(None, zoom=0.85)  # type: ignore[call-arg]
+
+
+def projection(new: AnnData, reference: AnnData, key: str, *, ax: Axes | None = None) -> Axes:
+    """Draw the samples that `pymdr.tl.project` placed over the pale reference, with a ring around foreign ones.
+
+    If labels were transferred, the reference is coloured by them and the new samples by their predicted class.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> adata = pymdr.datasets.golub()
+    >>> reference = pymdr.tl.pca(adata[::2], copy=True)
+    >>> new = pymdr.tl.project(adata[1::2], reference, "pca", labels="class", copy=True)
+    >>> [text.get_text() for text in projection(new, reference, "pca").get_legend().get_texts()][:3]
+    ['ALL', 'AML', 'reference (pale)']
+    """
+    is_foreign, predicted, _ = projection_columns(new, key)
+    known, placed = read_coordinates(reference, key)[:, :2], read_coordinates(new, key)[:, :2]
+    components = list(range(1, placed.shape[1] + 1))
+    if len(components) == 1:
+        known, placed = (np.column_stack([Y, np.arange(1, len(Y) + 1)]) for Y in (known, placed))
+    column = entry_of(new, key).get("labels", "")
+    new_classes = pd.Series("new", new.obs_names, "category") if predicted is None else predicted
+    known_classes = reference.obs[column].astype(str) if column in reference.obs else pd.Series("", reference.obs_names)
+
+    ax = ax or pyplot.figure(layout="constrained").add_subplot()
+    size = float(np.clip(8000 / (len(known) + len(placed)), 2, 36))
+    dots: dict = {"s": size, "linewidths": 0, "rasterized": len(known) + len(placed) > 5000}
+    has_no_class = ~known_classes.isin(new_classes.cat.categories).to_numpy()
+    pale = ax.scatter(*known[has_no_class].T, color=MISSING_COLOR, alpha=2 * _PALE, **dots)
+    entries = {}
+    for code, name in enumerate(new_classes.cat.categories):
+        style: Look = look(code)
+        ax.scatter(*known[known_classes == name].T, alpha=_PALE, **style, **dots)
+        entries[name] = ax.scatter(*placed[new_classes == name].T, zorder=2, **style, **dots)
+    entries["reference (pale)"] = pale
+    if is_foreign.any():
+        ring: dict = {"s": _RING_OVER_DOT * size, "facecolors": "none", "edgecolors": "black", "linewidths": 0.5}
+        entries["unlike the reference"] = ax.scatter(*placed[is_foreign].T, zorder=3, **ring)
+    tidy(ax)
+    name_axes(ax, reference, key, components)
+    add_key(ax, entries, column and f"predicted {column}")
+    return ax

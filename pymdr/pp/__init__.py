@@ -12,26 +12,26 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from pymdr.pp.batches import remove_batch as remove_batch
     from pymdr.pp.counts import log_cpm as log_cpm
-    from pymdr.pp.filters import drop_incomplete_genes as drop_incomplete_genes
-    from pymdr.pp.filters import most_variable_genes as most_variable_genes
+    from pymdr.pp.counts import pseudobulk as pseudobulk
     from pymdr.pp.new_samples import like as like
-    from pymdr.pp.pooling import pseudobulk as pseudobulk
     from pymdr.pp.preparation import prepare as prepare
+    from pymdr.pp.transforms import drop_incomplete_genes as drop_incomplete_genes
     from pymdr.pp.transforms import impute as impute
     from pymdr.pp.transforms import log as log
+    from pymdr.pp.transforms import most_variable_genes as most_variable_genes
     from pymdr.pp.transforms import normalize_library_size as normalize_library_size
     from pymdr.pp.transforms import standardize as standardize
 
 _HOME_OF = {
-    "drop_incomplete_genes": "filters",
+    "drop_incomplete_genes": "transforms",
     "impute": "transforms",
     "like": "new_samples",
     "log": "transforms",
     "log_cpm": "counts",
-    "most_variable_genes": "filters",
+    "most_variable_genes": "transforms",
     "normalize_library_size": "transforms",
     "prepare": "preparation",
-    "pseudobulk": "pooling",
+    "pseudobulk": "counts",
     "remove_batch": "batches",
     "standardize": "transforms",
 }

@@ -8,11 +8,11 @@ import pandas as pd
 from scipy import sparse
 
 from pymdr._support.memory import require_memory
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import spelling
 from pymdr.core import Array
+from pymdr.core.libraries import require_no_negatives
 from pymdr.core.samples import Samples
-from pymdr.core.tmm import require_no_negatives
-from pymdr.store.genes import locate_genes
+from pymdr.store.columns import locate_genes
 from pymdr.store.history import Step
 from pymdr.store.inputs import loaded
 

@@ -11,11 +11,17 @@ from anndata import AnnData
 
 from pymdr._support.checks import as_list, flag
 from pymdr._support.shared_options import SampleValues
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import spelling
 from pymdr.core import Array
-from pymdr.core.batch_effects import batch_effects, subtract_effects
 from pymdr.core.samples import Samples
-from pymdr.design.batches import BatchModel, BatchTerm, batch_model, warn_of_unknown_batch
+from pymdr.design.batches import (
+    BatchModel,
+    BatchTerm,
+    batch_effects,
+    batch_model,
+    subtract_effects,
+    warn_of_unknown_batch,
+)
 from pymdr.design.hidden import find_hidden_factors, is_hidden_factor
 from pymdr.design.space import SampleSpace
 from pymdr.design.terms import Term
@@ -26,8 +32,7 @@ from pymdr.reducers import get_method
 from pymdr.reducers.embedder import Embedder
 from pymdr.store.batches import Components, next_correction, record_correction
 from pymdr.store.columns import sample_columns
-from pymdr.store.history import Step
-from pymdr.store.logarithms import known_logarithm
+from pymdr.store.history import Step, known_logarithm
 from pymdr.store.preprocessing import Target
 from pymdr.store.provenance import witness_of
 

@@ -1,4 +1,4 @@
-"""Bulk RNA-seq counts as log counts per million."""
+"""Counts: from cells or technical replicates to samples, and as log counts per million."""
 
 from dataclasses import dataclass
 
@@ -7,16 +7,31 @@ import pandas as pd
 from anndata import AnnData
 
 from pymdr._support.checks import flag
-from pymdr._support.spelling import spelling
-from pymdr.core import Array, tmm
-from pymdr.core.libraries import CORRECTED_SIZE, TMM_FACTOR, Libraries
+from pymdr._support.options import takes
+from pymdr._support.wording import spelling
+from pymdr.core import Array
+from pymdr.core.libraries import (
+    CORRECTED_SIZE,
+    READS,
+    TMM_FACTOR,
+    Libraries,
+    expressed_genes,
+    failed_libraries,
+    fit_cpm,
+    gather,
+    gene_factors,
+    library_sizes,
+    offset_for,
+    tmm_factors,
+    to_log_cpm,
+)
 from pymdr.core.samples import Samples
 from pymdr.core.scale import Scale, ValueSummary
-from pymdr.store.history import Step
-from pymdr.store.inputs import read_input
-from pymdr.store.logarithms import apparent_logarithm, known_logarithm, refuse_second_logarithm
+from pymdr.pp.options import PseudobulkOptions
+from pymdr.store.history import GENE_FACTORS, Step, apparent_logarithm, known_logarithm, refuse_second_logarithm
+from pymdr.store.inputs import read_input, require_anndata
+from pymdr.store.pooling import Pools
 from pymdr.store.preprocessing import Target
-from pymdr.store.reading import GENE_FACTORS
 
 
 @dataclass(frozen=True)
@@ -57,11 +72,11 @@ def log_cpm(adata: AnnData, *, force: bool = False, layer: str | None = None, co
     if not flag("force", force):
         evidence = (adata, target.layer, target.summary)
         refuse_second_logarithm(known_logarithm(*evidence) or apparent_logarithm(*evidence))
-    totals = tmm.library_sizes(target.samples)
-    genes = np.flatnonzero(tmm.expressed_genes(target.samples, totals))
+    totals = library_sizes(target.samples)
+    genes = np.flatnonzero(expressed_genes(target.samples, totals))
     if not len(genes):
         raise ValueError(
-            f"No gene has {tmm.READS} reads in two samples, so these are no bulk counts. Use "
+            f"No gene has {READS} reads in two samples, so these are no bulk counts. Use "
             f"{spelling().function('pp.normalize_library_size')} and {spelling().function('pp.log')}."
         )
     result = fit_log_cpm(adata, target.samples, genes)
@@ -77,7 +92,7 @@ def bulk_genes(samples: Samples, summary: ValueSummary, totals: Array) -> Array 
     """The positions of the expressed genes, or None if the counts are too low for that filter, as in single cells."""
     if summary.are_mostly_zeros:
         return None
-    genes = np.flatnonzero(tmm.expressed_genes(samples, totals))
+    genes = np.flatnonzero(expressed_genes(samples, totals))
     return genes if len(genes) >= max(2, 0.05 * np.count_nonzero(summary.block.any(axis=0))) else None
 
 
@@ -87,30 +102,30 @@ def corrected_sizes(target: Target) -> Libraries:
         return {}
     totals = target.samples.times(np.ones(target.samples.n_genes))
     genes = bulk_genes(target.samples, target.summary, totals) if np.isfinite(totals).all() else None
-    return {} if genes is None else {CORRECTED_SIZE: tmm.fit_cpm(tmm.gather(target.samples, genes))[1]}
+    return {} if genes is None else {CORRECTED_SIZE: fit_cpm(gather(target.samples, genes))[1]}
 
 
 def fit_log_cpm(adata: AnnData, samples: Samples, genes: Array, sizes: Array | None = None) -> LogCpm:
     """`sizes` are the corrected library sizes, if they are known from more genes than are left."""
-    counts = tmm.gather(samples, genes)
+    counts = gather(samples, genes)
     statistics = {"gene": adata.var_names.to_numpy(dtype=object)[genes], "position": genes}
     if (factors := _gene_factors(adata, genes)) is not None:
         statistics["log_factor"] = np.ma.log(factors).mean(axis=0).filled(0.0)
-        counts /= tmm.gene_factors(factors, statistics["log_factor"])
+        counts /= gene_factors(factors, statistics["log_factor"])
     libraries = {}
     if sizes is None:
-        model, sizes = tmm.fit_cpm(counts)
+        model, sizes = fit_cpm(counts)
         libraries[TMM_FACTOR] = sizes / np.maximum(counts.sum(axis=1), 1)
         offset, statistics["reference"], constants = model.offset, model.reference, {"mean_factor": model.mean_factor}
     else:
-        offset, constants = tmm.offset_for(sizes[~tmm.failed_libraries(sizes)]), {}
+        offset, constants = offset_for(sizes[~failed_libraries(sizes)]), {}
     step: Step = {
         "name": "log_cpm",
         "params": {"kept": len(genes), "of": samples.n_genes, "offset": offset},
         "statistics": statistics,
         "constants": {**constants, "factor": 1.0},  # of CPM / offset + 1
     }
-    return LogCpm(tmm.to_log_cpm(counts, sizes, offset), genes, step, libraries)
+    return LogCpm(to_log_cpm(counts, sizes, offset), genes, step, libraries)
 
 
 def _gene_factors(adata: AnnData, genes: Array) -> Array | None:
@@ -123,12 +138,37 @@ def repeat_log_cpm(step: Step, new: AnnData, samples: Samples, genes: Array) -> 
     statistics = step["statistics"]
     if "reference" not in statistics:
         raise ValueError("The reference's library sizes came from genes that it no longer has. Prepare it first.")
-    tmm.library_sizes(samples.part(genes=genes))  # checks that these are counts
-    counts, whole = tmm.gather(samples, genes), np.atleast_1d(statistics["reference"])
+    library_sizes(samples.part(genes=genes))  # checks that these are counts
+    counts, whole = gather(samples, genes), np.atleast_1d(statistics["reference"])
     is_present = pd.Index(np.atleast_1d(statistics["gene"])).isin(samples.gene_names)
     if "log_factor" in statistics and (factors := _gene_factors(new, genes)) is not None:
-        counts /= tmm.gene_factors(factors, statistics["log_factor"][is_present])
-    factors = tmm.tmm_factors(counts, whole[is_present]) / step["constants"]["mean_factor"]
+        counts /= gene_factors(factors, statistics["log_factor"][is_present])
+    factors = tmm_factors(counts, whole[is_present]) / step["constants"]["mean_factor"]
     factors *= whole.sum() / whole[is_present].sum()  # for the reads of any missing genes
-    values = tmm.to_log_cpm(counts, counts.sum(axis=1) * factors, step["params"]["offset"])
+    values = to_log_cpm(counts, counts.sum(axis=1) * factors, step["params"]["offset"])
     return values + np.log2(step["constants"]["factor"])
+
+
+@takes(PseudobulkOptions)
+def pseudobulk(adata: AnnData, options: PseudobulkOptions) -> AnnData:
+    """A new AnnData with one row for each sample, or for each cell type in each sample.
+
+    It keeps the columns of `obs` that are constant within every row, and adds ``obs["n_cells"]``. Sparse and backed
+    data are read once. It also merges the technical replicates of bulk data.
+
+    Parameters
+    ----------
+    adata
+        Cells, or runs, by genes.
+    {parameters}
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> runs = AnnData(np.array([[1, 20], [3, 40], [5, 60]]), {"mouse": ["a", "a", "b"]})
+    >>> pseudobulk(runs, "mouse", func="sum").to_df().T.to_dict("list")
+    {'a': [4.0, 60.0], 'b': [5.0, 60.0]}
+    """
+    require_anndata(adata)
+    columns = [*options.sample] if options.by is None else [*options.sample, options.by]
+    return Pools.of(adata, columns, options.layer, options.func).as_anndata(columns)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import spelling
 from pymdr.core import Array
 from pymdr.core.samples import Samples
 from pymdr.core.scale import Scale, ValueSummary, are_whole, common_total
@@ -17,12 +17,11 @@ from pymdr.pp.batches import repeat_correction
 from pymdr.pp.counts import repeat_log_cpm
 from pymdr.pp.options import PreprocessingOptions
 from pymdr.pp.transforms import library_size_step
+from pymdr.store.columns import locate_genes
 from pymdr.store.embeddings import writable
-from pymdr.store.genes import locate_genes
-from pymdr.store.history import Step, applied_steps, describe_step, recorded_steps, takes_log, value_steps
+from pymdr.store.history import Step, applied_steps, describe_step, recorded_steps, scanpy_base, takes_log, value_steps
 from pymdr.store.inputs import has_x, read_input
 from pymdr.store.lineage import origins
-from pymdr.store.logarithms import scanpy_base
 from pymdr.store.preprocessing import Target, set_values
 
 _MOST_MISSING = 0.1  # of the genes behind a library size, which changes little without them

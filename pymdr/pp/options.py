@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 
 from pymdr._support.option_kinds import Choice, Name, Real, Several, Switch, Whole
 from pymdr._support.options import FrontEnd, Options, no_default, option
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import spelling
 from pymdr.errors import OptionError
 
 

@@ -8,13 +8,14 @@ import pandas as pd
 from anndata import AnnData
 from numpy.typing import ArrayLike
 
-from pymdr._support.spelling import spelling
-from pymdr.core import Array, missing, tmm
-from pymdr.core.libraries import CORRECTED_SIZE, LIBRARY_SIZE, MISSING_SHARE, Libraries
+from pymdr._support.wording import spelling
+from pymdr.core import Array
+from pymdr.core.libraries import CORRECTED_SIZE, LIBRARY_SIZE, MISSING_SHARE, READS, Libraries, library_sizes
 from pymdr.core.samples import Samples
 from pymdr.core.scale import FEWEST_GENES, Scale, ValueSummary
 from pymdr.findings.inputs import Gaps, Preparation
 from pymdr.pp import arithmetic
+from pymdr.pp import missing as missing
 from pymdr.pp.counts import bulk_genes, fit_log_cpm, gene_factor_layer
 from pymdr.pp.transforms import library_size_step
 from pymdr.store.embeddings import writable
@@ -126,7 +127,7 @@ def prepared(
         mask = np.isin(draft.genes, chosen.samples.columns)
         if not mask.any():
             raise ValueError(
-                f"No gene of {spelling().option('mask_var')} has {tmm.READS} reads in two samples, or enough values. "
+                f"No gene of {spelling().option('mask_var')} has {READS} reads in two samples, or enough values. "
                 f"Choose other genes, or use the data as they are with {spelling().setting('prepare', False)}."
             )
         mask_var = mask_var if isinstance(mask_var, str) else mask
@@ -205,7 +206,7 @@ def _fill_gaps(draft: _Draft) -> None:
 def _from_counts(target: Target) -> _Draft:
     """Where a step has removed genes, the libraries are as they were recorded before it."""
     adata, samples, known = target.adata, target.samples, recorded_libraries(target.adata, target.layer)
-    totals = np.maximum(tmm.library_sizes(samples), known.get(LIBRARY_SIZE, 0))
+    totals = np.maximum(library_sizes(samples), known.get(LIBRARY_SIZE, 0))
     genes, is_marked = bulk_genes(samples, target.summary, totals), marked_rows(adata.var)
     if genes is None:
         draft = _Draft.of(target)

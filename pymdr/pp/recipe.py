@@ -5,15 +5,15 @@ from enum import Enum, auto
 from anndata import AnnData
 
 from pymdr._support.checks import whole_number
-from pymdr._support.listing import listed
-from pymdr.pp import batches, counts, filters, transforms
+from pymdr._support.wording import listed
+from pymdr.pp import batches, counts, transforms
 from pymdr.pp.options import PreprocessingOptions
 from pymdr.pp.preparation import prepare_in_place
 from pymdr.report.words import words_for
 from pymdr.store.batches import removed_batches
-from pymdr.store.exclusions import exclude_samples
+from pymdr.store.columns import exclude_samples
+from pymdr.store.history import SecondLogarithmError
 from pymdr.store.inputs import read_input, repeated_names_allowed
-from pymdr.store.logarithms import SecondLogarithmError
 from pymdr.store.preprocessing import Target
 
 
@@ -37,7 +37,7 @@ def apply_steps(
             f"Left out, as asked: {listed(names)}. That leaves {adata.n_obs:,} of {adata.n_obs + len(names):,} samples."
         )
     if steps.drop_incomplete_genes:
-        filters.drop_incomplete_genes(adata, layer=layer)
+        transforms.drop_incomplete_genes(adata, layer=layer)
     if steps.impute:
         transforms.impute(adata, layer=layer)
     try:
@@ -61,7 +61,7 @@ def apply_steps(
         notes.append(words_for(removed_batches(adata, read_input(adata, layer).record.get("layer"))[-1].finding).text)
     if steps.most_variable_genes is not None:
         n_genes = whole_number("most_variable_genes", steps.most_variable_genes, 1, adata.n_vars)
-        filters.most_variable_genes(adata, n_genes, subset=True, layer=layer)
+        transforms.most_variable_genes(adata, n_genes, subset=True, layer=layer)
     if steps.standardize:
         transforms.standardize(adata, layer=layer)
     return notes

@@ -6,10 +6,10 @@ import numpy as np
 
 from pymdr._support.memory import require_memory
 from pymdr.core import Array
+from pymdr.core.distances import exact_search
 from pymdr.core.geometry import smallest
 from pymdr.core.samples import Samples
 from pymdr.core.scale import spread_evenly
-from pymdr.core.search import exact_search
 from pymdr.core.tall import TallGeometry
 
 _N_NEIGHBORS = 15

@@ -1,6 +1,9 @@
 """The one entry point that the R package calls, through reticulate, which converts nothing.
 
 The R side leaves `request` in the environment `.exchange` of its namespace, and finds `reply` there afterwards.
+
+R may fork between any two calls, and does not tell Python. A child inherits the state of the parent's threads and pools
+without the threads themselves, and waits for ever on any that it meets.
 """
 
 import ctypes
@@ -8,22 +11,26 @@ import io
 import os
 import re
 import signal
+import sys
 import threading
 import traceback
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 
-from pymdr._support.spelling import spelled_as
+from threadpoolctl import threadpool_limits
+
+from pymdr._support.wording import spelled_as
 from pymdr.errors import PymdrWarning, RawValuesWarning
 from pymdr.io.r.session import RUnavailableError, call_r, rinterface, true_in_r
 from pymdr.io.r.values import Borrowed, RValue, named_list, text
 from pymdr.r.api import all_functions
 from pymdr.r.api.spelling import RSpelling
-from pymdr.r.forks import safe_around_forks
 from pymdr.version import __version__
 
 _SYSTEM_FOLDER = re.compile(r"/usr/lib(64|/[^/]+-linux-gnu)?")  # the loader searches these last anyway
+
+_STARTING_PROCESS = os.getpid()
 
 
 def attach() -> None:
@@ -111,3 +118,25 @@ class _Console(io.TextIOBase):
         if threading.current_thread() is threading.main_thread():
             call_r("write_console", message)
         return len(message)
+
+
+@contextmanager
+def safe_around_forks() -> Iterator[None]:
+    """No thread of Python and no worker process outlives the block, and a forked child works alone."""
+    with ExitStack() as stack:
+        stack.callback(_stop_pools)
+        if os.getpid() != _STARTING_PROCESS:
+            from joblib import parallel_config  # here for the start-up time
+
+            stack.enter_context(threadpool_limits(1, "openmp"))  # GNU OpenMP's pool cannot be stopped in the parent
+            stack.enter_context(parallel_config("sequential"))  # a child ends without cleaning up after its workers
+        yield
+
+
+def _stop_pools() -> None:
+    workers = sys.modules.get("pymdr._support.workers")
+    if workers:
+        workers.stop_workers()
+    zarr_threads = sys.modules.get("zarr.core.sync")
+    if zarr_threads:
+        zarr_threads.cleanup_resources()

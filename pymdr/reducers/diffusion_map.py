@@ -10,13 +10,12 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 from scipy.sparse.linalg import LinearOperator
 
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import spelling
 from pymdr.core import Array
 from pymdr.core.eigen import top_eigenpairs
 from pymdr.core.geometry import BaseGeometry, Geometry, Query
-from pymdr.core.kernels import kernel_minus_one, relative_exponents
-from pymdr.core.landmarks import kernel_features
-from pymdr.core.outliers import CLIP_RADIUS, Ball
+from pymdr.core.graph import kernel_minus_one, relative_exponents
+from pymdr.core.landmarks import CLIP_RADIUS, Ball, kernel_features
 from pymdr.core.tall import TallGeometry
 from pymdr.errors import DegenerateError
 from pymdr.reducers.method import Approximation, Fit, Method, Remedy

@@ -6,15 +6,14 @@ from dataclasses import replace
 from functools import cached_property
 
 from pymdr._support.checks import one_of, whole_number
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import spelling
 from pymdr.core import Array, Sparse
 from pymdr.core.geometry import BaseGeometry, Geometry, Query
 from pymdr.core.reconstruction import place_among_many
 from pymdr.core.samples import Samples
 from pymdr.core.tall import TallGeometry, stored_neighbor_count
 from pymdr.reducers.method import EXACT, Fit, GivenParams, Method, NotQuickError
-from pymdr.reducers.options import SOLVERS
-from pymdr.reducers.parameters import DEFAULT_NEIGHBORS
+from pymdr.reducers.parameters import DEFAULT_NEIGHBORS, SOLVERS
 
 
 class Embedder:

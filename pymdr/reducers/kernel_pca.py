@@ -5,7 +5,7 @@ import numpy as np
 from pymdr.core import Array
 from pymdr.core.eigen import double_centre, extend_coordinates, principal_coordinates
 from pymdr.core.geometry import Geometry, Query
-from pymdr.core.kernels import exponents, kernel_minus_one
+from pymdr.core.graph import exponents, kernel_minus_one
 from pymdr.core.landmarks import kernel_features, principal_axes
 from pymdr.core.tall import TallGeometry
 from pymdr.reducers.method import Approximation, Fit, Method

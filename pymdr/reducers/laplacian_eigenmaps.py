@@ -8,9 +8,8 @@ import numpy as np
 from pymdr.core import Array
 from pymdr.core.eigen import extend_by_one_step, smoothest_functions
 from pymdr.core.geometry import BaseGeometry, Geometry, Query
-from pymdr.core.graph import undirected_graph
-from pymdr.core.kernels import exponents, relative_exponents, require_reach
-from pymdr.core.outliers import MANY_SAMPLES
+from pymdr.core.graph import exponents, relative_exponents, require_reach, undirected_graph
+from pymdr.core.landmarks import MANY_SAMPLES
 from pymdr.reducers.method import COMPONENT_SIZES, Approximation, Fit, GivenParams, Method, Remedy
 from pymdr.reducers.parameters import N_NEIGHBORS, SIGMA, Params, default_neighbors
 

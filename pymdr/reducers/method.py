@@ -8,11 +8,11 @@ from warnings import warn
 
 import numpy as np
 
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import spelling
 from pymdr.core import Array
 from pymdr.core.eigen import axis_signs
 from pymdr.core.geometry import BaseGeometry, Geometry, Query
-from pymdr.core.outliers import MANY_SAMPLES, handful, taken_axes
+from pymdr.core.landmarks import MANY_SAMPLES, handful, taken_axes
 from pymdr.core.reconstruction import Blend, weighted_mean
 from pymdr.core.tall import TallGeometry
 from pymdr.errors import DegenerateError, DisconnectedGraphWarning, PymdrWarning

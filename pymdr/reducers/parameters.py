@@ -1,4 +1,4 @@
-"""How a parameter is declared, and the parameters that several methods share."""
+"""How a method's parameter is declared, those that several methods share, and the options of all."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from typing import TypeAlias, cast
 
 from pymdr._support.checks import whole_number
-from pymdr._support.option_kinds import Kind, Real, Switch, Whole
+from pymdr._support.option_kinds import Choice, Kind, Name, Real, Switch, Whole
+from pymdr._support.options import PYTHON_ONLY, FrontEnd, option
+from pymdr._support.shared_options import METRICS, InputOptions
 from pymdr.core.geometry import BaseGeometry, Geometry
-from pymdr.core.shortcuts import has_shortcuts
-
-ParameterValue: TypeAlias = int | float | bool
-Params: TypeAlias = Mapping[str, ParameterValue]  # by the parameter's name
+from pymdr.core.graph import has_shortcuts
+from pymdr.core.samples import PRECOMPUTED
 
 DEFAULT_NEIGHBORS = 10
 _CELL_NEIGHBORS = 14
@@ -19,6 +19,15 @@ _NEIGHBOR_COUNTS = (4, 5, 7, 9, 12, 16)  # in steps of a third: closer ones give
 # Below half the median distance, the kernel of wide data is nearly the identity and new samples are misplaced.
 _SIGMA_MULTIPLES = (0.5, 1.0, 2.0, 4.0)
 _PAPER_SIGMAS = tuple(lead * 10.0**power for power in range(-1, 6) for lead in (1, 5))
+
+SOLVERS = ("auto", "exact", "approximate")
+METRIC_HELP = (
+    'Distance between samples: `"euclidean"` (the default), `"correlation"` or `"cosine"`; or `"precomputed"`, if the '
+    "data are the square matrix of the samples' distances."
+)
+
+ParameterValue: TypeAlias = int | float | bool
+Params: TypeAlias = Mapping[str, ParameterValue]  # by the parameter's name
 
 
 @dataclass(frozen=True)
@@ -108,3 +117,36 @@ SIGMA = Parameter(
     grid=lambda geometry, _: [multiple * geometry.median_distance for multiple in _SIGMA_MULTIPLES],
     paper_grid=lambda *_: _PAPER_SIGMAS,
 )
+
+
+class _Keys(Kind):
+    """One key, or keys by method."""
+
+    placeholder = "KEY"
+
+
+@dataclass(frozen=True, kw_only=True)
+class EmbedOptions(InputOptions):
+    metric: str | None = option(  # type: ignore[assignment]  # stored neighbours may have been found with another
+        None, Choice((*METRICS, PRECOMPUTED)), METRIC_HELP
+    )
+    solver: str = option(
+        "auto", Choice(SOLVERS), '`"exact"`, `"approximate"`, or `"auto"`, which is exact wherever that is practical.'
+    )
+    rng: int = option(0, Whole(0), "Seed of the approximate solver.", flags=("--rng", "--seed"))
+    neighbors_key: str | None = option(
+        None,
+        Name("KEY"),
+        'Take the neighbours that `scanpy.pp.neighbors` stored under this key, usually "neighbors". The input and the '
+        "metric are then those in which scanpy found them.",
+        not_in=(FrontEnd.R,),
+    )
+    key_added: Mapping[str, str] | str | None = option(
+        None,
+        _Keys(),
+        "Store the result under this key in `obsm` and `uns`, replacing whatever is there. For several methods, give "
+        'keys by method, such as `{"pca": "X_pymdr_pca"}`.',
+        shell_help="Store one method's result under this key.",
+        not_in=(FrontEnd.R,),
+    )
+    copy: bool = option(False, Switch(), "Return a changed copy of `adata` instead of changing it.", not_in=PYTHON_ONLY)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from pymdr._support.listing import listed
+from pymdr._support.wording import listed
 
 _UNSURE = 0.7
 _FEW_FOREIGN = 0.1

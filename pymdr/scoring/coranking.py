@@ -1,4 +1,4 @@
-"""Comparing the distances among samples with those in an embedding, by rank and by size."""
+"""Measures of an embedding: how well it keeps the samples' distances, and how compact its classes are."""
 
 from functools import cached_property
 from itertools import pairwise
@@ -12,6 +12,8 @@ from pymdr.core.geodesics import residual_variance
 from pymdr.core.geometry import Geometry
 
 MEASURES = ("rnx_auc", "trustworthiness", "continuity", "distance_correlation", "residual_variance")
+
+_COINCIDENT = 1e-12  # centres this close, for the size of the coordinates, differ only by rounding
 
 
 def neighbor_ranks(sq_distances: Array) -> Array:
@@ -113,3 +115,15 @@ class Comparison:
         k = default_neighborhood(self.n) if k is None else k
         values = (self.rnx_auc(), self.trustworthiness(k), self.continuity(k))
         return dict(zip(MEASURES, (*values, self.distance_correlation(), self.residual_variance()), strict=True))
+
+
+def davies_bouldin_of_codes(Y: Array, codes: Array) -> float:
+    """The index for finite coordinates and class codes that count from 0 without gaps."""
+    classes = [Y[codes == code] for code in range(codes.max() + 1)]
+    centres = np.array([members.mean(axis=0) for members in classes])
+    spreads = np.array([np.linalg.norm(m - c, axis=1).mean() for m, c in zip(classes, centres, strict=True)])
+    apart = cdist(centres, centres)
+    np.fill_diagonal(apart, np.inf)
+    if apart.min() <= _COINCIDENT * np.abs(Y).max():
+        return np.inf
+    return float((np.add.outer(spreads, spreads) / apart).max(axis=1).mean())

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pymdr.core import Array
-from pymdr.core.kernels import scale_gamma
+from pymdr.core.graph import scale_gamma
 
 _SMOOTHER_SHARPNESS = 4.0  # γ times the total variance
 _PRIOR_WEIGHT = 1e-3  # of the mean, which is all that a sample without neighbours gets

@@ -16,7 +16,7 @@ import numpy as np
 
 from pymdr._support.compiled import compiled
 from pymdr.core import Array
-from pymdr.scoring.holdout import class_weights
+from pymdr.scoring.splits import class_weights
 
 TOLERANCE = 1e-3
 _COARSE_TOLERANCE = 0.1

@@ -17,7 +17,7 @@ from scipy.linalg import lapack
 from scipy.special import expit
 
 from pymdr.core import Array
-from pymdr.core.kernels import scale_gamma
+from pymdr.core.graph import scale_gamma
 from pymdr.scoring.svm import class_pairs, padded, smo, start
 
 _STEEPNESS = 5.0

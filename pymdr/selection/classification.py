@@ -7,8 +7,7 @@ from itertools import product
 import numpy as np
 
 from pymdr.core import Array
-from pymdr.scoring.holdout import hold_out_third
-from pymdr.scoring.splits import Split, accuracies
+from pymdr.scoring.splits import Split, accuracies, hold_out_third
 from pymdr.selection.result import CLASSIFIERS
 from pymdr.selection.training import SvmProblem, Training
 

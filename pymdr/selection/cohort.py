@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 from pymdr.core import Array
 from pymdr.core.samples import Samples
-from pymdr.design.adjustment import Adjustment
-from pymdr.design.labelled import LabelDesign
+from pymdr.design.adjustment import Adjustment, LabelDesign
 from pymdr.design.model import Independence
 from pymdr.scoring.labels import Labels
 from pymdr.scoring.splits import Split

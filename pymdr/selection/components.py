@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pymdr._support.spelling import spelling
 from pymdr._support.threads import one_thread
+from pymdr._support.wording import spelling
 from pymdr.core import Array
 from pymdr.core.geometry import Geometry
 from pymdr.core.moments import gene_moments

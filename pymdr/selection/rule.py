@@ -6,7 +6,7 @@ from dataclasses import KW_ONLY, dataclass, replace
 from pymdr._support.checks import whole_number
 from pymdr._support.option_kinds import Real, Several, Switch, Whole
 from pymdr._support.options import FrontEnd, Options, make, option
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import spelling
 
 _PAPERS_OPTIONS = ("threshold", "n_components", "components", "coefficient_threshold", "variance", "C")
 _RIVALS = (("n_genes", "threshold"), ("n_components", "components", "coefficient_threshold"))

@@ -10,11 +10,11 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from pymdr._support.options import make
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import spelling
 from pymdr.core import Array, Matrix
-from pymdr.core.estimator_input import validated_samples
 from pymdr.design.variables import class_labels
 from pymdr.errors import OptionError
+from pymdr.estimators.base import validated_samples
 from pymdr.reducers.method import require_enough_samples
 from pymdr.scoring.labels import aligned_with
 from pymdr.selection.components import select

@@ -14,12 +14,11 @@ import numpy as np
 from pymdr._support.compiled import compiled
 from pymdr._support.progress import bar, showing_progress
 from pymdr._support.runner import Runner
-from pymdr._support.spelling import spelled_as, spelling
 from pymdr._support.threads import one_thread
+from pymdr._support.wording import spelled_as, spelling
 from pymdr.core import Array
 from pymdr.core.geometry import Geometry
-from pymdr.core.samples import Samples
-from pymdr.core.storage import is_in_memory
+from pymdr.core.samples import Samples, is_in_memory
 from pymdr.reducers import get_method
 from pymdr.selection.components import default_length, label_directions
 from pymdr.selection.f_test import FTest, class_contrasts, count_independent, highest, sums_of_units

@@ -9,9 +9,8 @@ from scipy.spatial.distance import cdist
 
 from pymdr.core import Array
 from pymdr.scoring import svm
-from pymdr.scoring.elm import fit_machine
-from pymdr.scoring.holdout import UnitRange, sample_weights
-from pymdr.scoring.lattice import fit_lattice
+from pymdr.scoring.networks import fit_lattice, fit_machine
+from pymdr.scoring.splits import UnitRange, sample_weights
 
 _COSTS = (2.0 ** np.arange(-1, 8, 2)).tolist()
 _GAMMAS = (2.0 ** np.arange(-7, 2, 2)).tolist()

@@ -9,7 +9,7 @@ from anndata import AnnData
 from numpy.typing import ArrayLike
 
 from pymdr._support.checks import as_list
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import spelling
 from pymdr.audit.options import AuditOptions
 from pymdr.core import Array
 from pymdr.store.columns import find_name
@@ -17,8 +17,7 @@ from pymdr.store.embeddings import n_trivial_axes
 from pymdr.store.entries import is_ours
 from pymdr.store.inputs import read_input, require_anndata
 from pymdr.store.keys import entry_of, find_slots
-from pymdr.store.lineage import graph_params, source_layer
-from pymdr.store.neighbors import scanpys_default
+from pymdr.store.lineage import graph_params, scanpys_default, source_layer
 
 Basis = Literal["given", "recorded", "presumed", "none"]
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 from anndata import AnnData
 
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import spelling
 from pymdr.audit.integration import IntegrationResult
 from pymdr.audit.result import AuditResult
 from pymdr.store.audit_inputs import plain_name

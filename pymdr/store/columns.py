@@ -1,4 +1,4 @@
-"""Finding the column, layer or key that a user names."""
+"""Finding the column, layer, key, genes or samples that a user names."""
 
 from collections.abc import Iterable, Sequence, Sized
 from typing import TypeVar, cast
@@ -8,14 +8,19 @@ import pandas as pd
 from anndata import AnnData
 
 from pymdr._support.shared_options import SampleValues
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import spelling
+from pymdr.core import Array
 from pymdr.design.variables import class_labels
 from pymdr.errors import OptionError
 from pymdr.scoring.labels import Labels, in_order_of
 from pymdr.scoring.splits import Split
+from pymdr.store.entries import is_ours, stamp
 
 NO_GROUPS = "none"
 _MOST_LISTED = 40
+
+KEY = "pymdr_excluded"
+_KIND = "exclusion"
 
 Key = TypeVar("Key")
 
@@ -92,3 +97,45 @@ def with_annotation(table: pd.DataFrame, annotation: pd.DataFrame) -> pd.DataFra
     """The annotation's columns after the table's, row by row; a name that is taken gets a suffix."""
     renamed = annotation.rename(columns={name: f"{name}_annotation" for name in table})
     return pd.concat([table, renamed.reset_index(drop=True)], axis=1)
+
+
+def locate_genes(wanted: pd.Index, available: pd.Index, whose: str) -> Array:
+    """The position in `available` of each wanted gene. Repeated names match only in identical lists."""
+    if wanted.equals(available):
+        return np.arange(len(wanted))
+    missing = wanted[~wanted.isin(available)]
+    if len(missing):
+        raise ValueError(
+            f"{whose} lack {len(missing):,} of the {len(wanted):,} genes needed, such as {missing[0]!r}. "
+            "Both data sets must name their genes alike."
+        )
+    positions = np.flatnonzero(available.isin(wanted))
+    present = available[positions]
+    if wanted.equals(present):
+        return positions
+    repeated = present[present.duplicated()].append(wanted[wanted.duplicated()])
+    if len(repeated):
+        raise ValueError(
+            f"The gene name {repeated[0]!r} is repeated, so genes cannot be matched by name. "
+            "Give both data sets the same genes in the same order, or unique names."
+        )
+    return positions[present.get_indexer(wanted)]
+
+
+def exclude_samples(adata: AnnData, names: Sequence[str]) -> list[str]:
+    """Remove these samples, and return their names as the data spell them. An unknown name is an error."""
+    if adata.isbacked:
+        raise OptionError("exclude", f"needs the data in memory; leave out {spelling().option('backed')}.")
+    is_excluded = adata.obs_names.isin([find_name(name, adata.obs_names, "sample") for name in names])
+    if is_excluded.all():
+        raise OptionError("exclude", "names every sample.")
+    removed = adata.obs_names[is_excluded].tolist()
+    all_removed = np.array([*excluded_samples(adata), *removed], dtype=object)
+    adata._inplace_subset_obs(~is_excluded)  # anndata's only way to subset in place; scanpy's filters use it too
+    adata.uns[KEY] = {**stamp(_KIND), "samples": all_removed}
+    return removed
+
+
+def excluded_samples(adata: AnnData) -> list[str]:
+    entry = adata.uns.get(KEY)
+    return [str(name) for name in np.atleast_1d(entry["samples"])] if is_ours(entry, _KIND) else []

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 import numpy as np
 from anndata import AnnData, ImplicitModificationWarning
 
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import spelling
 from pymdr.core import Array
 from pymdr.core.samples import Samples
 from pymdr.reducers import all_methods, get_method

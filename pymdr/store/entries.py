@@ -7,7 +7,7 @@ from platform import python_version
 import numpy as np
 from anndata import AnnData
 
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import spelling
 from pymdr.version import FORMAT_VERSION, __version__
 
 # An entry of `uns` as a user's file has it, whichever tool or format wrote it. Each reader checks what it takes.

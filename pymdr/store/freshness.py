@@ -11,8 +11,7 @@ import pandas as pd
 from anndata import AnnData
 from numpy.typing import ArrayLike
 
-from pymdr._support.listing import listed
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import listed, spelling
 from pymdr.core import Array
 from pymdr.core.samples import Samples
 from pymdr.errors import PymdrWarning

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import spelling
 from pymdr.annotation.symbols import GeneNames
 from pymdr.core import Array
 from pymdr.core.moments import standardized

@@ -1,24 +1,40 @@
-"""The record of the `pp` steps that made an AnnData's values.
+"""What is known of an AnnData's values: how they were read, the `pp` steps since, and so their scale.
+
+What is known outranks what the values look like. scanpy is told of a logarithm, and believed about its own.
 
 Users replace `X`, copy it to a layer and take subsets, all without telling the record. So the last step of each
 matrix keeps a witness of the values that it gave (see `provenance`).
 """
 
 import json
+import warnings
+from collections.abc import Mapping
 from typing import NotRequired, TypedDict, cast
 
 import numpy as np
 from anndata import AnnData
 
-from pymdr.core import Array
+from pymdr._support.wording import spelling
+from pymdr.core import Array, Matrix
 from pymdr.core.libraries import Libraries
 from pymdr.core.samples import Samples
-from pymdr.core.scale import ValueSummary
-from pymdr.store.entries import open_entry, stamp
+from pymdr.core.scale import Scale, ValueSummary, are_whole, common_total
+from pymdr.errors import PymdrWarning
+from pymdr.store.entries import is_ours, open_entry, stamp
 from pymdr.store.provenance import Witness, matches_witness, rows_by_name, witness_of
 
-KEY = "pymdr_preprocessing"
+HISTORY_KEY = "pymdr_preprocessing"
 LOG_STEPS = ("log", "log_cpm", "arcsinh")
+
+READING_KEY = "pymdr_reading"
+_KIND = "reading"
+# Layers that say by how much each gene's counts are raised in each sample, under DESeq2's names.
+GENE_LENGTHS = "avgTxLength"
+GENE_FACTORS = ("normalizationFactors", GENE_LENGTHS)  # the first includes the second
+
+SCANPY_KEY = "log1p"
+
+_KEEP_THE_SCALE = ("impute",)  # besides the steps that only remove genes
 
 
 class Step(TypedDict):
@@ -42,8 +58,8 @@ class Step(TypedDict):
 def recorded_steps(adata: AnnData) -> dict[str | None, list[Step]]:
     """The steps once applied to each layer (None is X), oldest first, whatever it holds now."""
     by_layer: dict[str | None, list[Step]] = {}
-    if KEY in adata.uns:
-        for _, step in sorted(open_entry(adata.uns, KEY, "preprocessing", "a pp step")["steps"].items()):
+    if HISTORY_KEY in adata.uns:
+        for _, step in sorted(open_entry(adata.uns, HISTORY_KEY, "preprocessing", "a pp step")["steps"].items()):
             by_layer.setdefault(step.get("layer"), []).append(step)
     return by_layer
 
@@ -96,7 +112,7 @@ def record_steps(adata: AnnData, layer: str | None, steps: list[Step]) -> None:
     own[-1]["witness"] = witness_of(cast(Samples, _samples(adata, layer)))
     everything = [step for steps in {**recorded_steps(adata), layer: own}.values() for step in steps]
     numbered = {f"step_{number:03d}": step for number, step in enumerate(everything)}
-    adata.uns[KEY] = {**stamp("preprocessing"), "steps": numbered}
+    adata.uns[HISTORY_KEY] = {**stamp("preprocessing"), "steps": numbered}
 
 
 def describe_step(step: Step) -> str:
@@ -117,3 +133,131 @@ def _samples(adata: AnnData, layer: str | None) -> Samples | None:
 
 def _agrees(step: Step, samples: Samples) -> bool | None:
     return matches_witness(step["witness"], samples) if "witness" in step else None
+
+
+def reading_notes(adata: AnnData) -> list[str]:
+    """One sentence for each decision that was taken in reading the data."""
+    entry = adata.uns.get(READING_KEY)
+    return entry.get("notes", "").splitlines() if is_ours(entry, _KIND) else []
+
+
+def add_reading_notes(adata: AnnData, *notes: str) -> None:
+    if notes:
+        lines = dict.fromkeys([*reading_notes(adata), *(" ".join(note.splitlines()) for note in notes)])
+        adata.uns[READING_KEY] = {**_entry(adata), "notes": "\n".join(lines)}  # one string, which R and h5ad both keep
+
+
+def declare_scale(adata: AnnData, scale: Scale) -> None:
+    """Record what the file's own headers, or the container's class, say that the values are."""
+    adata.uns[READING_KEY] = {**_entry(adata), "scale": scale.value}
+
+
+def declared_scale(adata: AnnData) -> Scale | None:
+    return Scale(_entry(adata)["scale"]) if "scale" in _entry(adata) else None
+
+
+def _entry(adata: AnnData) -> dict:
+    entry = adata.uns.get(READING_KEY)
+    return {**(entry if is_ours(entry, _KIND) else {}), **stamp(_KIND)}
+
+
+class SecondLogarithmError(ValueError):
+    """The values are logged already. `option` is the one with which the caller can insist."""
+
+    def __init__(self, evidence: str, option: str) -> None:
+        super().__init__(evidence, option)
+        self.evidence = evidence
+        self._insist = spelling().setting(option, True)
+
+    def __str__(self) -> str:
+        return (
+            f"The values are logged already: {self.evidence}. A second logarithm would flatten the differences. "
+            f"Leave it out, or insist with {self._insist}."
+        )
+
+
+def _noted_base(adata: AnnData) -> float | None:
+    note = adata.uns.get(SCANPY_KEY)
+    return float(note.get("base") or np.e) if isinstance(note, Mapping) else None
+
+
+def _bases(steps: list[Step]) -> list[float]:
+    return [step["params"].get("base", 2.0) for step in steps if step["name"] in ("log", "log_cpm")]
+
+
+def _began_as_counts(adata: AnnData, layer: str | None) -> bool:
+    steps = value_steps(adata, layer)
+    return bool(steps) and steps[0]["scale_before"] == Scale.COUNTS
+
+
+def scanpy_base(adata: AnnData, layer: str | None, summary: ValueSummary) -> float | None:
+    """The base, if scanpy's log1p made these values. Its note names no layer, so the values must agree with it."""
+    base = _noted_base(adata)
+    is_our_note = any(base in _bases(steps) for steps in recorded_steps(adata).values())
+    if is_our_note or summary.is_unlogged or (summary.low >= 0 and common_total(summary.block)):
+        return None
+    return None if _began_as_counts(adata, layer) else base
+
+
+def log_base(adata: AnnData, layer: str | None) -> float:
+    """Of values that are logged. Without a record it is taken to be 2, as for arrays."""
+    return next(iter(_bases(value_steps(adata, layer))), _noted_base(adata) or 2.0)
+
+
+def known_logarithm(adata: AnnData, layer: str | None, summary: ValueSummary) -> str | None:
+    """The record that says that these values are logged, in words."""
+    if takes_log(value_steps(adata, layer)):
+        return "pymdr took their logarithm"
+    if scanpy_base(adata, layer, summary):
+        return "scanpy's log1p took their logarithm"
+    return None
+
+
+def apparent_logarithm(adata: AnnData, layer: str | None, summary: ValueSummary) -> str | None:
+    """Likewise for what the values themselves show."""
+    return f"they look like {summary}" if summary.is_plainly_logged and not _began_as_counts(adata, layer) else None
+
+
+def refuse_second_logarithm(evidence: str | None) -> None:
+    if evidence:
+        raise SecondLogarithmError(evidence, "force")
+
+
+def tell_scanpy(adata: AnnData, layer: str | None, steps: list[Step]) -> None:
+    """Note the base where scanpy looks for it; it would take the values for natural logarithms otherwise."""
+    bases = _bases(steps)
+    if not bases:
+        return
+    noted, raw_is_logged = _noted_base(adata), adata.raw is not None and _is_logged(adata.raw.X)
+    if not raw_is_logged and (layer is None or noted is None):
+        adata.uns[SCANPY_KEY] = {"base": bases[-1]}
+    elif not np.isclose(noted or np.e, bases[-1]):
+        here = "X" if layer is None else f"layer {layer!r}"
+        message = (
+            f"scanpy keeps one base for all layers and for raw, here {noted or np.e:.3g}, so its fold changes on "
+            f"{here}, which has base {bases[-1]:.3g}, would be wrong. Use one base for both."
+        )
+        warnings.warn(message, PymdrWarning, stacklevel=4)
+
+
+def _is_logged(matrix: Matrix) -> bool:
+    summary = ValueSummary.of(Samples(matrix))
+    return not summary.is_unlogged and not are_whole(summary.block)
+
+
+def scale_of(adata: AnnData, layer: str | None, summary: ValueSummary) -> Scale:
+    """No record overrules values that look logged, since any tool may have taken a logarithm without a word."""
+    if not summary.is_unlogged:
+        return summary.scale
+    steps = applied_steps(adata, layer)
+    if takes_log(steps):
+        return Scale.LOGARITHMS
+    if not all("is_filter" in step or step["name"] in _KEEP_THE_SCALE for step in steps):
+        return summary.scale
+    known = Scale(steps[0]["scale_before"]) if steps and "scale_before" in steps[0] else None
+    if known is None and layer is None:
+        known = declared_scale(adata)
+    were_normalized = summary.low < 0 or (not summary.are_whole_counts and common_total(summary.block) is not None)
+    if known is None or not known.is_unlogged or (known == Scale.COUNTS and were_normalized):
+        return summary.scale
+    return known

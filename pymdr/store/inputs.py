@@ -15,19 +15,15 @@ from scipy import sparse
 
 from pymdr._support.checks import whole_number
 from pymdr._support.memory import require_memory
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import spelling
 from pymdr.core import Array, Matrix, Sparse
-from pymdr.core.samples import PRECOMPUTED, Samples
+from pymdr.core.samples import PRECOMPUTED, Samples, is_in_memory
 from pymdr.core.scale import Scale, ValueSummary
-from pymdr.core.storage import is_in_memory
 from pymdr.errors import OptionError
 from pymdr.findings.inputs import InputDescription, InputRecord
-from pymdr.store.columns import find_name
+from pymdr.store.columns import excluded_samples, find_name
 from pymdr.store.entries import library_versions
-from pymdr.store.exclusions import excluded_samples
-from pymdr.store.history import applied_steps, describe_step, value_steps
-from pymdr.store.reading import reading_notes
-from pymdr.store.scales import scale_of
+from pymdr.store.history import applied_steps, describe_step, reading_notes, scale_of, value_steps
 
 _HOLDS_DISTANCES = "pymdr_distances"  # in `uns` of an R `dist` that was read from a file
 

@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from pymdr._support.listing import listed_in_quotes
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import listed_in_quotes, spelling
 from pymdr.core import Array
 from pymdr.design.batches import BatchTerm
 from pymdr.scoring.labels import Labels
+from pymdr.selection.gene_list import SelectionTrace
 from pymdr.store.batches import corrections_behind, corrections_behind_embedding, kept_terms
 from pymdr.store.inputs import Input
 from pymdr.store.lineage import origins
-from pymdr.store.selections import SelectionTrace, classes_now, selections_made
+from pymdr.store.selections import classes_now, selections_made
 
 _MOSTLY = 0.9
 

@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import spelling
 from pymdr.core import Array
-from pymdr.core.missing import MOST_MISSING
 from pymdr.core.moments import gene_moments
 from pymdr.core.samples import Samples
 from pymdr.core.scale import FEWEST_GENES, ValueSummary
 from pymdr.errors import PymdrWarning
+from pymdr.pp.missing import MOST_MISSING
 from pymdr.projection.comparison import with_missing_genes
-from pymdr.store.genes import locate_genes
+from pymdr.store.columns import locate_genes
 from pymdr.store.history import Step, describe_step, value_steps
 from pymdr.store.inputs import Input, read_matrix
 from pymdr.store.lineage import Origin

@@ -16,10 +16,17 @@ from pymdr.scoring.labels import encode
 from pymdr.store import batches
 from pymdr.store.columns import find_name
 from pymdr.store.entries import is_ours, stamp
-from pymdr.store.history import Step, applied_steps, record_steps
+from pymdr.store.history import (
+    GENE_FACTORS,
+    READING_KEY,
+    Step,
+    add_reading_notes,
+    applied_steps,
+    declare_scale,
+    record_steps,
+    scale_of,
+)
 from pymdr.store.inputs import read_input, repeated_names_allowed
-from pymdr.store.reading import GENE_FACTORS, READING_KEY, add_reading_notes, declare_scale
-from pymdr.store.scales import scale_of
 
 POOL_SIZE = "n_cells"
 KEY = "pymdr_pseudobulk"

@@ -12,11 +12,9 @@ from pymdr.core.libraries import MITOCHONDRIAL_SHARE, RIBOSOMAL_SHARE, SPIKE_IN_
 from pymdr.core.samples import Samples
 from pymdr.core.scale import FEWEST_GENES, Scale, ValueSummary
 from pymdr.store.embeddings import require_in_memory, writable
-from pymdr.store.history import Step, applied_steps, record_steps
+from pymdr.store.history import Step, applied_steps, record_steps, scale_of, tell_scanpy
 from pymdr.store.inputs import read_input, repeated_names_allowed
-from pymdr.store.logarithms import tell_scanpy
 from pymdr.store.provenance import hashed_names
-from pymdr.store.scales import scale_of
 
 
 @dataclass(frozen=True)

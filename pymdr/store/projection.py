@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from pymdr._support.listing import listed_in_quotes
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import listed_in_quotes, spelling
 from pymdr.audit.options import AuditOptions
 from pymdr.core import Array
 from pymdr.core.samples import Samples
@@ -20,10 +19,10 @@ from pymdr.reducers.method import Fit, Method
 from pymdr.reducers.parameters import Params
 from pymdr.store.audit_inputs import possible_references
 from pymdr.store.batches import IN_EMBEDDING
+from pymdr.store.columns import locate_genes
 from pymdr.store.embeddings import claim_slots, is_described, read_embedding, writable, write_coordinates
 from pymdr.store.entries import Entry, is_ours
 from pymdr.store.freshness import changed_values
-from pymdr.store.genes import locate_genes
 from pymdr.store.inputs import Input, read_input, require_anndata
 from pymdr.store.keys import entry_of, find_slots
 from pymdr.store.lineage import Origin, is_foreign_pca, origins, recorded_origin

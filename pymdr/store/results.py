@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from anndata import AnnData
 
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import spelling
 from pymdr.store.codec import encode
 from pymdr.store.embeddings import writable
 from pymdr.store.entries import open_entry, stamp

@@ -12,19 +12,18 @@ from pymdr._support.shared_options import SampleValues
 from pymdr.core import Array
 from pymdr.core.libraries import CORRECTED_SIZE, MEASURES, Libraries
 from pymdr.core.scale import FEWEST_GENES, Scale, ValueSummary
-from pymdr.design.cells import FEWEST_CELLS, sample_column
 from pymdr.design.formula import Formula
+from pymdr.design.relations import FEWEST_CELLS, sample_column
 from pymdr.design.table import SampleTable
 from pymdr.design.variables import read_variable
 from pymdr.errors import OptionError, PymdrWarning
 from pymdr.store.batches import removed_batches
 from pymdr.store.columns import NO_GROUPS, find_name, sample_values
 from pymdr.store.entries import own_columns
-from pymdr.store.history import applied_steps, recorded_libraries
+from pymdr.store.history import applied_steps, recorded_libraries, scale_of
 from pymdr.store.inputs import has_x, read_input
 from pymdr.store.leak_guard import kept_columns_like
 from pymdr.store.preprocessing import libraries_of
-from pymdr.store.scales import scale_of
 
 _ALWAYS_DETECTED = 0.15  # of the genes that cells have at all, at most
 DESIGN_KEY = "design"  # in `uns`: a DESeqDataSet's own formula

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import spelling
 from pymdr.core import Array
 from pymdr.errors import PymdrWarning
 from pymdr.findings.inputs import Freshness

@@ -6,15 +6,15 @@ from typing import cast
 
 import pandas as pd
 
+from pymdr._support.option_kinds import StrPath
 from pymdr._support.options import call, make, takes
-from pymdr._support.output_folder import OutputFolder, output_folder
-from pymdr._support.ownership import Writer
+from pymdr._support.outputs import OutputFolder, Writer, output_folder
 from pymdr._support.runner import Runner
 from pymdr._support.shared_options import LongRunOptions, SampleValues
 from pymdr.benchmark.options import BenchmarkOptions
 from pymdr.benchmark.simulation import check_simulation
 from pymdr.benchmark.study_options import SimulationOptions, StudyOptions
-from pymdr.files import StrPath, write_csv
+from pymdr.files import write_csv
 from pymdr.report.benchmark.results import BenchmarkResult
 from pymdr.report.study.page import TABLES, report
 from pymdr.report.study.result import StudyResult

@@ -15,9 +15,9 @@ from pymdr.annotation.symbols import GeneNames
 from pymdr.core.geometry import Geometry
 from pymdr.core.libraries import LIBRARY_SIZE, N_CELLS, Libraries
 from pymdr.core.scale import Scale
+from pymdr.design.adjustment import LabelDesign, refuse_outside_correction
 from pymdr.design.findings import label_findings
 from pymdr.design.formula import Formula
-from pymdr.design.labelled import LabelDesign, refuse_outside_correction
 from pymdr.design.model import SampleModel
 from pymdr.design.search import FittedModel
 from pymdr.design.space import SampleSpace
@@ -30,8 +30,8 @@ from pymdr.pp.preparation import Prepared, prepared
 from pymdr.scoring.labels import Labels, count_groups, encode
 from pymdr.scoring.splits import group_codes, require_class_sizes
 from pymdr.store.batches import removed_batches
+from pymdr.store.history import log_base
 from pymdr.store.inputs import Input, describe_input, read_input
-from pymdr.store.logarithms import log_base
 from pymdr.store.sample_table import read_libraries, read_sample_table, stored_formula
 
 _MOST_MARKERS = 100  # of a cytometry panel

@@ -6,7 +6,7 @@ import numpy as np
 from anndata import AnnData
 
 from pymdr._support.checks import as_list, generator
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import spelling
 from pymdr.benchmark.about import About
 from pymdr.benchmark.competitors import Competitors, detached_geometry
 from pymdr.benchmark.options import BenchmarkOptions, Transformer

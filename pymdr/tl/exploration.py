@@ -8,7 +8,7 @@ from anndata import AnnData
 
 from pymdr._support.checks import as_list
 from pymdr._support.options import takes
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import spelling
 from pymdr.annotation.gene_sets import match_sets
 from pymdr.core import Array
 from pymdr.core.libraries import N_CELLS, Libraries
@@ -31,9 +31,9 @@ from pymdr.store.codec import decode
 from pymdr.store.columns import NO_GROUPS, find_name, sample_values
 from pymdr.store.embeddings import claim_key
 from pymdr.store.freshness import checked_freshness, pooling_record, source_record
+from pymdr.store.history import GENE_LENGTHS
 from pymdr.store.inputs import has_x, read_input, require_anndata
 from pymdr.store.pooling import POOL_SIZE, Pools
-from pymdr.store.reading import GENE_LENGTHS
 from pymdr.store.results import EXPLORATION, result_entry, write_result
 from pymdr.store.sample_table import read_cells
 from pymdr.tl.analysis_input import AnalysisInput, labels_of

@@ -5,20 +5,19 @@ from typing import cast
 
 from anndata import AnnData
 
-from pymdr._support.keywords import OUR_KEYWORDS
-from pymdr._support.spelling import spelling
+from pymdr._support.options import OUR_KEYWORDS
+from pymdr._support.wording import spelling
 from pymdr.core import Sparse
 from pymdr.core.scale import ValueSummary, warn_if_raw
 from pymdr.errors import OptionError
 from pymdr.reducers import get_methods
 from pymdr.reducers.embedder import Embedder
 from pymdr.reducers.method import Method
-from pymdr.reducers.options import EmbedOptions
-from pymdr.reducers.parameters import N_COMPONENTS
+from pymdr.reducers.parameters import N_COMPONENTS, EmbedOptions
 from pymdr.store.embeddings import claim_slots, is_described, writable, write_embedding
+from pymdr.store.history import scale_of
 from pymdr.store.inputs import Input, read_input, require_anndata
-from pymdr.store.neighbors import SCANPYS_PCS, input_of_neighbors, stored_neighbors
-from pymdr.store.scales import scale_of
+from pymdr.store.lineage import SCANPYS_PCS, input_of_neighbors, stored_neighbors
 
 _AXES_OF_A_PICTURE = 3
 

@@ -3,17 +3,15 @@
 import numpy as np
 from anndata import AnnData
 
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import spelling
 from pymdr.core import Array
 from pymdr.core.scale import Scale, ValueSummary
 from pymdr.design.gene_values import GeneValues
 from pymdr.design.model import SampleModel
 from pymdr.pp.counts import gene_factor_layer
 from pymdr.pp.preparation import marked_rows, prepared
-from pymdr.store.history import applied_steps
+from pymdr.store.history import applied_steps, log_base, scale_of
 from pymdr.store.inputs import read_input
-from pymdr.store.logarithms import log_base
-from pymdr.store.scales import scale_of
 
 
 def gene_values(adata: AnnData, layer: str | None, model: SampleModel) -> GeneValues:

@@ -6,11 +6,9 @@ from pathlib import Path
 from anndata import AnnData
 
 from pymdr._support.checks import as_list
-from pymdr._support.listing import listed
 from pymdr._support.options import takes
-from pymdr._support.output_folder import output_folder
-from pymdr._support.ownership import Writer
-from pymdr._support.spelling import spelling
+from pymdr._support.outputs import Writer, output_folder
+from pymdr._support.wording import listed, spelling
 from pymdr.design.gene_model import gene_model
 from pymdr.design.recommendation import with_requests
 from pymdr.handover.folder import OUTPUTS, Handover

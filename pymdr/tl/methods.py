@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from anndata import AnnData
 from numpy.typing import ArrayLike
 
-from pymdr._support.keywords import naming_keywords
-from pymdr.reducers.options import EmbedOptions
+from pymdr._support.options import naming_keywords
+from pymdr.reducers.parameters import EmbedOptions
 from pymdr.tl.fitting import run_methods
 
 __all__ = [  # noqa: RUF022

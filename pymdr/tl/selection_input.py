@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from anndata import AnnData
 
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import spelling
 from pymdr.errors import OptionError
 from pymdr.findings import Finding
 from pymdr.selection.cohort import Cohort

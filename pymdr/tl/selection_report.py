@@ -4,7 +4,7 @@ from pathlib import Path
 
 from anndata import AnnData
 
-from pymdr.files import StrPath
+from pymdr._support.option_kinds import StrPath
 from pymdr.report.selection.page import SelectionReport
 
 

@@ -1,20 +1,26 @@
 """Between an AnnData and the parts of an R container, which convert-containers.R takes apart and puts together."""
 
+import errno
+from pathlib import Path
+
 import pandas as pd
 from anndata import AnnData
 
 from pymdr._support.checks import one_of
 from pymdr.core import Matrix
+from pymdr.core.scale import Scale, ValueSummary
+from pymdr.files import is_whole_gzip
 from pymdr.io.r import R_CLASSES
-from pymdr.io.r.hints import PYTHON_TYPES_KEY, R_TYPES_KEY, Hints, Path
 from pymdr.io.r.session import Sexp, call_r, rinterface
 from pymdr.io.r.to_python import to_matrix, to_python, to_table
 from pymdr.io.r.to_r import matrix_to_r, table_to_r, to_r
-from pymdr.io.r.values import NULL, Borrowed, RValue, named_list, text
-from pymdr.store.inputs import has_x, loaded, read_matrix, repeated_names_allowed, require_anndata
+from pymdr.io.r.values import NULL, PYTHON_TYPES_KEY, R_TYPES_KEY, Borrowed, Hints, Place, RValue, named_list, text
+from pymdr.store.inputs import has_x, loaded, read_input, read_matrix, repeated_names_allowed, require_anndata
 
 LAYOUT_KEY = "pymdr_r_layout"  # the container's class, its main assay's name, and where other parts belong
 _MAPPINGS = ("obsm", "varm", "obsp", "varp")
+
+_REDUCED_DIMS = {"X_pca": "PCA", "X_umap": "UMAP", "X_tsne": "TSNE", "X_diffmap": "DiffusionMap"}
 
 
 def container_to_anndata(x: Sexp, assay: str | int | None = None, argument: str = "x") -> AnnData:
@@ -34,7 +40,7 @@ def container_to_anndata(x: Sexp, assay: str | int | None = None, argument: str 
     return adata
 
 
-def _assemble(parts: dict[str, RValue], path: Path, hints: Hints) -> AnnData:
+def _assemble(parts: dict[str, RValue], path: Place, hints: Hints) -> AnnData:
     def entries(slot: str) -> dict[str, RValue]:
         return parts.get(slot, NULL).fields()
 
@@ -81,7 +87,7 @@ def anndata_to_container(adata: AnnData, r_class: str | None = None) -> Sexp:
     return container
 
 
-def _disassemble(adata: AnnData, path: Path, hints: Hints, r_class: str) -> dict[str, RValue]:
+def _disassemble(adata: AnnData, path: Place, hints: Hints, r_class: str) -> dict[str, RValue]:
     def assay(matrix: Matrix, *name: str) -> RValue:
         store = "dense" if r_class in ("ExpressionSet", "data.frame") else ""
         return matrix_to_r(matrix, (*path, *name), hints, r_class not in ("matrix", "data.frame"), store)
@@ -110,3 +116,34 @@ def _disassemble(adata: AnnData, path: Path, hints: Hints, r_class: str) -> dict
         raw = AnnData(adata.raw.X[:], pd.DataFrame(index=adata.obs_names), adata.raw.var, varm=dict(adata.raw.varm))
         parts["raw"] = named_list(_disassemble(raw, ("raw",), hints, "SummarizedExperiment"))
     return parts
+
+
+def read_r_file(path: Path, assay: str | None = None) -> AnnData:
+    x = call_r("read_object", str(path), path.suffix.lower() != ".rds")
+    with repeated_names_allowed():
+        return container_to_anndata(x, assay).copy()  # a file's values are the caller's to change
+
+
+def write_r_file(adata: AnnData, path: Path, r_class: str | None = None) -> None:
+    container = anndata_to_container(adata, r_class)
+    try:
+        call_r("write_object", container, str(path), None if path.suffix.lower() == ".rds" else path.stem)
+    except ValueError:
+        if not path.exists() or is_whole_gzip(path):
+            raise
+    if not is_whole_gzip(path):  # R does not notice when its last write fails
+        raise OSError(errno.ENOSPC, "R could not finish the file")
+
+
+def rename_for_scater(adata: AnnData) -> None:
+    """Beside scaled values, the `logcounts` are those that scanpy kept in `raw`, and colours its own plots by."""
+    for key, name in _REDUCED_DIMS.items():
+        if key in adata.obsm and name not in adata.obsm:
+            adata.obsm[name] = adata.obsm.pop(key)
+    if not has_x(adata) or "logcounts" in adata.layers:
+        return
+    summary = ValueSummary.of(read_input(adata).samples)
+    name = "counts" if summary.scale == Scale.COUNTS else "logcounts"
+    if summary.low < 0 and adata.raw is not None and adata.var_names.isin(adata.raw.var_names).all():
+        name, adata.layers["logcounts"] = "scaledata", adata.raw[:, adata.var_names].X
+    adata.uns[LAYOUT_KEY] = {**adata.uns.get(LAYOUT_KEY, {}), "main": "X" if name in adata.layers else name}

@@ -8,9 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from pymdr.core import Array
-from pymdr.io.r.hints import Hint, Hints, Path
-from pymdr.io.r.times import SECONDS_PER, times_to_text
-from pymdr.io.r.values import NA_INTEGER, RValue
+from pymdr.io.r.values import NA_INTEGER, SECONDS_PER, Hint, Hints, Place, RValue, times_to_text
 
 NA_LEVEL = "<NA>"
 _NA_INTEGER64 = np.iinfo(np.int64).min
@@ -18,7 +16,7 @@ _NA_INTEGER64 = np.iinfo(np.int64).min
 Vector: TypeAlias = "Array | pd.api.extensions.ExtensionArray"
 
 
-def to_python(value: RValue, path: Path, hints: Hints) -> object:
+def to_python(value: RValue, path: Place, hints: Hints) -> object:
     """Any value. A vector of length 1 is a scalar."""
     if value.type in ("NULL", "other"):
         return None
@@ -37,7 +35,7 @@ def to_python(value: RValue, path: Path, hints: Hints) -> object:
     return array[0] if array.dtype.kind == "c" or array.dtype == np.uint8 else array.item()  # as anndata can write it
 
 
-def to_matrix(value: RValue, path: Path, hints: Hints, is_assay: bool = False) -> "Vector | sparse.spmatrix":
+def to_matrix(value: RValue, path: Place, hints: Hints, is_assay: bool = False) -> "Vector | sparse.spmatrix":
     """A matrix or array. An assay is transposed, at no cost, and its names are the container's business."""
     hint = hints.get(path)
     carried = ("levels", "dim", "names")
@@ -64,7 +62,7 @@ _SPARSE_CLASSES = {
 }
 
 
-def to_table(value: RValue, path: Path, hints: Hints) -> pd.DataFrame:
+def to_table(value: RValue, path: Place, hints: Hints) -> pd.DataFrame:
     _learn_attributes(value, path, hints, ("names", "row.names"), usual_class="data.frame")
     hint, row_names, columns = hints.get(path), value.attrs["row.names"], {}
     for key, column in _keyed(value, path, hints, keeps_order=True).items():
@@ -93,14 +91,14 @@ def _field_dtypes(column: pd.Series, hint: Hint, name: str) -> list[np.dtype]:
     return [before, column.to_numpy().astype(str).dtype] if before.kind == "U" else [column.to_numpy().dtype]
 
 
-def _to_dict(value: RValue, path: Path, hints: Hints) -> dict[str, object] | list[object]:
+def _to_dict(value: RValue, path: Place, hints: Hints) -> dict[str, object] | list[object]:
     _learn_attributes(value, path, hints, ("names",))
     if hints.get(path).get("kind") == "list":
         return [to_python(item, (*path, str(place)), hints) for place, item in enumerate(value.data)]
     return {key: to_python(item, (*path, key), hints) for key, item in _keyed(value, path, hints).items()}
 
 
-def _keyed(value: RValue, path: Path, hints: Hints, keeps_order: bool = False) -> dict[str, RValue]:
+def _keyed(value: RValue, path: Place, hints: Hints, keeps_order: bool = False) -> dict[str, RValue]:
     """A list's entries under unique keys. R allows names to be missing, empty or repeated."""
     names, keyed = value.attr("names") or [None] * len(value.data), {}
     for place, (name, item) in enumerate(zip(names, value.data, strict=True), 1):
@@ -115,7 +113,9 @@ def _keyed(value: RValue, path: Path, hints: Hints, keeps_order: bool = False) -
     return keyed
 
 
-def _learn_attributes(value: RValue, path: Path, hints: Hints, carried: tuple[str, ...], usual_class: str = "") -> None:
+def _learn_attributes(
+    value: RValue, path: Place, hints: Hints, carried: tuple[str, ...], usual_class: str = ""
+) -> None:
     extra = {name: attr for name, attr in value.attrs.items() if name not in carried}
     if set(value.attr("class")) <= {usual_class, "factor", "ordered", "pymdr_sparse"}:
         extra.pop("class", None)
@@ -123,7 +123,7 @@ def _learn_attributes(value: RValue, path: Path, hints: Hints, carried: tuple[st
         hints.learn(path, attrs={name: attr.to_json() for name, attr in extra.items()})
 
 
-def _to_vector(value: RValue, path: Path, hints: Hints, nullable: bool = True) -> Vector:
+def _to_vector(value: RValue, path: Place, hints: Hints, nullable: bool = True) -> Vector:
     hint, classes, data = hints.get(path), value.attr("class"), value.data
     if "levels" in value.attrs:
         levels = [NA_LEVEL if level is None else level for level in value.attr("levels")]

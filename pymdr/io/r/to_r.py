@@ -8,15 +8,13 @@ import pandas as pd
 from scipy import sparse
 
 from pymdr.core import Array
-from pymdr.io.r.hints import Hints, Path
-from pymdr.io.r.times import text_to_times
 from pymdr.io.r.to_python import NA_LEVEL, Vector
-from pymdr.io.r.values import NA_INTEGER, NULL, RValue, named_list, text
+from pymdr.io.r.values import NA_INTEGER, NULL, Hints, Place, RValue, named_list, text, text_to_times
 
 _EXACT_IN_DOUBLE = 2**53
 
 
-def to_r(value: object, path: Path, hints: Hints) -> RValue:
+def to_r(value: object, path: Place, hints: Hints) -> RValue:
     if value is None:
         return NULL
     if isinstance(value, Mapping):
@@ -51,7 +49,7 @@ def to_r(value: object, path: Path, hints: Hints) -> RValue:
 
 
 def matrix_to_r(
-    matrix: "Array | sparse.spmatrix", path: Path, hints: Hints, is_assay: bool = False, store: str = ""
+    matrix: "Array | sparse.spmatrix", path: Place, hints: Hints, is_assay: bool = False, store: str = ""
 ) -> RValue:
     """A matrix or array; `store` forces "dense" or "sparse". An assay is transposed."""
     storage = type(matrix).__name__ if sparse.issparse(matrix) else "dense"
@@ -77,7 +75,7 @@ def matrix_to_r(
     return _with_attributes(named_list(parts, **{"class": text("pymdr_sparse")}), path, hints)
 
 
-def table_to_r(table: pd.DataFrame, path: Path, hints: Hints) -> RValue:
+def table_to_r(table: pd.DataFrame, path: Place, hints: Hints) -> RValue:
     columns = {
         str(name): _with_attributes(_vector(column, (*path, str(name)), hints), (*path, str(name)), hints)
         for name, column in table.items()
@@ -99,7 +97,7 @@ def table_to_r(table: pd.DataFrame, path: Path, hints: Hints) -> RValue:
     return _with_attributes(value, path, hints)
 
 
-def _named(entries: dict[str, RValue], path: Path, hints: Hints, reorder: bool) -> RValue:
+def _named(entries: dict[str, RValue], path: Place, hints: Hints, reorder: bool) -> RValue:
     """A list under the names, and in the order, that its entries had in R."""
     hint = hints.get(path)
     former = dict(zip(hint.get("keys", []), hint.get("names") or [""] * len(hint.get("keys", [])), strict=True))
@@ -110,7 +108,7 @@ def _named(entries: dict[str, RValue], path: Path, hints: Hints, reorder: bool) 
     return RValue("list", [entries[key] for key in keys], {"names": RValue("character", names)} if has_names else {})
 
 
-def _with_attributes(value: RValue, path: Path, hints: Hints) -> RValue:
+def _with_attributes(value: RValue, path: Place, hints: Hints) -> RValue:
     hint = hints.get(path)
     if np.prod(hint.get("dim", -1)) == len(value.data):
         value.attrs["dim"] = RValue("integer", hint["dim"])
@@ -134,7 +132,7 @@ def _with_attributes(value: RValue, path: Path, hints: Hints) -> RValue:
     return value
 
 
-def _vector(values: Vector, path: Path, hints: Hints, in_matrix: bool = False) -> RValue:
+def _vector(values: Vector, path: Place, hints: Hints, in_matrix: bool = False) -> RValue:
     hint, dtype = hints.get(path), values.dtype
     if isinstance(dtype, pd.CategoricalDtype) and not hint.get("is_text"):
         return _factor(pd.Categorical(values), path, hints)
@@ -180,7 +178,7 @@ def _vector(values: Vector, path: Path, hints: Hints, in_matrix: bool = False) -
     return RValue(r_type, numbers)
 
 
-def _text(values: Vector, missing: Array, path: Path, hints: Hints) -> RValue:
+def _text(values: Vector, missing: Array, path: Place, hints: Hints) -> RValue:
     hint, items = hints.get(path), np.asarray(values, object)
     if not all(isinstance(item, str | bytes) for item in items[~missing]):
         inferred = pd.Series(items).convert_dtypes()
@@ -198,7 +196,7 @@ def _text(values: Vector, missing: Array, path: Path, hints: Hints) -> RValue:
     return value
 
 
-def _factor(values: pd.Categorical, path: Path, hints: Hints) -> RValue:
+def _factor(values: pd.Categorical, path: Place, hints: Hints) -> RValue:
     if values.categories.dtype.kind in "biuf" and len(values.categories):
         hints.learn(path, categories_dtype=str(values.categories.dtype))
     levels = text(values.categories)
@@ -209,7 +207,7 @@ def _factor(values: pd.Categorical, path: Path, hints: Hints) -> RValue:
     return RValue("integer", codes, {"levels": levels, "class": text(classes)})
 
 
-def _times(values: pd.Series, path: Path, hints: Hints) -> RValue:
+def _times(values: pd.Series, path: Place, hints: Hints) -> RValue:
     hints.learn(path, dtype=str(values.dtype))
     if values.dtype.kind == "m":
         return RValue("double", values.dt.total_seconds(), {"class": text("difftime"), "units": text("secs")})

@@ -1,19 +1,35 @@
-"""Plain R values (vectors and lists with attributes) on the Python side, and their way across."""
+"""Plain R values (vectors and lists with attributes) on the Python side, and their way across.
 
+A value becomes its natural counterpart in the other language. What that cannot express, such as an R vector's
+attributes or a NumPy dtype, travels beside the data as a hint under the value's path: in `uns` for R's
+types, in the R object's metadata for Python's. Hints are JSON, and one that no longer fits its value is ignored.
+"""
+
+import json
+import warnings
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import TypeAlias
+from typing import TypeAlias, TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from pymdr.core import Array
+from pymdr.errors import ConversionWarning
 from pymdr.io.r.session import Sexp, c_function, call_r, rinterface
 
 NA_INTEGER = np.iinfo(np.int32).min
 NA_REAL = np.uint64(0x7FF8_0000_0000_07A2).view(np.float64)  # the NaN that R reads as NA
 DTYPES = {"logical": np.int32, "integer": np.int32, "double": np.float64, "complex": np.complex128, "raw": np.uint8}
 _TYPES = {0: "NULL", 10: "logical", 13: "integer", 14: "double", 15: "complex", 16: "character", 19: "list", 24: "raw"}
+
+
+_NOWHERE = np.zeros(2)
+
+R_TYPES_KEY = "pymdr_r_types"
+PYTHON_TYPES_KEY = "pymdr_python_types"
+
+SECONDS_PER = {"Date": 86_400, "POSIXct": 1}
 
 # A small argument as R gave it, not yet checked. A vector of length 1 is a scalar, and a named list a dict.
 Simple: TypeAlias = "bool | int | float | str | list[Simple] | dict[str, Simple] | None"
@@ -130,9 +146,6 @@ class _Memory:
         self.__array_interface__ = {**layout, "data": (address, readonly), "version": 3}
 
 
-_NOWHERE = np.zeros(2)
-
-
 NULL = RValue("NULL")
 
 
@@ -149,3 +162,80 @@ def double_matrix(matrix: Array, row_names: RValue = NULL) -> RValue:
     if row_names.type != "NULL":
         attrs["dimnames"] = RValue("list", [row_names, NULL])
     return RValue("double", matrix.ravel(order="F"), attrs)
+
+
+Place = tuple[str, ...]
+
+
+class Hint(TypedDict, total=False):
+    # What a value was in R:
+    type: str
+    attrs: dict[str, Encoded]
+    dim: list[int]
+    keys: list[str]  # a list's entries in Python, and
+    names: list[str | None] | None  # what they were called
+    row_names: str  # "automatic" or "integer"
+    time: str  # "Date" or "POSIXct"
+    is_text: bool
+    has_na_level: bool
+    # What it was in Python:
+    kind: str  # "list" or "array"
+    dtype: str
+    categories_dtype: str
+    index_dtype: str
+    index_name: str
+    records: dict[str, str]  # the dtype of each field
+    storage: str  # "dense", or a class of scipy.sparse
+    is_absent: bool
+
+
+class Hints:
+    def __init__(self, brought: str | None = None) -> None:
+        self.is_homecoming = brought is not None
+        self._brought: dict[str, Hint] = json.loads(brought or "{}")
+        self._learned: dict[str, Hint] = {}
+        self.losses: list[str] = []
+
+    def get(self, path: Place) -> Hint:
+        return self._brought.get(json.dumps(path), {})
+
+    def learn(self, path: Place, **hint: Unpack[Hint]) -> None:
+        self._learned.setdefault(json.dumps(path), {}).update(hint)
+
+    def learn_abroad(self, path: Place, **hint: Unpack[Hint]) -> None:
+        """A hint, such as an order, that is not worth leaving in an object that returns to its own language."""
+        if not self.is_homecoming:
+            self.learn(path, **hint)
+
+    def lose(self, path: Place, what: str) -> None:
+        self.losses.append(f"{'$'.join(path)} ({what})")
+
+    def to_carry(self) -> str | None:
+        return json.dumps(self._learned) if self._learned or not self.is_homecoming else None
+
+    def warn_of_losses(self) -> None:
+        if self.losses:
+            warnings.warn(f"Not carried over unchanged: {'; '.join(self.losses)}.", ConversionWarning, stacklevel=4)
+
+
+def times_to_text(values: Array, r_class: str) -> Array:
+    def shown(value: float) -> str | None:
+        if not np.isfinite(value):
+            return None if np.isnan(value) else str(value)
+        if r_class == "Date" and value.is_integer():
+            return str(np.datetime64(int(value), "D"))
+        seconds, fraction = divmod(value * SECONDS_PER[r_class], 1)
+        decimals = f"{min(fraction, 0.999999999):.9f}"[1:].rstrip(".0")
+        return f"{np.datetime64(int(seconds), 's')}{decimals}Z"
+
+    return np.array([shown(value) for value in values.tolist()], dtype=object)
+
+
+def text_to_times(texts: Array, r_class: str) -> Array:
+    def parsed(text: str | None) -> float:
+        if text is None or text.endswith("inf"):
+            return float(text or NA_REAL)
+        whole, _, fraction = text.removesuffix("Z").partition(".")
+        return (int(np.datetime64(whole, "s").astype(np.int64)) + float(f"0.{fraction}")) / SECONDS_PER[r_class]
+
+    return np.array([parsed(text) for text in texts], dtype=float)

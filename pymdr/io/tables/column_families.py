@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import spelling
 from pymdr.io.cells import is_number, is_word
 from pymdr.io.messages import some, the_option
 from pymdr.io.tables.column_names import (

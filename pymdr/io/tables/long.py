@@ -10,11 +10,10 @@ import pandas as pd
 import pyarrow as pa
 from anndata import AnnData
 
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import spelling
 from pymdr.core import Array
 from pymdr.io.cells import annotation_table
 from pymdr.io.grids import Grid
-from pymdr.io.limits import require_shape
 from pymdr.io.messages import some, the_option, warn_and_record
 from pymdr.io.options import ReadOptions
 from pymdr.io.sample_tables import SampleTable
@@ -30,10 +29,10 @@ from pymdr.io.tables.column_names import (
     scale_named_by,
     squashed,
 )
-from pymdr.io.tables.header import Head
-from pymdr.io.tables.rows import Layout, notation_of, read_columns
+from pymdr.io.tables.rows import Head, Layout, notation_of, read_columns
+from pymdr.io.text import require_shape
+from pymdr.store.history import add_reading_notes, declare_scale
 from pymdr.store.inputs import repeated_names_allowed
-from pymdr.store.reading import add_reading_notes, declare_scale
 
 _FEWEST_FILLED = 0.02  # of the pairs of sample and gene; single cells reach 5%
 _MOST_KEYS = 12  # columns that are tried

@@ -8,21 +8,21 @@ import pandas as pd
 from anndata import AnnData
 
 from pymdr._support.shared_options import SampleValues
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import spelling
 from pymdr.core import Array
 from pymdr.core.scale import Scale
-from pymdr.io.r.hints import Hints
+from pymdr.errors import OptionError
 from pymdr.io.r.session import true_in_r
 from pymdr.io.r.to_python import Vector, to_python, to_table
 from pymdr.io.r.to_r import to_r
-from pymdr.io.r.values import RValue, Simple, ask_r
+from pymdr.io.r.values import Hints, RValue, Simple, ask_r
+from pymdr.io.sample_tables import SampleTable
 from pymdr.r.api.inputs import read_data
 from pymdr.store.columns import find_name
 from pymdr.store.entries import is_ours
-from pymdr.store.history import KEY as HISTORY_KEY
+from pymdr.store.history import GENE_FACTORS, HISTORY_KEY, declare_scale
 from pymdr.store.inputs import repeated_names_allowed
 from pymdr.store.lineage import recorded_origin
-from pymdr.store.reading import GENE_FACTORS, declare_scale
 from pymdr.store.sample_table import DESIGN_KEY
 
 PREPROCESSED_ASSAY = "preprocessed_assay"  # in the record of the steps: the assay that they made
@@ -174,3 +174,21 @@ def given_embedding(x: RValue, embedding: RValue, n_samples: int) -> Array:
     if len(matrix) != n_samples:
         raise ValueError(f"embedding must have a row for each of {n_samples} samples; got {len(matrix)}.")
     return matrix
+
+
+def add_sample_table(adata: AnnData, samples: RValue) -> None:
+    if samples.type == "NULL":
+        return
+    table = python_value(samples)
+    if not isinstance(table, pd.DataFrame):
+        raise OptionError("samples", "must be a data frame with a row for each sample.")
+    if samples.attrs["row.names"].type == "integer":  # row numbers name no sample
+        table = table.reset_index(drop=True)
+    is_nameless = adata.obs_names.equals(pd.Index(np.arange(1, adata.n_obs + 1)).astype(str))
+    if not is_nameless:
+        SampleTable.from_frame(table).join_to(adata)
+    elif len(table) == adata.n_obs:
+        adata.obs = adata.obs.assign(**{str(name): column.array for name, column in table.items()})
+    else:
+        orientation = f"A matrix has samples in rows; {spelling().option('adata')} has {adata.n_obs} of them"
+        raise OptionError("samples", f"has {len(table)} rows. {orientation}.")

@@ -14,8 +14,7 @@ from pymdr.io.r.session import true_in_r
 from pymdr.io.r.values import RValue, Simple, ask_r
 from pymdr.r.api import declaration as shared
 from pymdr.r.api.benchmarks import REPORT, checked_report
-from pymdr.r.api.declaration import Argument, arguments_of, r_function
-from pymdr.r.api.named_vectors import matched_by_name
+from pymdr.r.api.declaration import Argument, arguments_of, matched_by_name, r_function
 from pymdr.r.api.values import answer_fields, as_r_result
 
 if TYPE_CHECKING:

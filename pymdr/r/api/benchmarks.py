@@ -122,7 +122,7 @@ def _benchmark_value(result: "Result", stored: Mapping[str, object]) -> RValue:
 def benchmark_dr(
     x: RValue, samples: RValue, assay: Simple, report: Simple, options: BenchmarkOptions, **grid: Simple
 ) -> RValue:
-    from pymdr.r.api.sample_table import add_sample_table  # here for the start-up time
+    from pymdr.r.api.annotated import add_sample_table  # here for the start-up time
 
     path = checked_report(report)
     adata, options = benchmark_input(x, assay, options, grid)

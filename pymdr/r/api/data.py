@@ -70,7 +70,7 @@ def _table(value: RValue) -> object:
 def read_anndata(file: Simple, r_class: str | None, for_scater: Simple) -> RValue:
     # Imported here for the start-up time.
     from pymdr.io.formats import read_anndata_file
-    from pymdr.io.r.scater import rename_for_scater
+    from pymdr.io.r.containers import rename_for_scater
 
     adata = read_anndata_file(file_name(file, "file"))
     if flag("for_scater", for_scater):
@@ -99,7 +99,7 @@ def read_expression(file: RValue, r_class: str | None, **given: object) -> RValu
     # Imported here for the start-up time.
     from pymdr.io.formats import name_of
     from pymdr.io.messages import what_was_read
-    from pymdr.store.reading import READING_KEY
+    from pymdr.store.history import READING_KEY
 
     tables = {name: _table(value) for name, value in given.items() if isinstance(value, RValue)}
     options = make(ReadOptions, {**given_options({**given, **tables}, ReadOptions), "verbose": False})

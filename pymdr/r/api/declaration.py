@@ -1,19 +1,35 @@
 """How an R function is declared, and the arguments that several share."""
 
+import warnings
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import cast
 
-from pymdr._support.checks import as_list
+from pymdr._support.checks import as_list, one_of
 from pymdr._support.option_kinds import GeneSetSource, PerSample, Several
 from pymdr._support.options import FrontEnd, Option, Options, make
-from pymdr._support.spelling import spelled_as, spelling
-from pymdr.errors import OptionError
-from pymdr.io.r.values import RValue, ask_r
-from pymdr.r.api.implied import implied_by_data
-from pymdr.r.api.named_vectors import matched_by_name
-from pymdr.r.api.orientation import samples_are_columns
+from pymdr._support.wording import spelled_as, spelling
+from pymdr.errors import OptionError, PymdrWarning
+from pymdr.io.r.session import true_in_r
+from pymdr.io.r.values import NULL, RValue, ask_r, named_list, text
 from pymdr.r.api.spelling import RSpelling
+
+_DATA_HELP = (
+    "A numeric matrix, sparse Matrix or data frame with samples in rows (see `samples_in`, where there is one); a "
+    "list of such a matrix and its labels; or a "
+    "container with genes in rows, such as a SummarizedExperiment, DESeqDataSet, DGEList or Seurat object. "
+    "`?pymdr` lists them all."
+)
+SIMULATED = "d <- generateData(samples = 30, genes = 500, diffgenes = 100, diff = 1)\n"
+IN_CONTAINER = (
+    'if (requireNamespace("Biobase", quietly = TRUE)) {{\n  x <- datasetDR("golub", as = "ExpressionSet")\n{}\n}}'
+)
+
+DATA_ARGUMENTS = ("x", "data", "new")
+_CLASSES = ("labels", "groups", "split", "remove_batch", "keep")
+_OTHERS = ("embedding", "text", "col", "pch")  # these may well be named after something else
+
+_BY_SAMPLE = ("labels", "samples", "groups", "split", "remove_batch", "keep", "embedding", "embeddings")
 
 
 @dataclass(frozen=True)
@@ -170,12 +186,6 @@ def rounded(value: object) -> object:
     return round(value) if isinstance(value, float) and abs(value) < 2**53 else value
 
 
-_DATA_HELP = (
-    "A numeric matrix, sparse Matrix or data frame with samples in rows (see `samples_in`, where there is one); a "
-    "list of such a matrix and its labels; or a "
-    "container with genes in rows, such as a SummarizedExperiment, DESeqDataSet, DGEList or Seurat object. "
-    "`?pymdr` lists them all."
-)
 DATA = Argument("data", _DATA_HELP, is_object=True)
 X = Argument("x", _DATA_HELP, is_object=True)
 CONTAINER = Argument(
@@ -211,7 +221,96 @@ SOLVER = Argument(
 CHECKPOINT = Argument(
     "checkpoint", "A folder in which finished work is saved; with the same `rng`, a killed call resumes.", "NULL"
 )
-SIMULATED = "d <- generateData(samples = 30, genes = 500, diffgenes = 100, diff = 1)\n"
-IN_CONTAINER = (
-    'if (requireNamespace("Biobase", quietly = TRUE)) {{\n  x <- datasetDR("golub", as = "ExpressionSet")\n{}\n}}'
-)
+
+
+def implied_by_data(function: str, given: dict[str, RValue], takes_distances: bool) -> dict[str, RValue]:
+    """The arguments of any R function, with what its data imply filled in."""
+    argument = next((name for name in DATA_ARGUMENTS if name in given), None)
+    if argument is None:
+        return given
+    data = given[argument]
+    if (
+        function in ("exploreDR", "handoverDR") and given["samples"].type == "NULL" and _is_table(given["labels"])
+    ):  # exploreDR(x, table)
+        given = {**given, "samples": given["labels"], "labels": NULL}
+    if "samples" in given and given["samples"].type == "other":
+        given = {**given, "samples": ask_r("as_plain_frame", given["samples"])}
+    if data.type == "list" and "labels" in given and given["labels"].type == "NULL":
+        return {**given, "labels": ask_r("default_labels", data, argument)}
+    if "dist" not in data.attr("class"):
+        return given
+    if not takes_distances:
+        raise ValueError(f"{argument} holds distances, but {function}() needs the values of the genes.")
+    if "metric" not in given:
+        return given
+    if given["metric"].simple() not in ("euclidean", "precomputed", None):
+        raise OptionError("metric", f"does not apply, since {argument} holds distances already.")
+    return {**given, "metric": text("precomputed")}
+
+
+def _is_table(value: RValue) -> bool:
+    return true_in_r("is.data.frame", ask_r("as_plain_frame", value))
+
+
+def matched_by_name(given: dict[str, RValue]) -> dict[str, RValue]:
+    """The arguments of any R function, with those that are named by sample in the samples' order."""
+    # In projectDR, the labels are those of the reference.
+    data = next((given[name] for name in ("reference", *DATA_ARGUMENTS) if name in given), None)
+    by_sample = [name for name in (*_CLASSES, *_OTHERS) if name in given and given[name].attrs]
+    if data is None or not by_sample:
+        return given
+    samples, matched = _names("data_sample_names", data), dict(given)
+    for argument in by_sample:
+        rows = _rows(samples, _names("sample_names", given[argument]), argument)
+        if rows is not None:
+            from_one = RValue("integer", [row + 1 for row in rows])
+            matched[argument] = ask_r("take_samples", given[argument], from_one)
+    return matched
+
+
+def _names(r_function: str, value: RValue) -> list[str]:
+    return [name or "" for name in ask_r(r_function, value).data]
+
+
+def _rows(samples: list[str], names: list[str], argument: str) -> list[int] | None:
+    """Each sample's position among the names, or None where the order is to stay."""
+    # Indexing, as in c(a = "tumour", b = "normal")[code], leaves a few names many times over. They are no samples'.
+    is_left_over = len(set(names)) <= len(names) / 2 and set(names) != set(samples)
+    if not samples or len(names) < 2 or names == samples or is_left_over:
+        return None
+    from pymdr.io.sample_tables import match_names  # slow to load, and seldom needed
+
+    rows = match_names(samples, names).tolist()
+    missing = [sample for sample, row in zip(samples, rows, strict=True) if row < 0]
+    is_unique = len(set(names)) == len(names) and len(set(samples)) == len(samples)
+    if is_unique and not missing:
+        return rows
+    if argument not in _CLASSES:
+        return None
+    if len(missing) == len(samples):
+        if is_unique and len(names) == len(samples):
+            message = (
+                f"The names of {argument} ({names[0]!r}, ...) are not the samples' ({samples[0]!r}, ...), "
+                "so the values were taken in the order given."
+            )
+            warnings.warn(message, PymdrWarning, stacklevel=1)
+        return None
+    problem = f"it has no value for {missing[0]!r}" if missing else "some names occur twice"
+    raise ValueError(
+        f"{argument} is matched to the samples by name, but {problem}. "
+        f"Correct the names, or pass unname({argument}) to go by position."
+    )
+
+
+def samples_are_columns(argument: str, given: dict[str, RValue]) -> bool:
+    """`argument` names the data among the arguments of an R function."""
+    data, samples_in = given[argument], given["samples_in"].simple()
+    if not true_in_r("is_plain_table", data):
+        if samples_in is not None:
+            raise OptionError("samples_in", f"applies to a plain matrix or data frame, which {argument} is not.")
+        return False
+    if samples_in is not None:
+        return one_of("samples_in", samples_in, ("rows", "columns")) == "columns"
+    reference = given.get("reference", NULL)  # of projectDR, whose labels are the reference's
+    by_sample = {name: given[name] for name in _BY_SAMPLE if name in given and reference.type == "NULL"}
+    return ask_r("sample_side", data, argument, named_list(by_sample), reference).simple() == "columns"

@@ -48,8 +48,7 @@ def explore_dr(x: RValue, samples: RValue, assay: Simple, report: Simple, option
     # Imported here for the start-up time.
     import pandas as pd
 
-    from pymdr.r.api.annotated import input_anndata
-    from pymdr.r.api.sample_table import add_sample_table
+    from pymdr.r.api.annotated import add_sample_table, input_anndata
 
     path, adata = checked_report(report), input_anndata(x, assay, options.use_rep)
     add_sample_table(adata, samples)
@@ -121,8 +120,7 @@ def handover_dr(
     x: RValue, folder: Simple, samples: RValue, assay: Simple, _as: Simple, overwrite: Simple, options: ExploreOptions
 ) -> RValue:
     # Imported here for the start-up time.
-    from pymdr.r.api.annotated import stored_results, working_anndata
-    from pymdr.r.api.sample_table import add_sample_table
+    from pymdr.r.api.annotated import add_sample_table, stored_results, working_anndata
     from pymdr.store.results import EXPLORATION, result_entry
     from pymdr.tl.handing_over import handover_of, write_handover
 

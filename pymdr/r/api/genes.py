@@ -37,8 +37,7 @@ _FIRST = (
 )
 def select_genes(x: RValue, assay: str | None, samples: RValue, options: SelectionOptions) -> RValue:
     # Imported here for the start-up time.
-    from pymdr.r.api.annotated import r_value, working_anndata
-    from pymdr.r.api.sample_table import add_sample_table
+    from pymdr.r.api.annotated import add_sample_table, r_value, working_anndata
     from pymdr.report.words import words_for
     from pymdr.store.selections import COLUMNS, F_COLUMNS, read_selection
 
@@ -80,8 +79,7 @@ def select_genes(x: RValue, assay: str | None, samples: RValue, options: Selecti
 )
 def evaluate_selection(x: RValue, assay: str | None, samples: RValue, options: EvaluationOptions) -> RValue:
     # Imported here for the start-up time.
-    from pymdr.r.api.annotated import working_anndata
-    from pymdr.r.api.sample_table import add_sample_table
+    from pymdr.r.api.annotated import add_sample_table, working_anndata
 
     adata = working_anndata(x, assay, "x")
     add_sample_table(adata, samples)

@@ -14,6 +14,7 @@ from pymdr.r import from_anndata
 from pymdr.r.api import declaration as shared
 from pymdr.r.api.declaration import Argument, arguments_of, given_options, r_function
 from pymdr.r.api.inputs import read_data
+from pymdr.store.history import HISTORY_KEY
 
 if TYPE_CHECKING:
     from anndata import AnnData
@@ -63,10 +64,9 @@ def preprocess_dr(
 ) -> RValue:
     # Imported here for the start-up time: they load anndata, which the functions on matrices do without.
     from pymdr.pp.recipe import apply_steps
-    from pymdr.r.api.annotated import HISTORY_KEY, PREPROCESSED_ASSAY, r_value, working_anndata
+    from pymdr.r.api.annotated import PREPROCESSED_ASSAY, r_value, working_anndata
     from pymdr.store.batches import KEY as CORRECTIONS_KEY
-    from pymdr.store.history import recorded_libraries, value_steps
-    from pymdr.store.logarithms import SCANPY_KEY
+    from pymdr.store.history import SCANPY_KEY, recorded_libraries, value_steps
 
     adata = working_anndata(x, assay, "x")
     columns = {"remove_batch": _as_columns(adata, remove_batch, "batch"), "keep": _as_columns(adata, keep, "keep")}
@@ -112,8 +112,7 @@ def preprocess_dr(
 def pseudobulk_dr(x: RValue, assay: str | None, samples: RValue, options: PseudobulkOptions) -> RValue:
     # Imported here for the start-up time, as above.
     from pymdr.io.r.containers import LAYOUT_KEY
-    from pymdr.r.api.annotated import working_anndata
-    from pymdr.r.api.sample_table import add_sample_table
+    from pymdr.r.api.annotated import add_sample_table, working_anndata
 
     if assay is None and true_in_r("has_assay", x, "counts"):
         assay = "counts"

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 import pymdr
 from pymdr._support.checks import flag, generator, whole_number
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import spelling
 from pymdr.core import synthetic
 from pymdr.errors import OptionError, PymdrWarning
 from pymdr.io.r.values import RValue, Simple, double_matrix, named_list

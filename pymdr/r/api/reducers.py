@@ -19,8 +19,7 @@ from pymdr.r.api.values import as_r_embedding, as_r_table
 from pymdr.reducers import all_methods, all_parameters, get_method
 from pymdr.reducers.embedder import Embedder
 from pymdr.reducers.method import Method
-from pymdr.reducers.options import EmbedOptions
-from pymdr.reducers.parameters import N_COMPONENTS, Parameter
+from pymdr.reducers.parameters import N_COMPONENTS, EmbedOptions, Parameter
 
 _R_NAMES = {"n_components": "dim", "n_neighbors": "k"}  # as in RDRToolbox; every other name is Python's
 METHOD_NAMES = ", ".join(f'`"{name}"`' for name in all_methods())

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import pymdr
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import spelling
 from pymdr.errors import OptionError
 from pymdr.io.r.values import RValue, Simple, text
 from pymdr.r.api import declaration as shared
@@ -12,7 +12,7 @@ from pymdr.r.api.declaration import Argument, r_function
 from pymdr.r.api.values import file_name
 
 if TYPE_CHECKING:
-    from pymdr.report.viewer import Reportable
+    from pymdr.viewer import Reportable
 
 
 @r_function(

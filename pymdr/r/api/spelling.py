@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pymdr._support.spelling import Spelling
+from pymdr._support.wording import Spelling
 
 _OPTIONS = {"layer": "assay", "key_added": "name", "r_class": "as", "adata": "x", "batch": "remove_batch"}
 _FUNCTIONS = {

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import spelling
 from pymdr.errors import OptionError
 from pymdr.io.r.values import NA_REAL, RValue, ask_r, double_matrix, text
 from pymdr.reducers.method import Fit
@@ -13,7 +13,7 @@ from pymdr.reducers.method import Fit
 if TYPE_CHECKING:
     import pandas as pd
 
-    from pymdr.report.viewer import Answering
+    from pymdr.viewer import Answering
 
 
 def file_name(value: object, argument: str) -> str:

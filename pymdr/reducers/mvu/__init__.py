@@ -6,15 +6,14 @@ from typing import cast
 
 import numpy as np
 
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import spelling
 from pymdr.core import Array
 from pymdr.core.eigen import principal_coordinates
 from pymdr.core.geodesics import SPARE_AXES, landmark_geodesics, path_graph
 from pymdr.core.geometry import BaseGeometry, Geometry, Query
 from pymdr.core.graph import undirected_graph
 from pymdr.core.landmarks import principal_axes
-from pymdr.core.neighborhoods import made_euclidean, mostly_flat
-from pymdr.core.reconstruction import place_by_reconstruction
+from pymdr.core.reconstruction import made_euclidean, mostly_flat, place_by_reconstruction
 from pymdr.core.tall import TallGeometry
 from pymdr.errors import DegenerateError
 from pymdr.reducers.method import COMPONENT_SIZES, Approximation, Attempt, Fit, Method

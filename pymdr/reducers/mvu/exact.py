@@ -3,7 +3,7 @@
 import math
 
 from pymdr._support.memory import free_bytes, require_memory
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import spelling
 from pymdr.reducers.method import NotQuickError
 from pymdr.reducers.mvu import interior_point
 from pymdr.reducers.mvu.program import TOLERANCE, Program, Unfolding

@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 
 from pymdr.audit.result import AuditedPicture, AuditResult
 from pymdr.core import Array
-from pymdr.report.scatter import PointStyle, draw_points, name_on_data
-from pymdr.report.style import MISSING_COLOR, STANDS_OUT, literal
+from pymdr.viewer.scatter import PointStyle, draw_points, name_on_data
+from pymdr.viewer.style import MISSING_COLOR, STANDS_OUT, literal
 
 _MOST_LINES = 200
 _MOST_NAMED = 30

@@ -18,7 +18,7 @@ from pymdr.findings import Finding
 from pymdr.findings.inputs import Freshness
 from pymdr.reducers import get_method
 from pymdr.reducers.embedder import Embedder
-from pymdr.report.viewer import (
+from pymdr.viewer import (
     Column,
     Page,
     Picture,

@@ -8,23 +8,12 @@ from matplotlib.figure import Figure
 from pymdr.audit.findings import cluster_findings
 from pymdr.audit.placement import CHANCE_LEVEL, NEARER_AT_HOME, TIMES_USUAL
 from pymdr.audit.result import AuditResult
-from pymdr.report.answer import Answer
 from pymdr.report.audit.figures import draw_audit
-from pymdr.report.methods_text import values_sentences
-from pymdr.report.viewer import (
-    Chart,
-    Column,
-    Page,
-    Picture,
-    Pictures,
-    Section,
-    Table,
-    cite,
-    input_facts,
-    software_sentence,
-)
 from pymdr.report.words import words_for
 from pymdr.store.audit_inputs import plain_name
+from pymdr.viewer import Chart, Column, Page, Picture, Pictures, Section, Table, cite, input_facts, software_sentence
+from pymdr.viewer.answer import Answer
+from pymdr.viewer.citations import values_sentences
 
 _SCORES = (
     Column("embedding", "Picture"),

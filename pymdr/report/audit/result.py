@@ -9,11 +9,11 @@ from pymdr.audit.findings import audit_findings
 from pymdr.audit.result import AuditResult
 from pymdr.findings import Finding
 from pymdr.findings.inputs import Freshness
-from pymdr.report.style import scanpy_palettes
-from pymdr.report.viewer import Page, Reportable
 from pymdr.store.entries import own_columns
 from pymdr.store.freshness import REORDERED
 from pymdr.store.results import AUDIT
+from pymdr.viewer import Page, Reportable
+from pymdr.viewer.style import scanpy_palettes
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -12,7 +12,7 @@ from pymdr.benchmark.summary import by_split
 from pymdr.benchmark.tables import MAJORITY, NO_REDUCTION, TRAINING_MEAN
 from pymdr.core import Array
 from pymdr.report.benchmark.titles import cell_title, dim_title, title_of
-from pymdr.report.style import MISSING_COLOR, literal, look, tidy
+from pymdr.viewer.style import MISSING_COLOR, literal, look, tidy
 
 MEASURES = {
     "balanced_accuracy": "Balanced accuracy",

@@ -2,13 +2,13 @@
 
 import pandas as pd
 
+from pymdr import viewer
 from pymdr.benchmark.pictures import ChosenPicture
 from pymdr.benchmark.result import BenchmarkResult, LabelledResult, QualityResult, Result
 from pymdr.core.scale import Scale
-from pymdr.report import viewer
 from pymdr.report.benchmark.titles import describe_parameters, score_title, title_of
 from pymdr.report.exploration.sections import marked_samples
-from pymdr.report.gene_tables import axis_lines
+from pymdr.viewer.genes import axis_lines
 
 _KEPT = "Neighbourhood kept"
 _MISPLACED = "misplaced in the first picture"

@@ -1,14 +1,14 @@
 """What a benchmark really ran, for the methods section of a paper."""
 
-from pymdr._support.listing import listed_in_quotes, listing
+from pymdr._support.wording import listed_in_quotes, listing
 from pymdr.benchmark.options import AUTO
 from pymdr.benchmark.result import BenchmarkResult, LabelledResult, Result
-from pymdr.design.difference import FEW
+from pymdr.design.permanova import FEW
 from pymdr.findings import Kind
 from pymdr.reducers import all_methods
 from pymdr.report.exploration.sections import checks_method
-from pymdr.report.methods_text import cited_method, values_sentences
-from pymdr.report.viewer import cite, software_sentence
+from pymdr.viewer import cite, software_sentence
+from pymdr.viewer.citations import cited_method, values_sentences
 
 _FITTED_ON = {
     "nested": "All samples were embedded without their labels, and parameters were chosen on each training part",

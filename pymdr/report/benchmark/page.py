@@ -5,14 +5,14 @@ from matplotlib.figure import Figure
 
 from pymdr.benchmark.result import BenchmarkResult, LabelledResult, QualityResult, RegressionResult, Result
 from pymdr.benchmark.tables import BASELINES, parameter_columns
-from pymdr.report.answer import Answer
 from pymdr.report.benchmark import figures
 from pymdr.report.benchmark.gallery import pictures_section
 from pymdr.report.benchmark.methods_paragraph import methods_paragraph
 from pymdr.report.benchmark.titles import cell_title, describe_parameters, dim_title, title_of
 from pymdr.report.exploration.sections import sample_sections
-from pymdr.report.gene_tables import axis_genes_section
-from pymdr.report.viewer import Block, Chart, Column, Page, Paragraph, Section, Table, input_facts, p_value
+from pymdr.viewer import Block, Chart, Column, Page, Paragraph, Section, Table, input_facts, p_value
+from pymdr.viewer.answer import Answer
+from pymdr.viewer.genes import axis_genes_section
 
 _PROTOCOLS = {
     "nested": "all samples are embedded without labels; each split's training part chooses the parameters",

@@ -12,7 +12,7 @@ from pymdr.benchmark.findings import benchmark_findings
 from pymdr.exploration.findings import side_findings
 from pymdr.findings import Finding
 from pymdr.report.exploration.tables import flags_table
-from pymdr.report.viewer import Page, Reportable
+from pymdr.viewer import Page, Reportable
 
 
 class Result(Reportable, plain.Result, ABC):

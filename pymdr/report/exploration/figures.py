@@ -16,7 +16,7 @@ from scipy.spatial.distance import squareform
 from pymdr.core import Array
 from pymdr.core.libraries import GENES_DETECTED, LIBRARY_SIZE, N_CELLS, SHARES
 from pymdr.exploration.checks import SampleChecks
-from pymdr.report.style import COLORS, MISSING_COLOR, look, short_names, tidy
+from pymdr.viewer.style import COLORS, MISSING_COLOR, look, short_names, tidy
 
 _MOST_COLUMNS = 15
 _FLAGGED = "#B2182B"

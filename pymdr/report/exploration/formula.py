@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import spelling
 from pymdr.design.gene_model import GeneModel
 from pymdr.design.recommendation import Reason, Recommendation
-from pymdr.report.viewer import Block, Code, Column, Paragraph, Section, Table
+from pymdr.viewer import Block, Code, Column, Paragraph, Section, Table
 
 _REASONS = {
     Reason.LABELS: "It is what you study.",

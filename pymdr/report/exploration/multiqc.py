@@ -6,7 +6,7 @@ from html import escape
 import pandas as pd
 
 from pymdr.core import Array
-from pymdr.report.answer import Answer
+from pymdr.viewer.answer import Answer
 
 FILES = ("pymdr_checks_mqc.json", "pymdr_samples_mqc.json", "pymdr_pca_mqc.json")
 

@@ -5,16 +5,14 @@ from typing import TYPE_CHECKING
 import pandas as pd
 from matplotlib.figure import Figure
 
-from pymdr._support.listing import listed
+from pymdr._support.wording import listed
 from pymdr.exploration.pictures import Drawing
 from pymdr.reducers import get_method
 from pymdr.report.exploration.figures import annotated_columns, draw_proportions
 from pymdr.report.exploration.formula import formula_section
 from pymdr.report.exploration.sections import checks_method, marked_samples, sample_sections
 from pymdr.report.exploration.tables import with_shares
-from pymdr.report.gene_tables import axis_genes_section, axis_lines, gene_set_table
-from pymdr.report.methods_text import cited_method, values_sentences
-from pymdr.report.viewer import (
+from pymdr.viewer import (
     Block,
     Chart,
     Column,
@@ -27,7 +25,9 @@ from pymdr.report.viewer import (
     input_facts,
     software_sentence,
 )
-from pymdr.report.viewer.blocks import p_value
+from pymdr.viewer.blocks import p_value
+from pymdr.viewer.citations import cited_method, values_sentences
+from pymdr.viewer.genes import axis_genes_section, axis_lines, gene_set_table
 
 if TYPE_CHECKING:
     from pymdr.report.exploration.result import ExplorationResult

@@ -19,15 +19,12 @@ from pymdr.exploration.pictures import Drawing
 from pymdr.exploration.result import Exploration
 from pymdr.files import write_text
 from pymdr.findings import Finding, Kind, ranked
-from pymdr.handover.scripts import Layout, scripts
+from pymdr.handover.folder import Layout, scripts
 from pymdr.reducers import get_method
 from pymdr.report.exploration import tables
 from pymdr.report.exploration.multiqc import multiqc_files
 from pymdr.report.exploration.tables import with_shares
-from pymdr.report.viewer import (
-    Page,
-    Reportable,
-)
+from pymdr.viewer import Page, Reportable
 
 
 class ExplorationResult(Reportable, Exploration):

@@ -5,14 +5,13 @@ import shlex
 import pandas as pd
 from matplotlib.figure import Figure
 
-from pymdr._support.listing import listed_in_quotes
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import listed_in_quotes, spelling
 from pymdr.core.libraries import GENES_DETECTED, LIBRARY_SIZE, N_CELLS, SHARES
 from pymdr.design.effects import MOST_TESTED
 from pymdr.exploration.checks import SampleChecks
 from pymdr.exploration.findings import samples_to_leave_out
 from pymdr.report.exploration import figures, tables
-from pymdr.report.viewer import Block, Chart, Code, Column, Paragraph, Section, Table, cited, p_value
+from pymdr.viewer import Block, Chart, Code, Column, Paragraph, Section, Table, cited, p_value
 
 _MOST_CROSS_TABLES = 3
 

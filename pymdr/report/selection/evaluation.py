@@ -1,9 +1,9 @@
 """The evaluation of a gene selection as its user gets it."""
 
 from pymdr.findings import Finding
-from pymdr.report.viewer import Column, Page, Reportable, Section, Table, cite
 from pymdr.selection.findings import evaluation_findings
 from pymdr.selection.result import CLASSIFIERS, SelectionEvaluation
+from pymdr.viewer import Column, Page, Reportable, Section, Table, cite
 
 _COLUMNS = (
     Column("classifier", "Classifier"),

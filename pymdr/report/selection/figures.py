@@ -10,8 +10,8 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from pymdr.core import Array
-from pymdr.report.style import MISSING_COLOR, literal, look, tidy
 from pymdr.selection.gene_list import GeneList
+from pymdr.viewer.style import MISSING_COLOR, literal, look, tidy
 
 _MOST_NUMBERED = 8
 

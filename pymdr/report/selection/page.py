@@ -4,18 +4,19 @@ import pandas as pd
 from anndata import AnnData
 from matplotlib.figure import Figure
 
-from pymdr._support.listing import listed_in_quotes
+from pymdr._support.wording import listed_in_quotes
 from pymdr.core import Array
 from pymdr.core.geometry import Geometry
 from pymdr.core.samples import Samples
 from pymdr.errors import DegenerateError
 from pymdr.findings import Finding, Kind
 from pymdr.reducers import get_method
-from pymdr.report.gene_tables import gene_set_table, shown_genes
-from pymdr.report.methods_text import values_sentences
 from pymdr.report.selection.evaluation import accuracy_section, evaluation_methods
 from pymdr.report.selection.figures import draw_coefficients, draw_heatmap, draw_loadings
-from pymdr.report.viewer import (
+from pymdr.selection.findings import list_findings
+from pymdr.store.gene_lists import f_test_table, gene_table, selected_values
+from pymdr.store.selections import COLUMNS, F_COLUMNS, matching_evaluation, read_selection, selection_freshness
+from pymdr.viewer import (
     Chart,
     Column,
     Page,
@@ -28,9 +29,8 @@ from pymdr.report.viewer import (
     input_facts,
     software_sentence,
 )
-from pymdr.selection.findings import list_findings
-from pymdr.store.gene_lists import f_test_table, gene_table, selected_values
-from pymdr.store.selections import COLUMNS, F_COLUMNS, matching_evaluation, read_selection, selection_freshness
+from pymdr.viewer.citations import values_sentences
+from pymdr.viewer.genes import gene_set_table, shown_genes
 
 _HEATMAP_GENES = 40
 _GENES_TO_COLOUR_BY = 20

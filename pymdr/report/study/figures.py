@@ -11,7 +11,7 @@ from pymdr.benchmark.tables import BASELINES
 from pymdr.core import Array
 from pymdr.reducers import all_methods
 from pymdr.report.benchmark.titles import dim_title, title_of
-from pymdr.report.style import Look, literal, look, tidy
+from pymdr.viewer.style import Look, literal, look, tidy
 
 
 class _Line(Look):

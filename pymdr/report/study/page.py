@@ -5,16 +5,16 @@ from pathlib import Path
 import pandas as pd
 from matplotlib.figure import Figure
 
-from pymdr._support.listing import listing
+from pymdr._support.option_kinds import StrPath
+from pymdr._support.wording import listing
 from pymdr.benchmark.study_findings import scored_reducers, study_findings
 from pymdr.benchmark.tables import BASELINES
-from pymdr.files import StrPath
-from pymdr.report.answer import Answer
 from pymdr.report.benchmark.titles import dim_title, title_of
-from pymdr.report.methods_text import cited_method
 from pymdr.report.study.figures import draw_comparison, draw_noise, draw_scores, draw_simulation
-from pymdr.report.viewer import Block, Chart, Column, Page, Section, Table, cite, p_value, software_sentence
 from pymdr.store.entries import library_versions
+from pymdr.viewer import Block, Chart, Column, Page, Section, Table, cite, p_value, software_sentence
+from pymdr.viewer.answer import Answer
+from pymdr.viewer.citations import cited_method
 
 TABLES = ("benchmarks", "comparison", "noise", "simulation", "simulation_noise")
 _BAND = "The line is the mean, and the band holds 95% of the simulated sets."

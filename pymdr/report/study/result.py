@@ -8,7 +8,7 @@ import pandas as pd
 from pymdr.benchmark.study_findings import study_findings
 from pymdr.findings import Finding
 from pymdr.report.study.page import study_page
-from pymdr.report.viewer import Answering, Page
+from pymdr.viewer import Answering, Page
 
 
 @dataclass(frozen=True, repr=False)

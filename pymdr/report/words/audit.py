@@ -3,8 +3,7 @@
 A finding names its picture in `columns`, and in `names` what its points are or its clusters.
 """
 
-from pymdr._support.listing import listed, listed_in_quotes
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import listed, listed_in_quotes, spelling
 from pymdr.findings import Finding, Kind
 from pymdr.report.words.template import Words, percent, template
 

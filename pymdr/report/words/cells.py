@@ -2,8 +2,7 @@
 
 from math import isnan
 
-from pymdr._support.listing import listed
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import listed, spelling
 from pymdr.findings import Finding, Kind, Status
 from pymdr.report.words.template import Words, counted, percent, stated_p, template
 from pymdr.scoring.uncertainty import LEVEL

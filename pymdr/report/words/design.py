@@ -1,11 +1,10 @@
 """How the columns were read, how they depend on each other, and which samples are independent."""
 
-from pymdr._support.listing import listed, listed_in_quotes, listed_sets
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import listed, listed_in_quotes, listed_sets, spelling
 from pymdr.design.formula import quoted
 from pymdr.findings import Finding, Kind
 from pymdr.report.words.template import Words, counted, template
-from pymdr.scoring.label_spellings import spelling_warnings
+from pymdr.scoring.labels import spelling_warnings
 
 _RELATIONS = {
     "copy": "{} is another name for {}.",

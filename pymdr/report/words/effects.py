@@ -2,8 +2,7 @@
 
 from math import isnan
 
-from pymdr._support.listing import listed, listed_in_quotes, listed_sets
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import listed, listed_in_quotes, listed_sets, spelling
 from pymdr.design.model import REPEATS
 from pymdr.findings import Finding, Kind
 from pymdr.report.words.template import Words, counted, percent, stated_p, template

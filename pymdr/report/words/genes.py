@@ -1,7 +1,6 @@
 """A gene list, and how well such lists classify."""
 
-from pymdr._support.listing import listed, listed_in_quotes
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import listed, listed_in_quotes, spelling
 from pymdr.findings import Finding, Kind
 from pymdr.report.words.template import Words, counted, template
 

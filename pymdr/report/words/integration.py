@@ -1,7 +1,6 @@
 """Whether batches were integrated. A finding names its representation in `columns`."""
 
-from pymdr._support.listing import listed
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import listed, spelling
 from pymdr.findings import Finding, Kind
 from pymdr.report.words.template import Words, counted, template
 

@@ -2,8 +2,7 @@
 
 from math import isnan
 
-from pymdr._support.listing import listed, listing
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import listed, listing, spelling
 from pymdr.findings import Finding, Kind
 from pymdr.report.benchmark.titles import cell_title, place, score_title, title_of
 from pymdr.report.words.template import Words, counted, stated_p, template

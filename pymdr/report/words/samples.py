@@ -1,7 +1,6 @@
 """Samples that need a second look, the all-clears, and what to do next."""
 
-from pymdr._support.listing import listed, listed_in_quotes
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import listed, listed_in_quotes, spelling
 from pymdr.findings import Finding, Kind
 from pymdr.report.words.template import Words, counted, template
 

@@ -1,7 +1,6 @@
 """What was done to the values, and whether a stored result still holds."""
 
-from pymdr._support.listing import listed, listed_in_quotes
-from pymdr._support.spelling import spelling
+from pymdr._support.wording import listed, listed_in_quotes, spelling
 from pymdr.core.scale import Scale
 from pymdr.findings import Finding, Kind
 from pymdr.report.words.template import Words, counted, template

@@ -1,0 +1,51 @@
+"""The genes along a picture's axes, as a page shows them."""
+
+from textwrap import shorten
+
+import pandas as pd
+
+from pymdr.viewer import Column, Section, Table
+
+GENE_COLUMNS = (Column("gene", "ID"), Column("name", "Name"))
+_LONGEST_LINE = 60
+
+
+def shown_genes(
+    title: str, genes: pd.DataFrame, before: list[Column], after: list[Column], folded: bool = False
+) -> Table:
+    """With the plain identifier, and the name that the label has beside it."""
+    genes = genes.assign(
+        name=[label[len(gene) + 2 : -1] for gene, label in zip(genes["gene"], genes["label"], strict=True)]
+    )
+    own = GENE_COLUMNS if genes["name"].any() else GENE_COLUMNS[:1]
+    return Table(title, genes, [*before, *own, *after], folded=folded, copied="gene")
+
+
+def axis_lines(genes: pd.DataFrame) -> list[list[str]]:
+    """For each axis of one picture."""
+    return [
+        [f"{gene.correlation:+.2f} {shorten(gene.label, _LONGEST_LINE, placeholder='…)')}" for gene in own.itertuples()]
+        for _, own in genes.groupby("axis")
+    ]
+
+
+def axis_genes_section(genes: pd.DataFrame, pictures: list[str], *others: Table) -> list[Section]:
+    """`pictures` has the title of each row's picture."""
+    if genes.empty:
+        return []
+    numbers = [Column("loading", "Loading", "+.2f")] * ("loading" in genes) + [
+        Column("correlation", "Correlation", "+.2f")
+    ]
+    before = [Column("picture", "Picture"), Column("axis", "Axis", "d")]
+    table = shown_genes("Genes along the axes", genes.assign(picture=pictures), before, numbers)
+    note = "The genes that rise (+) or fall (−) most along each axis. This is no test of any gene."
+    return [Section("Genes along the axes", [*others, table], note)]
+
+
+def gene_set_table(tests: pd.DataFrame) -> Table:
+    columns = [Column("axis", "Axis")] * ("axis" in tests) + [
+        Column("gene_set", "Set"),
+        Column("n_genes", "Genes", "d"),
+    ]
+    columns += [Column("direction", "Direction"), Column("p_value", "p", ".2g"), Column("fdr", "FDR", ".2g")]
+    return Table("Your gene sets", tests, columns, max_rows=30)

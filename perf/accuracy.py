@@ -21,6 +21,6 @@ for name in sys.argv[1:] or PAPER_METHODS:
         exact, rough = (reducer.set_params(solver=solver).fit_transform(X) for solver in ("exact", "approximate"))
         disparity = procrustes(exact, rough)[2]
         change = pymdr.metrics.trustworthiness(X, rough, 15) - pymdr.metrics.trustworthiness(X, exact, 15)
-        missed = " **missed**" * bool(disparity > 0.02 and abs(change) > 0.01)
+        missed = " **missed**" if disparity > 0.02 and abs(change) > 0.01 else ""
         cells.append(f"{disparity:.3f}, {change:+.3f}{missed}")
     print(f"| {name} | {' | '.join(cells)} |", flush=True)

@@ -9,7 +9,7 @@ from timing import expression_like, in_turns, seconds, verdict
 
 import pymdr
 from pymdr.benchmark.candidates import embed_grid
-from pymdr.benchmark.settings import check_settings
+from pymdr.benchmark.options import check_settings
 from pymdr.core.geometry import Geometry
 from pymdr.core.samples import Samples
 from pymdr.scoring.svm import leave_out_predictions, make_folds

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import Browser, sync_playwright
 
-from pymdr.findings import Finding, Kind
+from pymdr.findings.values import Note
 from pymdr.viewer import Page, Picture, Pictures, Section
 from pymdr.viewer.answer import Answer
 
@@ -29,7 +29,7 @@ def page_of(n_samples: int) -> Page:
         genes=pd.DataFrame({"gene": Y[:, 0]}),
         neighbors=rng.integers(n_samples, size=(n_samples, 15)),
     )
-    return Page("Timing", Answer.of([Finding(Kind.NO_TABLE)]), [Section("Pictures", [pictures])])
+    return Page("Timing", Answer.of([Note("A test of the time.")]), [Section("Pictures", [pictures])])
 
 
 def measure(browser: Browser, n_samples: int, path: Path) -> None:

@@ -10,11 +10,11 @@ from pymdr.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from pymdr import datasets, metrics, pl, pp, r, study, tl  # noqa: F401
+    from pymdr.benchmark.result import BenchmarkResult  # noqa: F401
     from pymdr.classifiers import ExtremeLearningMachine, LatticeClassifier  # noqa: F401
     from pymdr.estimators import *  # noqa: F403
     from pymdr.files import write_csv  # noqa: F401
     from pymdr.io import read, write  # noqa: F401
-    from pymdr.report.benchmark.results import BenchmarkResult  # noqa: F401
     from pymdr.selection.selector import PCAGeneSelector  # noqa: F401
 
 _SUBMODULES = ("datasets", "errors", "metrics", "pl", "pp", "r", "study", "tl")
@@ -22,7 +22,7 @@ _HOME_OF = {
     "read": "io",
     "write": "io",
     "write_csv": "files",
-    "BenchmarkResult": "report.benchmark.results",
+    "BenchmarkResult": "benchmark.result",
     "PCAGeneSelector": "selection.selector",
     "LatticeClassifier": "classifiers",
     "ExtremeLearningMachine": "classifiers",

@@ -114,7 +114,10 @@ def write_matrix(matrix: "np.ndarray", rows: Iterable[str], columns: Iterable[st
     names = [str(inert(str(name))) for name in columns]
     while corner in names:
         corner += "_"
-    arrays = [pa.array([inert(str(name)) for name in rows]), *(pa.array(each, from_pandas=True) for each in matrix.T)]
+    arrays = [
+        pa.array([inert(str(name)) for name in rows]),
+        *(pa.array(column, from_pandas=True) for column in matrix.T),
+    ]
     with atomic_path(path) as draft:
         csv.write_csv(pa.table(arrays, names=[corner, *names]), draft)
 

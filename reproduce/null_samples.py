@@ -99,7 +99,7 @@ def cells(X: Array, rng: np.random.Generator, shares: Array | None = None) -> tu
     """Cells of four types around each sample, in proportions that vary. With each one's sample and type."""
     X = X[:, :300]
     shares = np.ones((len(X), 4)) if shares is None else shares
-    counts = np.array([rng.multinomial(rng.integers(150, 400), rng.dirichlet(12 * own)) for own in shares])
+    counts = np.array([rng.multinomial(rng.integers(150, 400), rng.dirichlet(12 * expected)) for expected in shares])
     samples, types = np.divmod(np.arange(counts.size).repeat(counts.ravel()), 4)
     noise = 2 * X.std(axis=0) * rng.normal(size=(len(samples), X.shape[1]))
     return shifted(X[samples], types, 2, rng) + noise, samples, types

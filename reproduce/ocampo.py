@@ -13,7 +13,7 @@ from anndata import AnnData
 import pymdr
 from pymdr.scoring.labels import encode
 from pymdr.scoring.splits import make_splits
-from pymdr.selection.result import CLASSIFIERS
+from pymdr.selection.training import CLASSIFIERS
 
 N_REPEATS = 50
 LEUKAEMIA = {"components": [3, 11, 26], "threshold": 0.01}

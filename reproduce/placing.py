@@ -70,8 +70,8 @@ def print_foreign(cells: AnnData, splits: list[Array]) -> None:
             for is_new in splits:
                 new = placed(cells, is_new | is_missing, ~is_new & ~is_missing, on_shared_axes)[1]
                 shares.append(new.obs["map_foreign"].groupby(new.obs["cluster"] == cluster).mean())
-            others, own = np.mean(shares, axis=0)
-            entries.append(f"{own:.0%} ({others:.0%})")
+            others, same = np.mean(shares, axis=0)
+            entries.append(f"{same:.0%} ({others:.0%})")
         print(f"| {cluster} | {size} | {' | '.join(entries)} |", flush=True)
 
 

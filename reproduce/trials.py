@@ -45,7 +45,7 @@ def _claims_on(adata: AnnData, labels: str | None, null: set[str]) -> Claims:
     found, drivers = result.found(), [name for name in result.drivers["column"] if name != labels]
     claims = {
         "driver": any(null & set(name.split(":")) for name in drivers),
-        "axis": any(own.kind.value == "axis" and own.columns[0] in null for own in found),
+        "axis": any(finding.kind == "axis" and finding.columns[0] in null for finding in found),
         "wrong label": bool(_kinds(result) & _WRONG_LABEL),
     }
     return claims | ({} if labels is None else {"term": result.terms.loc[labels, "p_value"] < 0.05})
@@ -235,7 +235,7 @@ def integration(is_forced: bool, rng: Rng, source: Source) -> Claims:
     is_kept = types != batch
     X, batch, types = X[is_kept, :30], batch[is_kept], types[is_kept]
     adata = _data(X, {"batch": batch, "type": types})
-    merged = X - np.array([X[types == own].mean(axis=0) * (own < 2) for own in range(4)])[types]
+    merged = X - np.array([X[types == code].mean(axis=0) * (code < 2) for code in range(4)])[types]
     adata.obsm = {"X_pca": shifted(X, batch, 1, rng), "X_new": merged if is_forced else X}
     result = pymdr.tl.audit(adata, ["X_pca", "X_new"], batch="batch", labels="type")
     return {"types merged": "types_merged" in _kinds(result)}

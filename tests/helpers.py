@@ -80,7 +80,7 @@ def require_startable_python():
 
 def found(result, kind):
     """The result's findings of one kind, as records."""
-    return [finding for finding in result.found() if finding.kind.value == kind]
+    return [finding for finding in result.found() if finding.kind == kind]
 
 
 def kinds(result):

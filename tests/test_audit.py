@@ -13,7 +13,7 @@ from sklearn.manifold import trustworthiness
 from sklearn.neighbors import NearestNeighbors
 
 import pymdr
-from pymdr.audit import ranks
+from pymdr.audit import placement
 from pymdr.cli import main
 
 NAMES = np.array(list("ABCDEF"))
@@ -72,8 +72,8 @@ def test_ranks_count_the_nearer_samples_also_among_ties(seed, n, n_axes):
     points, targets = rng.integers(4, size=(n, n_axes)).astype(float), rng.integers(n, size=(n, 3))
     distances = cdist(points, points, "sqeuclidean")
     nearer = (distances[:, None, :] < np.take_along_axis(distances, targets, 1)[:, :, None]).sum(axis=2)
-    assert (ranks.ranks_from(points, np.arange(n), targets, np.arange(n)) == np.maximum(nearer, 1)).all()
-    beside = ranks.nearest_in_picture(points, 2)
+    assert (placement.ranks_from(points, np.arange(n), targets, np.arange(n)) == np.maximum(nearer, 1)).all()
+    beside = placement.nearest_in_picture(points, 2)
     assert (beside != np.arange(n)[:, None]).all()
     assert (np.take_along_axis(distances, beside, 1) == np.sort(distances, axis=1)[:, 1:3]).all()
 
@@ -83,7 +83,7 @@ def test_moved_cells_are_flagged_and_the_others_not(monkeypatch, exact_up_to):
     adata = cells(1500, 20)
     moved = move_into_wrong_clusters(adata, np.random.default_rng(0))
     exact = pymdr.tl.audit(adata).pictures["X_umap"].quality
-    monkeypatch.setattr(ranks, "EXACT_UP_TO", exact_up_to)
+    monkeypatch.setattr(placement, "EXACT_UP_TO", exact_up_to)
     result = pymdr.tl.audit(adata, labels="cluster")
     flags, quality = adata.obs["umap_misplaced"], adata.obs["umap_quality"]
     assert flags[moved].mean() >= 0.9 and flags[~moved].mean() <= 0.01

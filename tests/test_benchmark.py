@@ -11,9 +11,8 @@ from sklearn.svm import SVC
 
 import pymdr
 from pymdr.benchmark.candidates import embed_grid
-from pymdr.benchmark.options import PROTOCOLS
+from pymdr.benchmark.options import PROTOCOLS, check_settings
 from pymdr.benchmark.scoring import score_method
-from pymdr.benchmark.settings import check_settings
 from pymdr.benchmark.tables import table_of
 from pymdr.benchmark.targets import Classes
 from pymdr.core.geometry import Geometry

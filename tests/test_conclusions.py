@@ -10,9 +10,9 @@ from sklearn.metrics import balanced_accuracy_score
 from sklearn.svm import SVC
 
 import pymdr
-from pymdr.benchmark.study_findings import study_findings
 from pymdr.cli import main
 from pymdr.errors import PymdrWarning
+from pymdr.study.comparison import study_findings
 from pymdr.viewer.answer import Answer
 
 

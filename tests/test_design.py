@@ -129,8 +129,8 @@ def test_a_donor_inside_the_labels_is_the_unit(n_donors, effect, kind):
         (benchmark(adata, "arm"), ("difference", "no_difference")),
     ):
         answer = ranked(result.found())[0]
-        assert answer.kind.value == (no if kind is None else kind or yes) and answer.columns[0] == "arm"
-        assert answer.numbers["n_units"] == n_donors and answer.size > 0
+        assert answer.kind == (no if kind is None else kind or yes) and answer.columns[0] == "arm"
+        assert answer.n_units == n_donors and answer.size > 0
 
 
 def test_splits_never_divide_a_donor():

@@ -138,7 +138,7 @@ def test_compiling_and_drawing_need_no_writable_installation_or_home(tmp_path):
         for name in ("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "MPLCONFIGDIR", "NUMBA_CACHE_DIR"):
             os.environ.pop(name, None)
         sys.path.append({str(tmp_path)!r})
-        from pymdr._support.caches import give_matplotlib_a_cache
+        from pymdr._support.machine import give_matplotlib_a_cache
         give_matplotlib_a_cache()
         import kernel, matplotlib
         print(kernel.twice(2), len(kernel.twice.stats.cache_hits), matplotlib.get_cachedir().startswith({str(tmp_path)!r}))

@@ -2,6 +2,7 @@
 
 import importlib
 import json
+import pkgutil
 
 import numpy as np
 import pandas as pd
@@ -15,8 +16,7 @@ from pymdr.annotation.gene_sets import compare_sets
 from pymdr.cli import main
 from pymdr.design import space
 from pymdr.errors import PymdrWarning
-from pymdr.findings import Kind
-from pymdr.report.words.template import TEMPLATES
+from pymdr.findings import KINDS, PRECEDENCE
 
 explore = pymdr.tl.explore
 
@@ -44,8 +44,11 @@ def counts(n=12, seed=0, symbols=()):
     return AnnData(rng.poisson(means * rng.gamma(30, 1 / 30, means.shape)).astype(float), obs, var)
 
 
-def test_every_kind_of_finding_has_its_template():
-    assert set(TEMPLATES) == set(Kind)
+def test_the_order_of_findings_names_only_kinds_that_exist():
+    for module in pkgutil.walk_packages(pymdr.__path__, "pymdr."):
+        if module.name.split(".")[1] in ("audit", "benchmark", "exploration", "selection", "study", "differential"):
+            importlib.import_module(module.name)
+    assert set(PRECEDENCE) <= set(KINDS) and len(set(PRECEDENCE)) == len(PRECEDENCE)
 
 
 @pytest.mark.parametrize(
@@ -102,7 +105,7 @@ def test_fissions_own_exchange_is_found_whatever_the_labels(labels):
 
 def test_leukaemias_are_driven_by_lineage():
     result = explore(pymdr.datasets.all_leukemia())
-    assert result.found()[0].columns == ("class",) and kinds(result)[0] == "driver" and len(result.flags) < 8
+    assert found(result, "driver")[0].column == "class" and kinds(result)[0] == "driver" and len(result.flags) < 8
     table = result.annotations.loc[["class", "BT", "mol.biol"]].round(4)
     assert table["share"].tolist() == [0.0998, 0.1896, 0.095]
     assert table["adjusted_share"].tolist() == [0.0926, 0.1278, 0.0579] and (table["p_value"] == 0.001).all()

@@ -6,7 +6,7 @@ import pytest
 from anndata import AnnData
 
 import pymdr
-from pymdr.design.findings import label_findings
+from pymdr.design.caveats import label_findings
 from pymdr.errors import PymdrWarning
 from pymdr.scoring.labels import encode
 from pymdr.store.columns import read_classes
@@ -24,7 +24,7 @@ def test_spellings_of_one_name_are_merged(usual, stray):
     with pytest.warns(PymdrWarning, match=f"{stray!r} as {usual!r}"):
         labels = encode([stray, usual, None, "other", usual], 5)
     assert labels.as_categorical().tolist() == [usual, usual, np.nan, "other", usual]
-    assert label_findings(labels)[0].kind.value == "spellings"
+    assert next(label_findings(labels)).kind == "spellings"
 
 
 @pytest.mark.parametrize(
@@ -46,7 +46,7 @@ def test_small_classes_are_set_aside_while_two_remain():
     labels = encode(list("abbbcccddd"), 10)
     kept = labels.without_small_classes()
     assert (kept.classes, kept.codes.tolist()) == (list("bcd"), [-1, 0, 0, 0, 1, 1, 1, 2, 2, 2])
-    assert label_findings(kept)[0].names == ("a",)
+    assert next(label_findings(kept)).classes == ("a",)
     assert labels.without_small_classes(np.array([0, 1, 1, 2, 3, 4, 5, 6, 7, 8])).set_aside == ("a", "b")
     assert encode(list("abbb"), 4).without_small_classes().classes == ["a", "b"]
 

@@ -14,8 +14,7 @@ from sklearn.neighbors import KNeighborsClassifier
 import pymdr
 from pymdr.cli import main
 from pymdr.core.samples import Samples
-from pymdr.projection.comparison import compare_with_reference
-from pymdr.projection.label_transfer import transfer_labels
+from pymdr.projection.comparison import compare_with_reference, transfer_labels
 from pymdr.projection.neighbors import nearest_in
 from pymdr.scoring.labels import encode
 

@@ -272,9 +272,11 @@ def test_other_r_objects_are_read_from_files_with_their_sample_tables(r, tmp_pat
 
 
 def test_a_file_that_r_cut_short_in_silence_never_replaces_the_old_one(tmp_path, monkeypatch):
-    def with_full_disk(name, container, path, *rest):
-        call_r(name, container, path, *rest)
-        os.truncate(path, Path(path).stat().st_size - 20)
+    def with_full_disk(name, *arguments):
+        value = call_r(name, *arguments)
+        if name == "write_object":
+            os.truncate(arguments[1], Path(arguments[1]).stat().st_size - 20)
+        return value
 
     (path := tmp_path / "data.rds").write_text("old")
     monkeypatch.setattr("pymdr.io.r.containers.call_r", with_full_disk)

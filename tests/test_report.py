@@ -14,7 +14,7 @@ from matplotlib import image
 from matplotlib.figure import Figure
 from scipy.spatial.distance import pdist
 
-from pymdr.findings import Finding, Kind
+from pymdr.findings.values import Note
 from pymdr.viewer import Chart, Code, Column, Page, Picture, Pictures, Reportable, Section, Table, cite, p_value
 from pymdr.viewer.scatter import add_key, draw_points
 from pymdr.viewer.style import literal, scanpy_palettes
@@ -57,7 +57,7 @@ def pictures_of(n_samples, n_pictures=2):
 
 class Result(Reportable):
     def found(self):
-        return [Finding(Kind.NOTE, names=(text,)) for text in (f"{SCRIPT} drives the samples.", MARKUP)]
+        return [Note(text) for text in (f"{SCRIPT} drives the samples.", MARKUP)]
 
     def page(self):
         figure = Figure(figsize=(8, 2))
@@ -315,8 +315,8 @@ def test_a_notebook_gets_the_answer_and_a_small_image():
 def test_a_page_needs_neither_plotlys_modules_nor_matplotlib():
     code = """if True:
         import sys, numpy
-        from pymdr.report.viewer import Page, Picture, Pictures, Section
-        from pymdr.report.answer import Answer
+        from pymdr.viewer import Page, Picture, Pictures, Section
+        from pymdr.viewer.answer import Answer
         answer = Answer("", "fine", [], [], [])
         html = Page("", answer, [Section("", [Pictures("abc", [Picture("", numpy.eye(3))])])]).html()
         assert "plotly.js v" in html and not {"plotly", "matplotlib"} & set(sys.modules)

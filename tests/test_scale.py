@@ -20,7 +20,7 @@ from scipy.spatial.distance import cdist
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import pymdr
-from pymdr._support.machine import within_allocation
+from pymdr._support.options import within_allocation
 from pymdr._support.runner import Runner
 from pymdr.annotation.axes import GeneAxes
 from pymdr.annotation.symbols import GeneNames

@@ -27,11 +27,9 @@ from pymdr.scoring.networks import responses_by_size
 from pymdr.scoring.splits import hold_out_third, sample_weights
 from pymdr.selection import components
 from pymdr.selection.f_test import FTest
-from pymdr.selection.result import CLASSIFIERS
-from pymdr.selection.rule import Rule
+from pymdr.selection.options import Rule
 from pymdr.selection.subsets import select_in_subsets
-from pymdr.selection.training import SvmProblem, Training
-from pymdr.tl.selection_report import selection_verdict
+from pymdr.selection.training import CLASSIFIERS, SvmProblem, Training
 
 
 def planted(sizes=(20, 20), p=200, seed=0):
@@ -55,7 +53,7 @@ def test_the_papers_components_keep_403_genes_of_golub():
     adata = select(pymdr.read(shared("data/sets/golub.h5ad")), split="split", components=[3, 11, 26], threshold=0.01)
     assert np.bincount(adata.var["pca_n_passed"]).tolist() == [1698, 3042, 1986, 403]
     entry = adata.uns["pca_selection"]
-    assert "values are raw" in " ".join(selection_verdict(adata))
+    assert "values are raw" in " ".join(pymdr.tl.stored_selection(adata).verdict())
     assert adata.var["pca_selected"].sum() == 403 and len(entry["variance_ratio"]) == 28
     assert set(np.argsort(-np.abs(entry["coefficients"][0]))[:2] + 1) == {3, 11}
 
@@ -374,7 +372,7 @@ def test_the_command_writes_a_report_with_the_genes(tmp_path, open_page):
     assert "<script>alert(1)</script>" in page.inner_text("#the-genes") and page.locator("figure.picture").count() == 1
     assert "20 were selected" in page.inner_text("#methods") and len(pd.read_csv(tmp_path / "f_test_genes.csv")) == 20
     stored = pymdr.read(tmp_path / "result.h5ad")
-    assert "better than chance" in " ".join(selection_verdict(stored))
+    assert "better than chance" in " ".join(pymdr.tl.stored_selection(stored).verdict())
     assert "image/png" in pymdr.tl.stored_selection(stored)._repr_html_()
     assert "better than chance" in pymdr.tl.stored_evaluation(stored)._repr_html_()
     assert pymdr.pl.heatmap(stored).axes[1].images[0].get_array().shape == (20, 40)

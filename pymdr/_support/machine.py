@@ -6,7 +6,6 @@ A Slurm job can see all of a node's cores, and be given only some.
 import os
 import stat
 import tempfile
-from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from pathlib import Path
 
@@ -21,15 +20,6 @@ def usable_cores() -> int:
 
     visible = cpu_count()
     return min(visible, allocated_cores() or visible)
-
-
-def within_allocation() -> AbstractContextManager[object]:
-    """Holds BLAS and OpenMP to the job's cores."""
-    if allocated_cores() is None:
-        return nullcontext()
-    from pymdr._support.threads import at_most_threads  # here, for the start-up time
-
-    return at_most_threads(usable_cores())
 
 
 def can_write_in(folder: Path) -> bool:

@@ -63,9 +63,9 @@ def _left_by_groups() -> Iterator[int]:
         if controllers and "memory" not in controllers.split(","):
             continue
         files = _VERSION_1 if controllers else _VERSION_2
-        own = PurePosixPath(path.lstrip("/"))
+        member = PurePosixPath(path.lstrip("/"))
         # Slurm limits the job, some levels above this process. A container sees its own group as the root.
-        for group in (own, *own.parents):
+        for group in (member, *member.parents):
             folder = _GROUPS / files.folder / group
             limit, usage = _number(folder / files.limit), _number(folder / files.usage)
             if limit is not None:

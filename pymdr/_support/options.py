@@ -14,12 +14,13 @@ import functools
 import inspect
 import textwrap
 from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import MISSING, dataclass, field, fields
 from difflib import get_close_matches
 from enum import Enum
 from typing import Concatenate, ParamSpec, TypeVar, cast
 
-from pymdr._support.machine import within_allocation
+from pymdr._support.machine import allocated_cores, usable_cores
 from pymdr._support.option_kinds import Kind
 from pymdr._support.progress import showing_progress
 
@@ -135,9 +136,9 @@ def takes_only(
 
 
 def _spelled_out(function: Callable[..., Result], specification: type[Options]) -> Callable[..., Result]:
-    own = inspect.signature(function)
-    leading = list(own.parameters.values())[:-1]
-    signature = own.replace(parameters=[*leading, *inspect.signature(specification).parameters.values()])
+    declared = inspect.signature(function)
+    leading = list(declared.parameters.values())[:-1]
+    signature = declared.replace(parameters=[*leading, *inspect.signature(specification).parameters.values()])
 
     @functools.wraps(function)
     def public(*args: object, **kwargs: object) -> Result:
@@ -197,3 +198,12 @@ def naming_keywords(function: Callable[Arguments, Result]) -> Callable[Arguments
         return function(*args, **kwargs)
 
     return public
+
+
+def within_allocation() -> AbstractContextManager[object]:
+    """Holds BLAS and OpenMP to the job's cores."""
+    if allocated_cores() is None:
+        return nullcontext()
+    from pymdr._support.threads import at_most_threads  # here, for the start-up time
+
+    return at_most_threads(usable_cores())

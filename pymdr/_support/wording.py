@@ -81,3 +81,11 @@ def listed_sets(sets: Sequence[str]) -> str:
     if len(sets) > 2 * _MOST_LISTED + 1:
         sets = [*sets[: 2 * _MOST_LISTED], f"and {len(sets) - 2 * _MOST_LISTED} more such sets"]
     return "; ".join(sets)
+
+
+def percent(share: float) -> str:
+    return f"{share:.1%}" if 0 < share < 0.0995 else f"{share:.0%}"
+
+
+def counted(count: float, noun: str) -> str:
+    return f"{count:,.0f} {noun}" + ("" if count == 1 else "s")

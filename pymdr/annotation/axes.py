@@ -22,7 +22,7 @@ _MARKERS_NAMED = 3
 
 
 @dataclass(frozen=True)
-class Program:
+class NamedAxis:
     axis: str
     name: str
     correlation: float  # of the mean of its genes with the axis
@@ -60,7 +60,7 @@ class GeneAxes:
         bounds = np.partition(sizes, -count, axis=1)[:, -count]
         places = [np.flatnonzero(row >= bound) for row, bound in zip(sizes, bounds, strict=True)]
         return np.array(
-            [own[np.argsort(-row[own], kind="stable")[:count]] for row, own in zip(sizes, places, strict=True)]
+            [genes[np.argsort(-row[genes], kind="stable")[:count]] for row, genes in zip(sizes, places, strict=True)]
         )
 
     def table(self, n_genes: int, owners: pd.DataFrame | None = None) -> pd.DataFrame:
@@ -95,7 +95,7 @@ class GeneAxes:
         mean = standardized(self._values.part(genes=genes)).times(np.ones(len(genes)) * signs)
         return mean @ self._unit_axes / max(mean.std(ddof=1), np.finfo(float).tiny)
 
-    def programs(self, titles: list[str]) -> tuple[list[Program], Array]:
+    def programs(self, titles: list[str]) -> tuple[list[NamedAxis], Array]:
         """The lists of markers that name the first axes, which have these titles; and their markers' positions."""
         found, named = [], []
         loadings = self.loadings[: len(titles)]
@@ -110,11 +110,11 @@ class GeneAxes:
                 parts = deviations[axis, genes] * signs * np.sign(correlations[axis])
                 if abs(correlations[axis]) > _FOLLOWS and np.median(parts) > _STANDS_OUT:
                     markers = genes[np.argsort(-parts, kind="stable")[:_MARKERS_NAMED]]
-                    found.append(Program(title, name, float(correlations[axis]), tuple(self.names.labels(markers))))
+                    found.append(NamedAxis(title, name, float(correlations[axis]), tuple(self.names.labels(markers))))
                     named += markers.tolist()
         return found, np.array(named, dtype=int)
 
-    def length_effects(self, titles: list[str], lengths: Array) -> list[Program]:
+    def length_effects(self, titles: list[str], lengths: Array) -> list[NamedAxis]:
         """The axes along which long genes rise and short ones fall, as with degraded RNA."""
         known = np.isfinite(lengths) & (lengths > 0)
         if known.sum() < 500:
@@ -122,4 +122,4 @@ class GeneAxes:
         ranks = pd.DataFrame(np.vstack([lengths, self.loadings[: len(titles)]]).T[known]).rank()
         correlations = np.corrcoef(ranks.T)[0, 1:]
         pairs = zip(titles, correlations.tolist(), strict=True)
-        return [Program(title, GENE_LENGTH, found) for title, found in pairs if abs(found) > _FOLLOWS_LENGTH]
+        return [NamedAxis(title, GENE_LENGTH, found) for title, found in pairs if abs(found) > _FOLLOWS_LENGTH]

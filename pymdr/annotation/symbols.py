@@ -59,9 +59,9 @@ class GeneNames:
     @cached_property
     def _symbols(self) -> Array:
         """Empty where none is known."""
-        own = self._column(_SYMBOL_COLUMNS)
-        if own is not None:
-            return own
+        annotated = self._column(_SYMBOL_COLUMNS)
+        if annotated is not None:
+            return annotated
         identifiers = pa.array(self.var.index.to_numpy(dtype=object), pa.string())
         pairs = pc.extract_regex(identifiers, _WITH_SYMBOL)
         if pairs.null_count < len(pairs) / 2:

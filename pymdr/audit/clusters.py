@@ -17,7 +17,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 from scipy.spatial.distance import pdist, squareform
 
-from pymdr.audit.ranks import nearest_in_picture
+from pymdr.audit.placement import nearest_in_picture
 from pymdr.core import Array
 from pymdr.core.samples import Samples
 from pymdr.core.tall import TallGeometry
@@ -46,7 +46,7 @@ ClusterKind = Literal["near", "mixed", "apart", "torn", "gap", "divided", "size"
 
 
 @dataclass(frozen=True)
-class ClusterFinding:
+class ClusterRow:
     """A row of `AuditResult.clusters`, whose docstring explains the numbers."""
 
     kind: ClusterKind
@@ -71,7 +71,7 @@ class Clusters:
         self.points = points[self.rows]
         self.neighbors = TallGeometry(Samples(self.points), seed=0).nearest(_N_NEIGHBORS)
 
-    def findings(self, picture: Array) -> list[ClusterFinding]:
+    def findings(self, picture: Array) -> list[ClusterRow]:
         width, drawn = _width(picture), picture[self.rows]
         drawn_beside = nearest_in_picture(drawn, _N_NEIGHBORS)
         pieces = [_pieces(drawn, members, width, _SMALLEST_PIECE) for members in self.members]
@@ -81,7 +81,7 @@ class Clusters:
             found += self._of_shapes(drawn, [of_cluster[0] for of_cluster in pieces])
         return found
 
-    def _of_pieces(self, pieces: list[list[Array]], drawn_beside: Array) -> Iterator[ClusterFinding]:
+    def _of_pieces(self, pieces: list[list[Array]], drawn_beside: Array) -> Iterator[ClusterRow]:
         for name, of_cluster in zip(self.names, pieces, strict=True):
             if len(of_cluster) == 1:
                 continue
@@ -90,9 +90,9 @@ class Clusters:
             is_torn = is_joined & (in_picture <= _CLEARLY_LESS * in_data)
             if is_torn.any():
                 worst = np.argmax(np.where(is_torn, in_data, 0))
-                yield ClusterFinding("torn", name, "", in_picture.flat[worst], in_data.flat[worst])
+                yield ClusterRow("torn", name, "", in_picture.flat[worst], in_data.flat[worst])
             elif not is_joined.any():
-                yield ClusterFinding("divided", name, self._dividing_column(piece_of), in_picture.max(), in_data.max())
+                yield ClusterRow("divided", name, self._dividing_column(piece_of), in_picture.max(), in_data.max())
 
     def _dividing_column(self, piece_of: Array) -> str:
         """The one with the fewest classes that tells the pieces apart."""
@@ -106,7 +106,7 @@ class Clusters:
 
     def _of_pairs(
         self, drawn: Array, drawn_beside: Array, pieces: list[list[Array]], width: float
-    ) -> Iterator[ClusterFinding]:
+    ) -> Iterator[ClusterRow]:
         is_joined, contact, drawn_contact = _joints(self.neighbors, drawn_beside, self.cluster_of)
         leaning = _leanings(self.neighbors, self.cluster_of)
         bodies = [piece for of_cluster in pieces for piece in of_cluster]
@@ -122,15 +122,15 @@ class Clusters:
             if is_joined[a, b]:
                 is_parted = drawn_contact[a, b] <= _CLEARLY_LESS * contact[a, b]
                 if is_parted and _gap(first, second) >= 2 * _VISIBLE_GAP * width:
-                    yield ClusterFinding("apart", *names, drawn_contact[a, b], contact[a, b])
+                    yield ClusterRow("apart", *names, drawn_contact[a, b], contact[a, b])
             elif drawn_contact[a, b] >= max(_MIXED, leaning[a, b] / _CLEARLY_LESS):
-                yield ClusterFinding("mixed", *names, drawn_contact[a, b], leaning[a, b])
+                yield ClusterRow("mixed", *names, drawn_contact[a, b], leaning[a, b])
             elif in_data >= max(_FAR, _MISLEADING * drawn_distance[nearest]):
                 beside = max((radii[nearest[0]] + radii[nearest[1]]) / 2, typical_drawn / 6)
                 if _gap(drawn[bodies[nearest[0]]], drawn[bodies[nearest[1]]]) <= beside:
-                    yield ClusterFinding("near", *names, drawn_distance[nearest], in_data)
+                    yield ClusterRow("near", *names, drawn_distance[nearest], in_data)
 
-    def _of_shapes(self, drawn: Array, bodies: list[Array]) -> Iterator[ClusterFinding]:
+    def _of_shapes(self, drawn: Array, bodies: list[Array]) -> Iterator[ClusterRow]:
         # Of two clusters, the typical one lies halfway between them.
         limit = np.log(_MISLEADING) / (2 if len(bodies) == 2 else 1)
         size, drawn_size = (_relative([_radius(space[body]) for body in bodies]) for space in (self.points, drawn))
@@ -141,9 +141,9 @@ class Clusters:
             # Among many dimensions all spacings are alike, so only a picture that points the wrong way misleads.
             is_reversed = (drawn_spacing[cluster] - 1) * (spacing[cluster] - 1) <= 0
             if abs(np.log(drawn_size[cluster] / size[cluster])) >= limit:
-                yield ClusterFinding("size", name, "", drawn_size[cluster], size[cluster])
+                yield ClusterRow("size", name, "", drawn_size[cluster], size[cluster])
             elif is_reversed and abs(np.log(drawn_spacing[cluster] / spacing[cluster])) >= limit:
-                yield ClusterFinding("density", name, "", drawn_spacing[cluster], spacing[cluster])
+                yield ClusterRow("density", name, "", drawn_spacing[cluster], spacing[cluster])
 
 
 class Continuum:
@@ -154,23 +154,23 @@ class Continuum:
         self.rows, self.places = np.sort(rng.permutation(len(points))[:_ALL_COMPARED]), places
         self.neighbors = TallGeometry(Samples(points[self.rows]), seed=0).nearest(_N_NEIGHBORS)
 
-    def findings(self, picture: Array, is_reported: Array) -> list[ClusterFinding]:
+    def findings(self, picture: Array, is_reported: Array) -> list[ClusterRow]:
         """Without the gaps beside samples whose cluster `is_reported` as torn or apart already."""
         drawn, width, found = picture[self.rows], _width(picture), []
         pieces = _pieces(drawn, np.arange(len(drawn)), width, _SMALLEST_ISLAND)
         piece_of = _sides(pieces, len(drawn))
         is_joined, in_data, in_picture = _joints(self.neighbors, nearest_in_picture(drawn, _N_NEIGHBORS), piece_of)
 
-        def edge(own: int, other: int) -> int:
-            n_across = (piece_of[self.neighbors[pieces[own]]] == other).sum(axis=1)
-            return int(self.rows[pieces[own][n_across.argmax()]])
+        def edge(piece: int, other: int) -> int:
+            n_across = (piece_of[self.neighbors[pieces[piece]]] == other).sum(axis=1)
+            return int(self.rows[pieces[piece][n_across.argmax()]])
 
         for a, b in np.argwhere(np.triu(is_joined & (in_picture <= _CLEARLY_LESS * in_data))):
             first, second = edge(a, b), edge(b, a)
             is_visible = KDTree(drawn[pieces[a]]).query(drawn[pieces[b]])[0].min() >= 2 * _VISIBLE_GAP * width
             if is_visible and not (is_reported[first] and is_reported[second]):
                 found.append(
-                    ClusterFinding("gap", self.places[first], self.places[second], in_picture[a, b], in_data[a, b])
+                    ClusterRow("gap", self.places[first], self.places[second], in_picture[a, b], in_data[a, b])
                 )
         return found
 

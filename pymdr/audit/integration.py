@@ -1,38 +1,70 @@
 """The audit of an integration: each representation of the cells, beside the one that was not corrected."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
-from pymdr.audit import mixing
-from pymdr.audit.placement import share_in_common
+from pymdr._support.wording import counted, listed, spelling
+from pymdr.audit.mixing import (
+    FEWEST_CELLS,
+    MERGED_FROM,
+    MIXED_FROM,
+    MOST_DRAWN,
+    MOST_FOR_SILHOUETTES,
+    MOST_MEASURED,
+    N_NEIGHBORS,
+    STRUCTURE_LOST,
+    TYPE_COLUMNS,
+    Measured,
+    TypedCells,
+)
 from pymdr.core import Array
-from pymdr.findings import Finding, Kind, Status
-from pymdr.findings.inputs import InputDescription
+from pymdr.core.samples import Samples
+from pymdr.findings import Check, ColumnName, ColumnNames, Finding, Size, Status, Words, finding
+from pymdr.findings.values import Freshness, InputDescription
+from pymdr.reducers import get_method
+from pymdr.reducers.embedder import Embedder
 from pymdr.scoring.labels import Labels
+from pymdr.viewer import (
+    Column,
+    Page,
+    Picture,
+    Pictures,
+    Reportable,
+    Section,
+    Table,
+    cite,
+    input_facts,
+    software_sentence,
+)
+from pymdr.viewer.page import ResultTable
 
-MIXED_FROM = 0.5  # halfway from batches that lie apart to shuffled ones
-MERGED_FROM = 0.05  # of a type's neighbours, gained by another type
 _APART_FROM = 0.5  # of a type's neighbours, of its own type
-_STRUCTURE_LOST = 0.05
-_MOST_MEASURED, MOST_FOR_SILHOUETTES, _MOST_DRAWN = 30_000, 4000, 2000
-_TYPE_COLUMNS = [
-    "embedding",
-    "cell_type",
-    "n_cells",
-    "mixing",
-    "purity",
-    "merged_with",
-    "merged_share",
-    "merged_before",
-]
+
+_MEASURES = (
+    Column("embedding", "Representation"),
+    Column("mixing", "Batches mix", ".2f"),
+    Column("purity", "Neighbours of own type", ".0%"),
+    Column("structure_kept", "Structure kept", ".2f"),
+    Column("ilisi", "iLISI", ".2f"),
+    Column("clisi", "cLISI", ".2f"),
+    Column("silhouette_batch", "Batch silhouette", ".2f"),
+    Column("silhouette_label", "Type silhouette", ".2f"),
+    Column("graph_connectivity", "Graph connectivity", ".2f"),
+)
+_OF_TYPES = (
+    Column("cell_type", "Type"),
+    Column("n_cells", "Cells", ",d"),
+    *_MEASURES[:3],
+    Column("merged_with", "Merged with"),
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class IntegrationResult:
-    """What `pymdr.tl.audit` found with `batch`. It also has `verdict()` and `report(path)`, and prints as sentences.
+class IntegrationResult(Reportable):
+    """What `pymdr.tl.audit` found with `batch`. Printing it gives the answer in words, and `report` writes the page.
 
     Attributes
     ----------
@@ -49,6 +81,8 @@ class IntegrationResult:
         The representation that was taken as uncorrected.
     """
 
+    TABLES = (ResultTable("summary"), ResultTable("types"))
+
     summary: pd.DataFrame
     types: pd.DataFrame
     baseline: str
@@ -59,6 +93,48 @@ class IntegrationResult:
     names: list[str]
     classes: pd.DataFrame  # their batches and types
     about: InputDescription
+    freshness: Freshness = field(default_factory=Freshness)
+
+    def found(self) -> list[Finding]:
+        return [*self.freshness.findings(), *integration_findings(self)]
+
+    def pictures(self) -> dict[str, Array]:
+        """A t-SNE of each representation, of the cells `names`. One that has only two or three axes stays as it is."""
+        tsne = get_method("tsne")
+        return {
+            key: points
+            if points.shape[1] <= 3
+            else Embedder(Samples(points.astype(np.float64))).fit(tsne, {}).embedding
+            for key, points in self.points.items()
+        }
+
+    def page(self) -> Page:
+        pictures = [Picture(key, points) for key, points in self.pictures().items()]
+        drawn = f"A t-SNE of {len(self.names):,} cells in each representation. The measures do not rest on it."
+        sections = [
+            Section("The batches", [Pictures(self.names, pictures, self.classes, color=self.batch)], drawn),
+            Section("Measures", [Table("Measures", self.summary, _MEASURES)], "Higher is better, and 1 is the most."),
+        ]
+        if self.labels:
+            table = Table("In each cell type", self.types.sort_values("cell_type", kind="stable"), _OF_TYPES)
+            sections.insert(
+                1, Section("The types", [Pictures(self.names, pictures, self.classes, color=self.labels), table])
+            )
+        settings = {"Batches": self.batch, "Cell types": self.labels or "none given", "Uncorrected": self.baseline}
+        return Page(
+            title=f"pymdr audit: {self.about['name']}",
+            answer=self.answer(),
+            sections=sections,
+            facts=input_facts(self.about, settings),
+            methods=(
+                f"The mixing of the batches is the share of a cell's {N_NEIGHBORS} nearest neighbours within its type "
+                f"that come from other batches, over that share for shuffled batches; from {MIXED_FROM} they count as "
+                f"mixed. A type counts as merged if another has gained {100 * MERGED_FROM:.0f} points, and three "
+                f"standard errors, of its neighbours since {self.baseline}. LISI {cite('lisi')}, the silhouettes (of "
+                f"up to {MOST_FOR_SILHOUETTES:,} cells) and the graph connectivity were scaled as in scIB "
+                f"{cite('scib')}. {software_sentence(self.about['versions'])}"
+            ),
+        )
 
     @property
     def preferred(self) -> str:
@@ -76,134 +152,51 @@ def audit_integration(
 ) -> IntegrationResult:
     """The first of `spaces` is the uncorrected one. Cells without a batch or a type are not measured."""
     types = np.zeros(len(names), dtype=int) if labels is None else labels.codes
-    rows = rng.permutation(np.flatnonzero((batches.codes >= 0) & (types >= 0)))[:_MOST_MEASURED]
-    if np.sum(np.bincount(batches.codes[rows]) >= mixing.FEWEST_CELLS) < 2:
-        raise ValueError(f"{batches.name!r} needs two batches of at least {mixing.FEWEST_CELLS} cells each.")
-    cells = _Cells(batches.codes[rows], types[rows], ["all"] if labels is None else labels.classes)
-    measured = {key: _Measured.of(points[rows], cells) for key, points in spaces.items()}
+    rows = rng.permutation(np.flatnonzero((batches.codes >= 0) & (types >= 0)))[:MOST_MEASURED]
+    if np.sum(np.bincount(batches.codes[rows]) >= FEWEST_CELLS) < 2:
+        raise ValueError(f"{batches.name!r} needs two batches of at least {FEWEST_CELLS} cells each.")
+    cells = TypedCells(batches.codes[rows], types[rows], ["all"] if labels is None else labels.classes)
+    measured = {key: Measured.of(points[rows], cells) for key, points in spaces.items()}
     baseline = next(iter(spaces))
-    by_type = {key: own.by_type(measured[baseline]) for key, own in measured.items()}
+    by_type = {key: space.by_type(measured[baseline]) for key, space in measured.items()}
     summary = pd.DataFrame(
-        {"embedding": key, **own.overall(measured[baseline], by_type[key])} for key, own in measured.items()
+        {"embedding": key, **space.overall(measured[baseline], by_type[key])} for key, space in measured.items()
     )
     order = {"passes": False, "overcorrected": True, "mixing": False}
-    drawn = np.sort(rows[:_MOST_DRAWN])
+    drawn = np.sort(rows[:MOST_DRAWN])
     return IntegrationResult(
         summary.sort_values(list(order), ascending=list(order.values()), kind="stable", ignore_index=True),
-        pd.concat([own.assign(embedding=key) for key, own in by_type.items()], ignore_index=True)[_TYPE_COLUMNS],
+        pd.concat([table.assign(embedding=key) for key, table in by_type.items()], ignore_index=True)[TYPE_COLUMNS],
         baseline,
         batches.name,
         "" if labels is None else labels.name,
         len(rows),
         {key: points[drawn].astype(np.float32) for key, points in spaces.items()},
         names[drawn].tolist(),
-        pd.DataFrame({own.name: own.as_categorical()[drawn] for own in (batches, labels) if own is not None}),
+        pd.DataFrame(
+            {column.name: column.as_categorical()[drawn] for column in (batches, labels) if column is not None}
+        ),
         about,
     )
 
 
-@dataclass(frozen=True, eq=False)
-class _Cells:
-    batches: Array
-    types: Array
-    type_names: list[str]
-
-    def strata(self) -> list[Array]:
-        """The cells of each type in each batch, where they are many more than one cell's neighbours."""
-        groups = pd.DataFrame({"batch": self.batches, "type": self.types}).groupby(["batch", "type"]).indices
-        return [rows for rows in groups.values() if len(rows) > 4 * mixing.N_NEIGHBORS]
-
-
-@dataclass(frozen=True, eq=False)
-class _Measured:
-    points: Array
-    cells: _Cells
-    neighbors: Array
-    distances: Array
-    in_strata: list[Array]  # each cell's neighbours among those of its batch and type
-
-    @classmethod
-    def of(cls, points: Array, cells: _Cells) -> "_Measured":
-        in_strata = [mixing.nearest(points[rows], mixing.N_NEIGHBORS)[0] for rows in cells.strata()]
-        return cls(points, cells, *mixing.nearest(points, mixing.N_FOR_LISI), in_strata)
-
-    @property
-    def shares(self) -> Array:
-        return mixing.neighbour_shares(self.neighbors[:, : mixing.N_NEIGHBORS], self.cells.types)
-
-    def by_type(self, before: "_Measured") -> pd.DataFrame:
-        cells, shares, earlier, found = self.cells, self.shares, before.shares, []
-        sizes = np.bincount(cells.types)
-        gains = np.where(np.eye(len(shares), dtype=bool), -1, shares - earlier)
-        for code in np.flatnonzero(sizes >= mixing.FEWEST_CELLS):
-            is_own, other = cells.types == code, gains[code].argmax()
-            # A cell's neighbours tend to agree, so the error of a share is taken as that of one draw for each cell.
-            error = np.sqrt(shares[code, other] * (1 - shares[code, other]) / sizes[code])
-            is_merged = gains[code, other] >= max(MERGED_FROM, 3 * error)
-            found.append(
-                {
-                    "cell_type": cells.type_names[code],
-                    "n_cells": sizes[code],
-                    "mixing": mixing.batch_mixing(self.points[is_own], cells.batches[is_own]),
-                    "purity": shares[code, code],
-                    "merged_with": cells.type_names[other] if is_merged else "",
-                    "merged_share": shares[code, other] if is_merged else np.nan,
-                    "merged_before": earlier[code, other] if is_merged else np.nan,
-                }
-            )
-        return pd.DataFrame(found, columns=_TYPE_COLUMNS[1:])
-
-    def structure_kept(self, before: "_Measured") -> float:
-        kept = []
-        for now, earlier in zip(self.in_strata, before.in_strata, strict=True):
-            chance = mixing.N_NEIGHBORS / (len(now) - 1)
-            kept += ((share_in_common(now, earlier) - chance) / (1 - chance)).tolist()
-        return float(np.mean(kept)) if kept else np.nan
-
-    def overall(self, before: "_Measured", by_type: pd.DataFrame) -> dict[str, float]:
-        batches, types, some = self.cells.batches, self.cells.types, slice(MOST_FOR_SILHOUETTES)
-        n_batches, n_types = len(np.unique(batches)), len(np.unique(types))
-        shared, kept = by_type.dropna(subset="mixing"), self.structure_kept(before)
-        mixed = np.average(shared["mixing"], weights=shared["n_cells"]) if len(shared) else np.nan
-        is_overcorrected = bool(by_type["merged_with"].any() or kept < _STRUCTURE_LOST)
-        of_types = (n_types - mixing.median_lisi(self.neighbors, self.distances, types)) / max(n_types - 1, 1)
-        of_batches, between_types = mixing.silhouettes(self.points[some], batches[some], types[some])
-        return {
-            "passes": bool(mixed >= MIXED_FROM) and not is_overcorrected,
-            "overcorrected": is_overcorrected,
-            "mixing": mixed,
-            "purity": by_type["purity"].mean() if n_types > 1 else np.nan,
-            "structure_kept": kept,
-            "ilisi": (mixing.median_lisi(self.neighbors, self.distances, batches) - 1) / (n_batches - 1),
-            "clisi": of_types if n_types > 1 else np.nan,
-            "silhouette_batch": of_batches,
-            "silhouette_label": between_types,
-            "graph_connectivity": mixing.graph_connectivity(self.neighbors[:, : mixing.N_NEIGHBORS], types),
-        }
-
-
 def integration_findings(result: IntegrationResult) -> Iterator[Finding]:
-    best, batch = result.summary.iloc[0], result.batch
-    names = (batch, result.labels)
-    if result.summary["mixing"].isna().all():
-        yield Finding(Kind.NO_SHARED_TYPE, Status.LOOK, names=names)
-    elif best["passes"]:
-        is_needless = result.summary.set_index("embedding").loc[result.baseline, "passes"]
-        yield Finding(Kind.INTEGRATED, columns=(best["embedding"], *[result.baseline] * int(is_needless)), names=names)
+    summary, batch, labels = result.summary, result.batch, result.labels
+    if summary["mixing"].isna().all():
+        yield NoSharedType(batch, labels)
+    elif summary["passes"].iloc[0]:
+        is_needless = summary.set_index("embedding").loc[result.baseline, "passes"]
+        yield Integrated(result.preferred, result.baseline if is_needless else "", batch, labels)
     else:
-        numbers = {"is_overcorrected": int(result.summary["overcorrected"].any())}
-        yield Finding(
-            Kind.NOT_INTEGRATED, Status.LOOK, tuple(result.summary["embedding"]), names=names, numbers=numbers
-        )
-    for _, row in result.summary.iterrows():
+        yield NotIntegrated(tuple(summary["embedding"]), batch, labels, bool(summary["overcorrected"].any()))
+    for _, row in summary.iterrows():
         yield from _of_representation(result, row)
-    if not result.labels:
-        yield Finding(Kind.TYPES_NOT_CHECKED, Status.NOT_CHECKED)
+    if not labels:
+        yield TypesNotChecked()
     types = result.types[result.types["embedding"] == result.baseline]
     if len(alone := types.loc[types["mixing"].isna(), "cell_type"]):
-        yield Finding(Kind.TYPES_OF_ONE_BATCH, names=tuple(alone))
-    numbers = {"n_cells": result.about["n_samples"], "n_compared": len(result.summary)}
-    yield Finding(Kind.UNCORRECTED, columns=(result.baseline,), size=result.n_measured, numbers=numbers)
+        yield TypesOfOneBatch(tuple(alone))
+    yield TakenAsUncorrected(result.baseline, result.n_measured, result.about["n_samples"], len(summary))
 
 
 def _of_representation(result: IntegrationResult, row: pd.Series) -> Iterator[Finding]:
@@ -211,18 +204,151 @@ def _of_representation(result: IntegrationResult, row: pd.Series) -> Iterator[Fi
     # That the batches lay apart is why they were corrected, and no fault if a correction has mended it.
     fault = Status.FINE if key == result.baseline and result.summary["passes"].any() else Status.LOOK
     if not np.isnan(row["mixing"]):
-        apart = types[types["mixing"] < MIXED_FROM].sort_values("mixing")
-        numbers = {"n_types": types["mixing"].count() * bool(result.labels)}
-        status = fault if len(apart) else Status.FINE
-        yield Finding(Kind.MIXING, status, (key,), names=tuple(apart["cell_type"]), size=row["mixing"], numbers=numbers)
+        apart = tuple(types[types["mixing"] < MIXED_FROM].sort_values("mixing")["cell_type"])
+        n_types = types["mixing"].count() if result.labels else 0
+        yield BatchesMix(key, apart, row["mixing"], n_types, status=fault if apart else Status.FINE)
     merged = types[types["merged_with"] != ""].sort_values("merged_share", ascending=False)
     pairs = merged[~merged[["cell_type", "merged_with"]].apply(frozenset, axis=1, result_type="reduce").duplicated()]
-    for own in pairs.itertuples():
-        numbers = {"before": own.merged_before}
-        pair = own.cell_type, own.merged_with
-        yield Finding(Kind.TYPES_MERGED, Status.LOOK, (key,), names=pair, size=own.merged_share, numbers=numbers)
-    if row["structure_kept"] < _STRUCTURE_LOST:
-        yield Finding(Kind.STRUCTURE_LOST, Status.LOOK, (key,), size=row["structure_kept"])
+    for pair in pairs.itertuples():
+        yield TypesMerged(key, pair.cell_type, pair.merged_with, pair.merged_share, pair.merged_before)
+    if row["structure_kept"] < STRUCTURE_LOST:
+        yield StructureLost(key, row["structure_kept"])
     if result.labels and merged.empty and (key != result.baseline or len(result.summary) == 1):
-        blurred = tuple(types.loc[types["purity"] < _APART_FROM, "cell_type"])
-        yield Finding(Kind.TYPES_APART, columns=(key,), names=blurred, size=row["purity"])
+        yield TypesApart(key, tuple(types.loc[types["purity"] < _APART_FROM, "cell_type"]), row["purity"])
+
+
+@finding("integrated", Check.EFFECTS, is_answer=True)
+class Integrated(Finding):
+    best: ColumnName
+    mixed_already: ColumnName  # the uncorrected representation, if it passes too
+    batch: str
+    labels: str
+
+    def words(self) -> Words:
+        sentence = f"{self.best} passes: the batches of {self.batch!r} mix"
+        sentence += " within the cell types, and no types were merged." if self.labels else "."
+        if self.mixed_already not in ("", self.best):
+            sentence += f" They mix in {self.mixed_already} already."
+        return Words(
+            sentence,
+            "Mixing shows that a difference was removed, not that it was a technical one.",
+            f"Use {self.best} for neighbours, clusters and pictures; test genes on the uncorrected values.",
+        )
+
+
+@finding("not_integrated", Check.EFFECTS, Status.LOOK, is_answer=True)
+class NotIntegrated(Finding):
+    representations: ColumnNames
+    batch: str
+    labels: str
+    is_overcorrected: bool
+
+    def words(self) -> Words:
+        subject, which = f"{self.representations[0]} does not pass", "an"
+        if len(self.representations) > 1:
+            subject, which = "No representation passes", "another"
+        or_else = ", or the correction went too far" if self.is_overcorrected else ""
+        sentence = f"{subject}: the batches of {self.batch!r} do not mix{or_else}."
+        return Words(sentence, advice=f"Try {which} integration, or analyse each batch by itself.")
+
+
+@finding("no_shared_type", Check.EFFECTS, Status.LOOK, is_answer=True)
+class NoSharedType(Finding):
+    batch: str
+    labels: str
+
+    def words(self) -> Words:
+        sentence = (
+            f"The integration cannot be judged: no type of {self.labels!r} occurs in two batches of {self.batch!r}."
+        )
+        return Words(sentence, advice="Name the types alike in all batches.")
+
+
+@finding("mixing", Check.MIXING)
+class BatchesMix(Finding):
+    representation: ColumnName
+    apart_in: tuple[str, ...]
+    mixing: Size
+    n_types: int
+
+    def words(self) -> Words:
+        subject = f"{self.representation} {self.mixing:.2f}"
+        if self.apart_in and self.n_types:
+            subject += f", apart in {'every type' if len(self.apart_in) == self.n_types else listed(self.apart_in)}"
+        detail = "Neighbours from other batches run from 0, for batches that lie apart, to 1, for shuffled ones."
+        return Words(f"{subject}.", detail, topic="From 0 for apart to 1 for shuffled", subject=subject)
+
+
+@finding("types_merged", Check.CELL_TYPES, Status.LOOK)
+class TypesMerged(Finding):
+    representation: ColumnName
+    cell_type: str
+    other: str
+    share: Size
+    before: float
+
+    def words(self) -> Words:
+        pair = f"{self.cell_type} with {self.other}"
+        return Words(
+            f"{self.representation} overcorrects: it merges {pair}.",
+            f"{self.share:.0%} of the neighbours of {self.cell_type} are {self.other}, against {self.before:.0%} "
+            "before.",
+            topic=f"{self.representation} overcorrects, and merges",
+            subject=pair,
+        )
+
+
+@finding("structure_lost", Check.CELL_TYPES, Status.LOOK)
+class StructureLost(Finding):
+    representation: ColumnName
+    kept: Size
+
+    def words(self) -> Words:
+        return Words(
+            f"{self.representation} overcorrects: within one batch and type, it has lost which cells are alike.",
+            f"Seek no subtypes or trajectories in {self.representation}.",
+        )
+
+
+@finding("types_apart", Check.CELL_TYPES)
+class TypesApart(Finding):
+    representation: ColumnName
+    blurred: tuple[str, ...]
+    purity: Size
+
+    def words(self) -> Words:
+        but = f", but for {listed(self.blurred)}" if self.blurred else ""
+        detail = f"{self.purity:.0%} of the neighbours of a type are of that type."
+        return Words(f"In {self.representation} they stay apart{but}.", detail)
+
+
+@finding("types_not_checked", Check.CELL_TYPES, Status.NOT_CHECKED)
+class TypesNotChecked(Finding):
+    def words(self) -> Words:
+        labels = spelling().option("labels")
+        return Words(f"Give {labels}: batches that hold different types should not mix, and may have been forced to.")
+
+
+@finding("types_of_one_batch", Check.MIXING)
+class TypesOfOneBatch(Finding):
+    types: tuple[str, ...]
+
+    def words(self) -> Words:
+        return Words(f"Only one batch has enough of {listed(self.types)}.")
+
+
+@finding("uncorrected", Check.VALUES)
+class TakenAsUncorrected(Finding):
+    representation: ColumnName
+    n_measured: Size
+    n_cells: int
+    n_compared: int
+
+    def words(self) -> Words:
+        measured = ""
+        if self.n_measured < self.n_cells:
+            measured = f" {self.n_measured:,.0f} of the {counted(self.n_cells, 'cell')} were measured."
+        if self.n_compared == 1:
+            return Words(f"Only beside the uncorrected representation can an overcorrection show.{measured}")
+        sentence = f"{self.representation} was taken as uncorrected.{measured}"
+        return Words(sentence, f"Name another with {spelling().option('use_rep')}.")

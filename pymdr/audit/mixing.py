@@ -1,9 +1,13 @@
 """The measures of an integration: whether batches mix, and whether cell types stay apart."""
 
+from dataclasses import dataclass
+
 import numpy as np
+import pandas as pd
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
+from pymdr.audit.placement import share_in_common
 from pymdr.core import Array
 from pymdr.core.perplexity import perplexity_weights
 from pymdr.core.samples import Samples
@@ -12,6 +16,22 @@ from pymdr.core.tall import TallGeometry
 FEWEST_CELLS = 10  # of a batch in a type
 N_NEIGHBORS = 14  # scanpy's 15 without the cell itself
 N_FOR_LISI = 89
+
+
+MIXED_FROM = 0.5  # halfway from batches that lie apart to shuffled ones
+MERGED_FROM = 0.05  # of a type's neighbours, gained by another type
+STRUCTURE_LOST = 0.05
+MOST_MEASURED, MOST_FOR_SILHOUETTES, MOST_DRAWN = 30_000, 4000, 2000
+TYPE_COLUMNS = [
+    "embedding",
+    "cell_type",
+    "n_cells",
+    "mixing",
+    "purity",
+    "merged_with",
+    "merged_share",
+    "merged_before",
+]
 
 
 def nearest(points: Array, k: int) -> tuple[Array, Array]:
@@ -62,7 +82,9 @@ def graph_connectivity(neighbors: Array, types: Array) -> float:
     inside = types[heads] == types[tails]
     graph = csr_array((np.ones(inside.sum()), (heads[inside], tails[inside])), (len(types), len(types)))
     parts = connected_components(graph, connection="strong")[1]
-    return float(np.mean([np.bincount(parts[types == own]).max() / np.sum(types == own) for own in np.unique(types)]))
+    return float(
+        np.mean([np.bincount(parts[types == code]).max() / np.sum(types == code) for code in np.unique(types)])
+    )
 
 
 def silhouettes(points: Array, batches: Array, types: Array) -> tuple[float, float]:
@@ -73,6 +95,86 @@ def silhouettes(points: Array, batches: Array, types: Array) -> tuple[float, flo
         is_defined = 1 < len(np.unique(codes[rows])) < len(rows)
         return silhouette_samples(points[rows], codes[rows]) if is_defined else np.full(1, np.nan)
 
-    within = np.array([1 - np.abs(widths(np.flatnonzero(types == own), batches)).mean() for own in np.unique(types)])
+    within = np.array([1 - np.abs(widths(np.flatnonzero(types == code), batches)).mean() for code in np.unique(types)])
     of_batches = np.nan if np.isnan(within).all() else float(np.nanmean(within))
     return of_batches, float(widths(np.arange(len(types)), types).mean() + 1) / 2
+
+
+@dataclass(frozen=True, eq=False)
+class TypedCells:
+    batches: Array
+    types: Array
+    type_names: list[str]
+
+    def strata(self) -> list[Array]:
+        """The cells of each type in each batch, where they are many more than one cell's neighbours."""
+        groups = pd.DataFrame({"batch": self.batches, "type": self.types}).groupby(["batch", "type"]).indices
+        return [rows for rows in groups.values() if len(rows) > 4 * N_NEIGHBORS]
+
+
+@dataclass(frozen=True, eq=False)
+class Measured:
+    points: Array
+    cells: TypedCells
+    neighbors: Array
+    distances: Array
+    in_strata: list[Array]  # each cell's neighbours among those of its batch and type
+
+    @classmethod
+    def of(cls, points: Array, cells: TypedCells) -> "Measured":
+        in_strata = [nearest(points[rows], N_NEIGHBORS)[0] for rows in cells.strata()]
+        return cls(points, cells, *nearest(points, N_FOR_LISI), in_strata)
+
+    @property
+    def shares(self) -> Array:
+        return neighbour_shares(self.neighbors[:, :N_NEIGHBORS], self.cells.types)
+
+    def by_type(self, before: "Measured") -> pd.DataFrame:
+        cells, shares, earlier, found = self.cells, self.shares, before.shares, []
+        sizes = np.bincount(cells.types)
+        gains = np.where(np.eye(len(shares), dtype=bool), -1, shares - earlier)
+        for code in np.flatnonzero(sizes >= FEWEST_CELLS):
+            is_own, other = cells.types == code, gains[code].argmax()
+            # A cell's neighbours tend to agree, so the error of a share is taken as that of one draw for each cell.
+            error = np.sqrt(shares[code, other] * (1 - shares[code, other]) / sizes[code])
+            is_merged = gains[code, other] >= max(MERGED_FROM, 3 * error)
+            found.append(
+                {
+                    "cell_type": cells.type_names[code],
+                    "n_cells": sizes[code],
+                    "mixing": batch_mixing(self.points[is_own], cells.batches[is_own]),
+                    "purity": shares[code, code],
+                    "merged_with": cells.type_names[other] if is_merged else "",
+                    "merged_share": shares[code, other] if is_merged else np.nan,
+                    "merged_before": earlier[code, other] if is_merged else np.nan,
+                }
+            )
+        return pd.DataFrame(found, columns=TYPE_COLUMNS[1:])
+
+    def structure_kept(self, before: "Measured") -> float:
+        kept = []
+        for now, earlier in zip(self.in_strata, before.in_strata, strict=True):
+            chance = N_NEIGHBORS / (len(now) - 1)
+            kept += ((share_in_common(now, earlier) - chance) / (1 - chance)).tolist()
+        return float(np.mean(kept)) if kept else np.nan
+
+    def overall(self, before: "Measured", by_type: pd.DataFrame) -> dict[str, float]:
+        batches, types, some = self.cells.batches, self.cells.types, slice(MOST_FOR_SILHOUETTES)
+        n_batches, n_types = len(np.unique(batches)), len(np.unique(types))
+        shared, kept = by_type.dropna(subset="mixing"), self.structure_kept(before)
+        mixed = np.average(shared["mixing"], weights=shared["n_cells"]) if len(shared) else np.nan
+        is_overcorrected = bool(by_type["merged_with"].any() or kept < STRUCTURE_LOST)
+        of_types = (n_types - median_lisi(self.neighbors, self.distances, types)) / max(n_types - 1, 1)
+        of_batches, between_types = silhouettes(self.points[some], batches[some], types[some])
+        return {
+            "passes": bool(mixed >= MIXED_FROM) and not is_overcorrected,
+            "overcorrected": is_overcorrected,
+            "mixing": mixed,
+            "purity": by_type["purity"].mean() if n_types > 1 else np.nan,
+            "structure_kept": kept,
+            "ilisi": (median_lisi(self.neighbors, self.distances, batches) - 1) / (n_batches - 1),
+            "clisi": of_types if n_types > 1 else np.nan,
+            "silhouette_batch": of_batches,
+            "silhouette_label": between_types,
+            "graph_connectivity": graph_connectivity(self.neighbors[:, :N_NEIGHBORS], types),
+        }

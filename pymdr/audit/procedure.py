@@ -7,17 +7,16 @@ import numpy as np
 import pandas as pd
 
 from pymdr._support.checks import generator, whole_number
-from pymdr.audit.clusters import FEWEST_FOR_GAPS, FEWEST_MEMBERS, ClusterFinding, Clusters, Continuum
-from pymdr.audit.findings import GRADES, grade
+from pymdr.audit.clusters import FEWEST_FOR_GAPS, FEWEST_MEMBERS, ClusterRow, Clusters, Continuum
 from pymdr.audit.options import AuditOptions
-from pymdr.audit.placement import Placement, judge_placement
-from pymdr.audit.ranks import choose_witnesses
+from pymdr.audit.placement import Placement, choose_witnesses, judge_placement
 from pymdr.audit.result import AuditedPicture
+from pymdr.audit.truth import principal_components
+from pymdr.audit.verdict import grade
 from pymdr.core import Array
 from pymdr.core.geometry import Geometry
 from pymdr.core.samples import Samples
 from pymdr.core.tall import TallGeometry
-from pymdr.reducers import get_method
 from pymdr.scoring.coranking import Comparison
 from pymdr.scoring.labels import Labels
 
@@ -87,21 +86,21 @@ def audit_pictures(
             rows[-1]["n_in_wrong_cluster"] = int(is_wrong.sum())
         found = [] if clusters is None else clusters.findings(picture)
         found += [] if continuum is None else continuum.findings(picture, _is_reported(found, labels, n))
-        findings += [{"embedding": key, **asdict(finding)} for finding in found]
+        findings += [{"embedding": key, **asdict(row)} for row in found]
 
     # A picture that misplaces many does not win by keeping the others' neighbourhoods a little better.
-    grades = np.array([GRADES.index(grade(row["quality"], row["n_misplaced"] / n)) for row in rows])
+    grades = np.array([grade(row["quality"], row["n_misplaced"] / n) for row in rows])
     summary = pd.DataFrame(rows).assign(rivals_best=False)
     summary.loc[grades == grades.min(), "rivals_best"] = _rivals_best(np.array(areas)[grades == grades.min()])
     summary = summary.iloc[np.lexsort((-summary["rnx_auc"], grades))].reset_index(drop=True)
-    table = pd.DataFrame(findings, columns=["embedding", *(field.name for field in fields(ClusterFinding))])
+    table = pd.DataFrame(findings, columns=["embedding", *(field.name for field in fields(ClusterRow))])
     types = {name: float if name.startswith("in_") else str for name in table}  # also of an empty table
     best_first = {key: audited[key] for key in summary["embedding"]}
     return Measurements(summary, table.astype(types), best_first, neighbors, len(witnesses) == n, len(measured))
 
 
-def _is_reported(found: list[ClusterFinding], labels: Labels | None, n_samples: int) -> Array:
-    names = [name for own in found if own.kind in ("torn", "apart") for name in (own.cluster, own.other)]
+def _is_reported(found: list[ClusterRow], labels: Labels | None, n_samples: int) -> Array:
+    names = [name for row in found if row.kind in ("torn", "apart") for name in (row.cluster, row.other)]
     return np.zeros(n_samples, dtype=bool) if labels is None else labels.as_categorical().isin(names)
 
 
@@ -111,14 +110,6 @@ def _places(names: pd.Index, pseudotime: pd.Series | None) -> list[str]:
     return [
         f"{pseudotime.name} {value:.3g} ({name})" for name, value in zip(names, pseudotime.astype(float), strict=True)
     ]
-
-
-def principal_components(samples: Samples, count: int) -> Samples:
-    """The samples on their first components, or on all that there are."""
-    count = min(count, samples.n_samples - 1, samples.n_genes)
-    is_small = min(samples.n_samples, samples.n_genes) <= _ALL_PAIRS_UP_TO
-    geometry = Geometry(samples) if is_small else TallGeometry(samples, seed=0)
-    return Samples(get_method("pca").fit_available(geometry, {"n_components": count}).embedding)
 
 
 def _points(samples: Samples) -> Array:

@@ -1,12 +1,20 @@
 """The result of an audit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import pandas as pd
+from anndata import AnnData
 
+from pymdr.audit.verdict import audit_findings
 from pymdr.core import Array
 from pymdr.findings import Finding
-from pymdr.findings.inputs import InputDescription
+from pymdr.findings.values import Freshness, InputDescription
+from pymdr.store.entries import AUDIT, own_columns
+from pymdr.store.freshness import REORDERED
+from pymdr.viewer import Page, Reportable
+from pymdr.viewer.page import ResultTable
+from pymdr.viewer.style import scanpy_palettes
 
 _MOST_SAMPLES = 500
 
@@ -28,8 +36,8 @@ class AuditedPicture:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class AuditResult:
-    """What `pymdr.tl.audit` found. What it returns also has `verdict()` and `report(path)`, and prints as sentences.
+class AuditResult(Reportable):
+    """What `pymdr.tl.audit` found. Printing it gives the answer in words, and `report` writes the page.
 
     Attributes
     ----------
@@ -63,6 +71,8 @@ class AuditResult:
     ['X_mine']
     """
 
+    TABLES = (ResultTable("summary"), ResultTable("samples"), ResultTable("clusters"))
+
     summary: pd.DataFrame
     clusters: pd.DataFrame
     pictures: dict[str, AuditedPicture]
@@ -71,6 +81,35 @@ class AuditResult:
     labels: pd.Series | None
     about: AuditDescription
     notes: list[Finding]  # what the pictures were compared with, and what was done to it
+    # These three come from the data as they are now, and are not stored.
+    columns: pd.DataFrame = field(default_factory=pd.DataFrame)  # of the samples, to colour by
+    scanpy_colors: dict[str, object] = field(default_factory=dict)
+    freshness: Freshness = field(default_factory=Freshness)
+
+    def beside(self, adata: AnnData | None, freshness: Freshness) -> Self:
+        """With the columns and colours of the data, as long as they have the same samples."""
+        columns, colors = pd.DataFrame(index=range(len(self.names))), {}
+        if adata is not None and {"samples", REORDERED}.isdisjoint(freshness.changes):
+            columns = adata.obs.drop(columns=own_columns(adata, AUDIT), errors="ignore").reset_index(drop=True)
+            colors = {key: value for key, value in adata.uns.items() if str(key).endswith("_colors")}
+        if self.labels is not None:
+            name = str(self.labels.name)
+            if name not in columns or not columns[name].equals(self.labels):
+                colors.pop(f"{name}_colors", None)  # they go by the position of a class
+            columns = pd.concat([self.labels.rename(name), columns.drop(columns=name, errors="ignore")], axis=1)
+        return replace(self, columns=columns, scanpy_colors=colors, freshness=freshness)
+
+    def found(self) -> list[Finding]:
+        return [*self.freshness.findings(), *self.notes, *audit_findings(self)]
+
+    def page(self) -> Page:
+        from pymdr.audit.page import audit_page  # here for the start-up time: it loads matplotlib
+
+        return audit_page(self)
+
+    @property
+    def palettes(self) -> dict[str, dict[str, str]]:
+        return scanpy_palettes(self.scanpy_colors, self.columns)
 
     @property
     def unit(self) -> str:
@@ -91,7 +130,9 @@ class AuditResult:
     def samples(self) -> pd.DataFrame:
         """A row for each embedding and sample: `embedding`, `sample`, `quality` and `misplaced`."""
         tables = [
-            pd.DataFrame({"embedding": key, "sample": self.names, "quality": own.quality, "misplaced": own.misplaced})
-            for key, own in self.pictures.items()
+            pd.DataFrame(
+                {"embedding": key, "sample": self.names, "quality": picture.quality, "misplaced": picture.misplaced}
+            )
+            for key, picture in self.pictures.items()
         ]
         return pd.concat(tables, ignore_index=True)

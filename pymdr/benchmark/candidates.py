@@ -1,19 +1,23 @@
-"""Step 1: embeddings for every parameter value of a method, made without labels."""
+"""Step 1: embeddings for every parameter value of a method, made without labels; and those that become pictures."""
 
 from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from pymdr._support.runner import do_not_save
-from pymdr.benchmark.options import Dim
-from pymdr.benchmark.settings import AUTO_DIMS, Settings
+from pymdr.benchmark.options import AUTO_DIMS, Dim, Settings, Transformer
 from pymdr.core import Array
 from pymdr.core.geometry import Geometry, Query
+from pymdr.core.samples import Samples, as_samples
 from pymdr.errors import TooLargeError
 from pymdr.reducers import get_method
+from pymdr.scoring.coranking import Comparison
 
 _COLLAPSED = 1e-6
+
+_MISPLACED_BELOW = 0.25  # of the quality of the picture's median sample
 
 Parameters = dict[str, float]  # one value for each parameter of the grid
 
@@ -117,3 +121,66 @@ def usable_axes(embedding: Array, n_wanted: int) -> tuple[int, str]:
         return n_axes, ""
     noun = "axis" if n_axes == 1 else "axes"
     return n_axes, f"The embedding has only {n_axes} {noun}."
+
+
+def as_candidate(embedding: ArrayLike) -> Candidate:
+    """An outside embedding competes with its leading columns, as far as it has them."""
+    coordinates = as_samples(embedding)
+    coordinates.require_finite()
+    values = coordinates.dense()
+    n_usable, problem = usable_axes(values, 0)
+    return Candidate({}, values[:, :n_usable], problem)
+
+
+def transformed(transformer: Transformer, samples: Samples, train: Array | None) -> Candidate:
+    """Fit a fresh copy, without labels, on all samples or on `train`."""
+    from sklearn.base import clone  # here for the start-up time: nothing else in a benchmark needs scikit-learn
+
+    X = samples.dense()
+    try:
+        if train is None:
+            return as_candidate(clone(transformer).fit_transform(X))
+        fitted = clone(transformer)
+        of_training = as_samples(fitted.fit_transform(X[train])).dense()
+        embedding, others = np.empty((len(X), of_training.shape[1])), np.setdiff1d(np.arange(len(X)), train)
+        embedding[train], embedding[others] = of_training, as_samples(fitted.transform(X[others])).dense()
+        return as_candidate(embedding)
+    except Exception as error:  # as for pymdr's own methods: the others must finish
+        return failed_candidate({}, len(X), error)
+
+
+@dataclass(frozen=True, eq=False)
+class ChosenPicture:
+    """The samples in two or three dimensions, under the chosen parameters."""
+
+    method: str
+    params: Parameters
+    embedding: Array
+    sample_quality: Array  # see pymdr.metrics.sample_quality
+    n_parts: int  # of the neighbour graph, before joining
+
+    @property
+    def dim(self) -> int:
+        return self.embedding.shape[1]
+
+    @property
+    def is_misplaced(self) -> Array:
+        return self.sample_quality < _MISPLACED_BELOW * max(np.median(self.sample_quality), 0)
+
+
+def make_picture(method: str, candidate: Candidate, dim: int, geometry: Geometry) -> ChosenPicture:
+    embedding = candidate.embedding[:, :dim].copy()
+    return ChosenPicture(
+        method, candidate.params, embedding, Comparison(geometry, embedding).sample_scores(), candidate.n_parts
+    )
+
+
+def load_compiled_code(with_classifier: bool, with_tsne: bool) -> None:
+    """A tiny problem loads the code, or compiles it in the first run after an installation."""
+    points = np.random.default_rng(0).standard_normal((8, 3))
+    if with_classifier:
+        from pymdr.scoring import svm  # only if it is needed
+
+        svm.leave_out_predictions(points, svm.make_folds(np.arange(8) % 2, np.arange(8), balanced=True))
+    if with_tsne:
+        embed_each("tsne", Geometry(np.square(points[:, None] - points).sum(axis=2)), [({}, 2)])

@@ -6,18 +6,16 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from pymdr._support.runner import Runner
-from pymdr.benchmark.candidates import Candidate, embed_each, wanted_embeddings
-from pymdr.benchmark.options import Transformer
-from pymdr.benchmark.outside_embeddings import transformed
+from pymdr.benchmark.candidates import Candidate, embed_each, transformed, wanted_embeddings
+from pymdr.benchmark.options import Settings, Transformer
 from pymdr.benchmark.scoring import Source
-from pymdr.benchmark.settings import Settings
 from pymdr.benchmark.targets import Classes, Target
 from pymdr.core import Array
 from pymdr.core.geometry import Geometry
 from pymdr.core.samples import Samples
 from pymdr.design.adjustment import Adjustment
 from pymdr.scoring.splits import Split
-from pymdr.selection.rule import Rule
+from pymdr.selection.options import Rule
 
 _SAMPLES_PER_UNIT = 600  # over all its embeddings
 _FEWEST_PER_UNIT = 2

@@ -1,7 +1,8 @@
-"""The benchmark with labels from start to end: its units of work, and the result that they add up to."""
+"""The benchmark with labels from start to end: its units of work, their repeat on shuffled labels, and the result."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import TypedDict
 
 import numpy as np
@@ -9,20 +10,18 @@ import pandas as pd
 
 from pymdr._support.runner import Runner
 from pymdr._support.threads import one_thread
-from pymdr.benchmark.about import About
-from pymdr.benchmark.candidates import Candidate
+from pymdr.benchmark.candidates import Candidate, ChosenPicture, make_picture
 from pymdr.benchmark.competitors import Competitors
-from pymdr.benchmark.permutation import null_scores
-from pymdr.benchmark.pictures import ChosenPicture, make_picture
-from pymdr.benchmark.result import BenchmarkResult, LabelledResult, RegressionResult
-from pymdr.benchmark.scoring import Records, score_baselines, score_method
-from pymdr.benchmark.settings import PICTURE_DIMS
-from pymdr.benchmark.splitting import Splitting
+from pymdr.benchmark.options import PICTURE_DIMS, Dim, Settings
+from pymdr.benchmark.result import About, BenchmarkResult, LabelledResult, RegressionResult
+from pymdr.benchmark.scoring import Records, Source, score_baselines, score_method
+from pymdr.benchmark.splitting import Splitting, draw_splits
 from pymdr.benchmark.tables import class_predictions, failures_table, mean_predictions, scores_table
-from pymdr.benchmark.targets import Classes
+from pymdr.benchmark.targets import Classes, Target
 from pymdr.core import Array
 from pymdr.design.search import LabelTest
 from pymdr.design.terms import crossed
+from pymdr.scoring.splits import Split
 
 _SPLITS_PER_UNIT = {"nested": 10, "inductive": 2, "paper": 25}
 
@@ -39,7 +38,7 @@ class _Common(TypedDict):
     label_test: LabelTest
 
 
-def run_benchmark(
+def run_labelled(
     competitors: Competitors, splitting: Splitting, runner: Runner, samples: pd.DataFrame, about: About
 ) -> LabelledResult:
     target, splits = splitting.target, splitting.splits
@@ -120,3 +119,34 @@ def _pictures(
                 chosen = grid[max(usable, key=lambda index: picks[name, dim, index])]
                 pictures.append(make_picture(name, chosen, dim, competitors.geometry))
     return pictures
+
+
+def null_scores(
+    competitors: Competitors, ready: dict[str, list[Candidate]], splitting: Splitting, measure: str, runner: Runner
+) -> pd.DataFrame:
+    """For each permutation, method and dimension, the mean of the `measure` over new splits."""
+    settings = replace(competitors.settings, index_dims=())
+
+    def units() -> Iterator[tuple[object, ...]]:
+        for number in range(splitting.n_permutations):
+            rng = np.random.default_rng([splitting.seed, number])
+            target = splitting.target.permuted(rng)
+            splits = draw_splits(target, splitting.labels, splitting.n_null_splits, rng)
+            yield number, dict(competitors.sources(splits, target, ready)), splits, target, settings, measure
+
+    parts = runner.map(_score_permutation, units(), "Permuting", splitting.n_permutations)
+    table = pd.DataFrame([row for part in parts for row in part], columns=["permutation", "method", "dim", measure])
+    return table.astype({"permutation": int, "method": str, "dim": object, measure: float})
+
+
+def _score_permutation(
+    number: int, sources: dict[str, list[Source]], splits: list[Split], target: Target, settings: Settings, measure: str
+) -> list[tuple[int, str, Dim, float]]:
+    rows = []
+    for name, source in sources.items():
+        scores = score_method(name, source, splits, target, settings).scores
+        for dim in settings.dims:
+            values = [getattr(score, measure) for score in scores if score.dim == dim and not score.error]
+            if values:
+                rows.append((number, name, dim, float(np.mean(values))))
+    return rows

@@ -1,34 +1,55 @@
-"""A benchmark's numbers, with labels or without. `report.benchmark.results` adds the words and the page."""
+"""What a benchmark found, with labels or without."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import ClassVar
+from typing import ClassVar, NotRequired
 
 import numpy as np
 import pandas as pd
 
-from pymdr.benchmark.about import About
-from pymdr.benchmark.options import Dim
-from pymdr.benchmark.pictures import ChosenPicture
-from pymdr.benchmark.settings import PICTURE_DIMS
-from pymdr.benchmark.summary import Cell, best_first, by_split, plainest_of_the_best, summarise
-from pymdr.benchmark.tables import BASELINES, NO_REDUCTION
+from pymdr.benchmark.candidates import ChosenPicture
+from pymdr.benchmark.options import PICTURE_DIMS, Dim
+from pymdr.benchmark.tables import BASELINES, NO_REDUCTION, Cell, best_first, by_split, plainest_of_the_best, summarise
+from pymdr.benchmark.verdict import PaperProtocol, Subsample, labelled_findings, unlabelled_findings
 from pymdr.core import Array
 from pymdr.design.effects import Effect
 from pymdr.design.search import LabelTest
 from pymdr.exploration.checks import SampleChecks
 from pymdr.findings import Finding
-from pymdr.findings.inputs import Freshness
+from pymdr.findings.values import Freshness, InputDescription
 from pymdr.scoring.uncertainty import LEVEL, Evidence, RegressionEvidence, holm
+from pymdr.viewer import Page, Reportable
+from pymdr.viewer.page import ResultTable
 
 MISSED_FROM = 0.9  # of the splits that tested the sample
 _FEWEST_TESTS = 3
 
 
+class About(InputDescription):
+    """The input, the settings and the versions. A result stored by pymdr 0.1 lacks what is not required."""
+
+    labels: str
+    groups: str
+    methods: list[str]
+    dims: list[Dim]
+    protocol: str
+    n_splits: int
+    n_permutations: int
+    rng: int | str
+    grid: dict[str, list[float]]
+    select: dict[str, object] | None  # the selector's parameters
+
+    # With labels.
+    permutation_splits: NotRequired[int]
+    splits_divide_repeats: NotRequired[bool]
+    # Without.
+    looks_like_noise: NotRequired[bool]
+
+
 @dataclass(eq=False, repr=False, kw_only=True)
-class Result(ABC):
-    """What every benchmark finds.
+class Result(Reportable, ABC):
+    """What every benchmark finds. Printing it gives the answer in words, and `report` writes the page.
 
     Attributes
     ----------
@@ -47,7 +68,25 @@ class Result(ABC):
         The checks of `pymdr.tl.explore`, on all samples. A result stored by pymdr 0.1 has none.
     about
         The input, the settings and the versions.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> adata = pymdr.datasets.simulate(8, 200, 50, shift=3)
+    >>> pymdr.tl.benchmark(adata, "class", "pca", n_splits=2, n_jobs=1, progress=False).verdict()[0]
+    "'class' separates the samples: the classes case and control differ (p = 0.029)."
     """
+
+    TABLES: ClassVar[tuple[ResultTable, ...]] = (
+        ResultTable("summary", file="ranking"),
+        ResultTable("scores"),
+        ResultTable("embeddings", "embedding_table"),
+        ResultTable("axis_genes"),
+        ResultTable("flags", "_flags"),
+        ResultTable("failures", file=None),
+        ResultTable("samples", file=None),
+        ResultTable("misplaced", "_misplaced", file=None),
+    )
 
     scores: pd.DataFrame
     failures: pd.DataFrame
@@ -64,6 +103,33 @@ class Result(ABC):
     def changes(self) -> list[str]:
         """For a stored result, what has changed in the data since it was made."""
         return list(self.freshness.changes)
+
+    @property
+    def flags(self) -> pd.DataFrame:
+        """The samples that need a second look, as in `pymdr.tl.explore`: `sample`, `kind`, `reason` and `partner`."""
+        if self.checks is None:
+            raise ValueError("A result stored by pymdr 0.1 holds no checks of the samples. Run the benchmark again.")
+        return self.checks.flags_table()
+
+    def _flags(self) -> pd.DataFrame | None:
+        return None if self.checks is None else self.flags
+
+    def _misplaced(self) -> pd.DataFrame | None:
+        has_picture = self.recommended is not None and self.recommended[1] in PICTURE_DIMS
+        return self.misplaced().reset_index(drop=True) if has_picture else None
+
+    def found(self) -> list[Finding]:
+        return [*self.freshness.findings(), *self.caveats(), *(self.checks.side_findings() if self.checks else ())]
+
+    def caveats(self) -> list[Finding]:
+        """All that a reader must know before believing the scores."""
+        n_used, n_all = len(self.samples), self.about["n_samples"]
+        return [*self.notes, Subsample(n_used, n_all)] if n_used < n_all else list(self.notes)
+
+    def page(self) -> Page:
+        from pymdr.benchmark.page import benchmark_page  # here for the start-up time: it loads matplotlib
+
+        return benchmark_page(self, self.answer())
 
     @abstractmethod
     def summary(self) -> pd.DataFrame:
@@ -120,6 +186,7 @@ class LabelledResult(Result, ABC):
         Splits by samples: whether the sample was tested. Other labelled samples were trained on.
     """
 
+    TABLES = (*Result.TABLES, ResultTable("predictions", "_named_predictions"), ResultTable("permutations", file=None))
     MEASURE: ClassVar[str]  # the column of `scores` that decides the ranking
 
     permutations: pd.DataFrame
@@ -133,6 +200,24 @@ class LabelledResult(Result, ABC):
 
     @abstractmethod
     def _rank(self) -> pd.DataFrame: ...
+
+    def found(self) -> list[Finding]:
+        return [*super().found(), *labelled_findings(self)]
+
+    def caveats(self) -> list[Finding]:
+        return [PaperProtocol(), *super().caveats()] if self.about["protocol"] == "paper" else super().caveats()
+
+    @property
+    def has_classes(self) -> bool:
+        return "class" in self.samples
+
+    @property
+    def levels(self) -> list[str]:
+        return self.samples["class"].cat.categories.astype(str).tolist() if self.has_classes else []
+
+    def always_missed(self) -> pd.DataFrame | None:
+        """The `missed` samples of the recommended picture, if there are classes and predictions."""
+        return None
 
     @property
     def difference(self) -> Effect | None:
@@ -195,6 +280,15 @@ class LabelledResult(Result, ABC):
             table[columns] = table[columns].clip(lower=1.0)
         return table
 
+    def _named_predictions(self) -> pd.DataFrame | None:
+        if self.predictions.empty:
+            return None
+        return self.predictions.assign(sample=self.samples["name"].to_numpy()[self.predictions["sample"]])
+
+    @property
+    def _has_predictions(self) -> bool:
+        return self.recommended is not None and not self.predictions.empty
+
     def _summarised(self, second_measure: str) -> pd.DataFrame:
         measures, n_null_splits = (self.MEASURE, second_measure), self.about["permutation_splits"]
         return summarise(self.scores, measures, self.evidence, self.permutations, n_null_splits, self.pictures)
@@ -226,6 +320,12 @@ class BenchmarkResult(LabelledResult):
         The index for each method, split and dimension 2, 3, 5 and 10.
     """
 
+    TABLES = (
+        *LabelledResult.TABLES,
+        ResultTable("davies_bouldin", file=None),
+        ResultTable("confusion", "_confusion", header_prefix="taken for "),
+        ResultTable("missed", "always_missed", file=None),
+    )
     MEASURE = "balanced_accuracy"
 
     davies_bouldin: pd.DataFrame
@@ -256,6 +356,12 @@ class BenchmarkResult(LabelledResult):
         table = self._misses(self._predicted_by(method, dim))
         table["missed_without_reduction"] = self._misses(self._predicted_by(NO_REDUCTION, "all"))["missed"]
         return table[(table["missed"] >= MISSED_FROM) & (table["n_tests"] >= _FEWEST_TESTS)]
+
+    def _confusion(self) -> pd.DataFrame | None:
+        return self.confusion() if self._has_predictions else None
+
+    def always_missed(self) -> pd.DataFrame | None:
+        return self.missed().reset_index(drop=True) if self._has_predictions else None
 
     def _misses(self, rows: pd.DataFrame) -> pd.DataFrame:
         true = self.samples["class"].astype(object).to_numpy()[rows["sample"]]
@@ -291,6 +397,7 @@ class RegressionResult(LabelledResult):
         parameters, and `error` where the method failed. The baselines are "no_reduction" and "training_mean".
     """
 
+    TABLES = (*LabelledResult.TABLES, ResultTable("predicted", "_predicted", file=None))
     MEASURE = "r2"
 
     @property
@@ -302,6 +409,9 @@ class RegressionResult(LabelledResult):
         """Each tested sample's `value`, and the mean of its predictions; by default from the recommended picture."""
         rows = self._predicted_by(method, dim).set_index("sample").rename_axis(None)
         return self.samples[["name", "value"]].join(rows["predicted"], how="inner")
+
+    def _predicted(self) -> pd.DataFrame | None:
+        return self.predicted().reset_index(drop=True) if self._has_predictions else None
 
     def _rank(self) -> pd.DataFrame:
         return best_first(self._summarised("mean_absolute_error"), [self.MEASURE], ["n_components"])
@@ -316,6 +426,9 @@ class QualityResult(Result):
     scores
         One row for each method and `dim`: the measures of `pymdr.metrics.quality`, and the chosen parameters.
     """
+
+    def found(self) -> list[Finding]:
+        return [*super().found(), *unlabelled_findings(self)]
 
     def summary(self) -> pd.DataFrame:
         """`scores` by dimension and, within one, by falling area under the R_NX curve."""

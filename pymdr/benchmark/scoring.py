@@ -5,10 +5,9 @@ from dataclasses import dataclass, field, replace
 from scipy.spatial.distance import cdist
 
 from pymdr.benchmark.candidates import Candidate, embed_grid, note_lack_of_memory, why_none
-from pymdr.benchmark.search import Choice, Search
-from pymdr.benchmark.settings import PICTURE_DIMS, Settings
+from pymdr.benchmark.options import PICTURE_DIMS, Settings
 from pymdr.benchmark.tables import NO_REDUCTION, Failure, Prediction, Score, failures_of
-from pymdr.benchmark.targets import Classes, Target
+from pymdr.benchmark.targets import Classes, Pick, Search, Target
 from pymdr.core import Array
 from pymdr.core.geometry import Geometry
 from pymdr.scoring.splits import Split
@@ -42,7 +41,7 @@ def score_method(name: str, sources: list[Source], splits: list[Split], target: 
         if choices is None or not is_paper:
             choices = target.choose(search, target.labelled if is_paper else split.train)
 
-        tested: dict[Choice, tuple[Score, Array]] = {}
+        tested: dict[Pick, tuple[Score, Array]] = {}
         for dim in settings.dims:
             if dim not in choices:
                 records.scores.append(replace(target.unscored(name, dim, split), error=why_none(candidates, dim)))

@@ -1,21 +1,73 @@
-"""What a picture is asked to predict: classes, by an SVM, or a measurement, by kernel ridge regression."""
+"""Step 2: choosing a method's parameters and dimension, on samples whose labels may be seen.
+
+A picture is asked to predict classes, by an SVM, or a measurement, by kernel ridge regression.
+"""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from pymdr.benchmark.options import Dim
-from pymdr.benchmark.search import Choice, Search
+from pymdr.benchmark.candidates import Candidate
+from pymdr.benchmark.options import AUTO, AUTO_DIMS, Dim, Settings
 from pymdr.benchmark.tables import MAJORITY, TRAINING_MEAN, ClassScore, RegressionScore
 from pymdr.core import Array
 from pymdr.design.permanova import shuffled
 from pymdr.scoring.coranking import davies_bouldin_of_codes
-from pymdr.scoring.kernel_regression import tune_ridge
+from pymdr.scoring.kernel_regression import tune_ridge, unexplained_by_smoother
 from pymdr.scoring.labels import UNLABELLED
 from pymdr.scoring.splits import Split, accuracies, class_weights
 
+_DECIMALS = 6  # errors that agree this far are a tie
+
 _LEAST_SPREAD = 0.25  # of the variance of all values
+
+
+class Pick(NamedTuple):
+    """Ordered as the protocol prefers: the least error, then the lowest dimension, then the lowest parameter."""
+
+    error: float  # a share of the samples, weighted where the classes are; or of the variance
+    n_components: int
+    candidate: int
+
+
+class Search:
+    """A method's candidates, and the contests among them: one for each fixed dimension, and one for "auto"."""
+
+    def __init__(self, candidates: list[Candidate], settings: Settings) -> None:
+        sizes = np.arange(1, max(settings.searched_dims) + 1)
+        admitted: dict[Dim, Array] = {dim: sizes == dim for dim in settings.fixed_dims}
+        if AUTO in settings.dims:
+            admitted[AUTO] = np.isin(sizes, AUTO_DIMS)
+        self.candidates, self._dims, self._admits = candidates, list(admitted), np.array(list(admitted.values()))
+        self._usable = np.array([[candidate.serves(size) for size in sizes.tolist()] for candidate in candidates])
+        self._axes = np.zeros((len(candidates), len(sizes), len(candidates[0].embedding)))
+        for axes, candidate in zip(self._axes, candidates, strict=True):
+            leading = candidate.embedding[:, : len(sizes)]
+            axes[: leading.shape[1]] = leading.T
+
+    def for_classes(self, rows: Array, codes: Array, groups: Array, is_balanced: bool) -> dict[Dim, Pick]:
+        """By the leave-one-out errors of a Gaussian SVM with fixed settings. Codes and groups are of the `rows`."""
+        from pymdr.scoring import svm  # here, for the start-up time without classes: it loads numba
+
+        folds = svm.make_folds(codes, groups, is_balanced)
+        _, n_errors, sizes, winners = svm.search(self._axes[:, :, rows], self._usable, folds, self._admits)[0]
+        return {
+            dim: Pick(round(float(count), _DECIMALS) / len(rows), int(size), int(winner))
+            for dim, count, size, winner in zip(self._dims, n_errors, sizes, winners, strict=True)
+            if winner >= 0
+        }
+
+    def for_values(self, rows: Array, values: Array, groups: Array) -> dict[Dim, Pick]:
+        """By how well each sample's neighbours foretell its value. `values` and `groups` are those of the `rows`."""
+        errors = np.array([unexplained_by_smoother(axes[:, rows], values, groups) for axes in self._axes])
+        choices = {}
+        for dim, admits in zip(self._dims, self._admits, strict=True):
+            by_size = np.where(self._usable & admits, errors.round(_DECIMALS), np.inf).T
+            axis, winner = np.unravel_index(by_size.argmin(), by_size.shape)
+            if np.isfinite(by_size[axis, winner]):
+                choices[dim] = Pick(float(by_size[axis, winner]), int(axis) + 1, int(winner))
+        return choices
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,14 +80,14 @@ class Classes:
     def labelled(self) -> Array:
         return np.flatnonzero(self.codes != UNLABELLED)
 
-    def choose(self, search: Search, rows: Array) -> dict[Dim, Choice]:
+    def choose(self, search: Search, rows: Array) -> dict[Dim, Pick]:
         return search.for_classes(rows, self.codes[rows], self.groups[rows], self.is_balanced)
 
     def unscored(self, method: str, dim: Dim, split: Split) -> ClassScore:
         return ClassScore(method, dim, split.number)
 
     def test(
-        self, method: str, sq_to_training: Array, split: Split, choice: Choice | None = None
+        self, method: str, sq_to_training: Array, split: Split, choice: Pick | None = None
     ) -> tuple[ClassScore, Array]:
         """Tune on the training part; return the score on the test part, and the predictions."""
         from pymdr.scoring.svm_tuning import tune_svm  # here, for the start-up time without classes: it loads numba
@@ -76,14 +128,14 @@ class Measurement:
     def labelled(self) -> Array:
         return np.flatnonzero(~np.isnan(self.values))
 
-    def choose(self, search: Search, rows: Array) -> dict[Dim, Choice]:
+    def choose(self, search: Search, rows: Array) -> dict[Dim, Pick]:
         return search.for_values(rows, self.values[rows], self.groups[rows])
 
     def unscored(self, method: str, dim: Dim, split: Split) -> RegressionScore:
         return RegressionScore(method, dim, split.number)
 
     def test(
-        self, method: str, sq_to_training: Array, split: Split, choice: Choice | None = None
+        self, method: str, sq_to_training: Array, split: Split, choice: Pick | None = None
     ) -> tuple[RegressionScore, Array]:
         """Tune on the training part; return the score on the test part, and the predictions."""
         fit = tune_ridge(sq_to_training[split.train], self.values[split.train], self.groups[split.train])

@@ -3,23 +3,27 @@
 from dataclasses import dataclass, field
 from math import inf, nan
 
+import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
 from pymdr._support.runner import Runner
-from pymdr.benchmark.about import About
-from pymdr.benchmark.candidates import Candidate, Parameters, note_lack_of_memory, why_none
+from pymdr.benchmark.candidates import Candidate, Parameters, make_picture, note_lack_of_memory, why_none
 from pymdr.benchmark.competitors import Competitors
-from pymdr.benchmark.options import AUTO, Dim
-from pymdr.benchmark.pictures import make_picture
-from pymdr.benchmark.result import QualityResult
-from pymdr.benchmark.settings import AUTO_DIMS, PICTURE_DIMS, Settings
-from pymdr.benchmark.structure import looks_like_noise
+from pymdr.benchmark.options import AUTO, AUTO_DIMS, PICTURE_DIMS, Dim, Settings
+from pymdr.benchmark.result import About, QualityResult
 from pymdr.benchmark.tables import failures_of, failures_table, table_of
+from pymdr.core import Array
+from pymdr.core.eigen import double_centre
 from pymdr.core.geometry import Geometry
+from pymdr.core.samples import Samples
 from pymdr.core.scale import Scale
 from pymdr.scoring.coranking import Comparison, nested_areas
 
 _NEARLY_BEST = 0.95  # more dimensions nearly always keep more, so "auto" takes the lowest that comes this close
+
+_FEW_COLUMNS = 10  # so few can be drawn, whether they vary together or not
+_LEVEL = 0.001
 
 
 @dataclass(frozen=True)
@@ -86,3 +90,24 @@ def _judge(
         measures = Comparison(geometry, chosen.embedding[:, :size]).measures()
         rows.append(_Faithfulness(name, wanted, n_components=float(size), params=chosen.params, error="", **measures))
     return rows, best
+
+
+def looks_like_noise(samples: Samples, sq_distances: Array) -> bool:
+    """Whether many genes carry the variance, and they covary just as independent ones would.
+
+    With s the genes' sums of squares and r their correlations, the squared entries of the Gram matrix add up to
+    Σ s(g)·s(h)·r(g,h)². For independent genes r² has a beta distribution, whose mean and variance are known.
+    """
+    n = samples.n_samples
+    squares = np.concatenate([n * block.var(axis=0) for _, block in samples.column_blocks()])
+    total = squares.sum()
+    shares = squares / total
+    concentration = np.sum(shares**2)
+    if concentration > 1 / _FEW_COLUMNS:
+        return False
+    covariation = np.square(0.5 * double_centre(sq_distances) / total).sum() - concentration
+    expected = (1 - concentration) / (n - 1)
+    variance_of_r2 = 2 * (n - 2) / ((n - 1) ** 2 * (n + 1))
+    variance = 2 * (concentration**2 - np.sum(shares**4)) * variance_of_r2
+    # Less than chance is no noise either: principal components are uncorrelated by construction.
+    return bool(abs(covariation - expected) <= ndtri(1 - _LEVEL) * np.sqrt(variance))

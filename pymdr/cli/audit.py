@@ -12,31 +12,32 @@ from pymdr._support.outputs import output_folder
 from pymdr.audit.options import AuditOptions
 from pymdr.cli import files
 from pymdr.cli.arguments import add_options, given_options
-from pymdr.files import write_csv
 
 if TYPE_CHECKING:
     from anndata import AnnData
 
     from pymdr.core import Array
 
-_OUTPUTS = (*files.ANSWER, "samples.csv", "clusters.csv", "summary.csv", "types.csv")
-
 
 def add_arguments(parser: ArgumentParser) -> None:
     files.add_data_arguments(parser)
-    files.add_output_argument(parser, "DIR", f"folder for {', '.join(_OUTPUTS)}")
+    files.add_output_argument(parser, "DIR", "folder for report.html, findings.json and CSV tables")
     add_options(parser, AuditOptions)
 
 
 def run(args: Namespace) -> None:
+    # Imported here for the start-up time.
+    from pymdr.audit.integration import IntegrationResult
+    from pymdr.audit.result import AuditResult
+
     options = make(AuditOptions, given_options(args, AuditOptions))
     named = as_list(options.embeddings or ())
-    with output_folder(args.output, _OUTPUTS, files.writer(args, *named)) as out:
+    with output_folder(
+        args.output, files.outputs_of(AuditResult, IntegrationResult), files.writer(args, *named)
+    ) as out:
         adata = files.load_data(args, for_report=True)
         keys = [_attach(adata, name) for name in named]
         result = call(pymdr.tl.audit, adata, replace(options, embeddings=keys or None))
-        for name in ("summary", "samples", "clusters") if options.batch is None else ("summary", "types"):
-            write_csv(getattr(result, name), out.draft / f"{name}.csv")
         files.write_answer(result, out.draft)
     files.conclude(result.verdict(), out.path / "report.html")
 

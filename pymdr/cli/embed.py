@@ -1,15 +1,15 @@
 """The command `pymdr embed`."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from pathlib import Path
 
 import pymdr
 from pymdr._support.options import make
 from pymdr._support.outputs import output_files
 from pymdr.cli import files
-from pymdr.cli.arguments import add_method_flags, add_options, given_options, given_parameters, listed
+from pymdr.cli.arguments import add_options, flag_of, given_options
 from pymdr.files import atomic_path, write_csv
-from pymdr.reducers import get_methods
+from pymdr.reducers import all_methods, all_parameters, get_methods
 from pymdr.reducers.parameters import EmbedOptions
 
 _GENES_PER_AXIS = 50
@@ -45,7 +45,7 @@ def _embed(args: Namespace) -> None:
     as_csv = args.output.suffix.lower() == ".csv"
     if not as_csv:
         require_target(args.output)
-    named = listed(args.methods)
+    named = _listed(args.methods)
     get_methods(named)  # a wrong name is refused before the data are read
     chosen = make(EmbedOptions, given_options(args, EmbedOptions))
     adata = files.load_data(args)
@@ -67,3 +67,31 @@ def _embed(args: Namespace) -> None:
         with atomic_path(args.plot) as draft:
             figure.savefig(draft, dpi=150, format=args.plot.suffix[1:] or "png")
         print(f"Wrote {args.plot}")
+
+
+def add_method_flags(parser: ArgumentParser, as_grid: bool) -> None:
+    """The choice of methods, and their own parameters: one value each, or a grid of values to try."""
+    group = parser.add_argument_group("methods")
+    names = ", ".join(all_methods())
+    others = " and ".join(name for name, method in all_methods().items() if not method.is_default)
+    group.add_argument(
+        "--methods", "--method", "-m", nargs="+", metavar="NAME", help=f"of {names} (default: all but {others})"
+    )
+    for name, parameter in all_parameters().items():
+        flags = [flag_of(name), "-k"] if name == "n_neighbors" else [flag_of(name)]
+        parse = parameter.option_kind.parse
+        if parameter.kind is bool:
+            group.add_argument(*flags, action=BooleanOptionalAction, help=parameter.help)
+        elif as_grid:
+            group.add_argument(*flags, type=parse, nargs="+", metavar="V", help="values to try in place of the default")
+        else:
+            group.add_argument(*flags, type=parse, metavar="V", help=parameter.help)
+
+
+def given_parameters(args: Namespace) -> dict[str, object]:
+    return {name: getattr(args, name) for name in all_parameters() if getattr(args, name) is not None}
+
+
+def _listed(values: list[str] | None) -> list[str] | None:
+    """Values separated by spaces or by commas."""
+    return values and [part for value in values for part in value.split(",") if part]

@@ -142,14 +142,19 @@ def kept_whole(args: Namespace) -> Path | None:
 
 def writer_of_result(args: Namespace) -> Writer:
     """For a command whose result.h5ad may be its DATA again."""
-    own, data = writer(args), kept_whole(args)
-    return replace(own, inputs=[path for path in own.inputs if data is None or path != data.expanduser()])
+    of_run, data = writer(args), kept_whole(args)
+    return replace(of_run, inputs=[path for path in of_run.inputs if data is None or path != data.expanduser()])
 
 
 def write_answer(result: "Reportable", folder: Path) -> None:
-    """The files `ANSWER`."""
+    result.write_tables(folder)
     result.report(folder / ANSWER[0])
     result.write_findings(folder / ANSWER[1])
+
+
+def outputs_of(*kinds: type["Reportable"]) -> list[str]:
+    """All that `write_answer` may write for such results."""
+    return list(dict.fromkeys([*ANSWER, *(name for kind in kinds for name in kind.table_files())]))
 
 
 def conclude(verdict: list[str], report: Path) -> None:

@@ -47,8 +47,8 @@ def _project(args: Namespace) -> None:
     # Imported here for the start-up time.
     from pymdr.io.formats import require_target
     from pymdr.pp.new_samples import own_steps
-    from pymdr.report.projection import describe_projection
-    from pymdr.store.projection import only_embedding, projection_columns
+    from pymdr.projection.comparison import describe_projection
+    from pymdr.projection.run import only_embedding, projection_columns
 
     as_csv = args.output.suffix.lower() == ".csv"
     if not as_csv:

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pymdr
 from pymdr._support.options import call, make
-from pymdr.benchmark.study_options import StudyOptions
 from pymdr.cli import files
 from pymdr.cli.arguments import add_options, given_options
+from pymdr.study.options import StudyOptions
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -60,9 +60,9 @@ def group_sums(matrix: Matrix, codes: Array, transform: Callable[[Array], Array]
 def _add_rows(sums: Array, codes: Array, order: Array, values: Array, columns: Array, starts: Array) -> None:
     for row in order:
         if codes[row] >= 0:
-            own = sums[codes[row]]
+            group_sum = sums[codes[row]]
             for at in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):  # no sign to check
-                own[np.uint64(columns[at])] += values[at]
+                group_sum[np.uint64(columns[at])] += values[at]
 
 
 @compiled

@@ -49,7 +49,11 @@ def measure_libraries(samples: Samples, gene_kinds: Mapping[str, Array]) -> Libr
         parts.append(np.column_stack(columns))
     detected, reads, *sums = np.vstack(parts).T
     shares = zip([*gene_kinds, TOP_SHARE], sums, strict=False)
-    return {LIBRARY_SIZE: reads, GENES_DETECTED: detected, **{name: own / np.maximum(reads, 1) for name, own in shares}}
+    return {
+        LIBRARY_SIZE: reads,
+        GENES_DETECTED: detected,
+        **{name: part / np.maximum(reads, 1) for name, part in shares},
+    }
 
 
 def varies_widely(name: str, values: Array) -> bool:

@@ -33,20 +33,20 @@ def perplexity_weights(lengths: Array, perplexity: float) -> Array:
 def _calibrate(lengths: Array, entropy: float, weights: Array) -> None:
     """Newton's method on log β, where the entropy has the slope −β²·variance, inside a shrinking bracket."""
     for row in range(len(lengths)):
-        excess, own = lengths[row] - lengths[row].min(), weights[row]
+        excess, row_weights = lengths[row] - lengths[row].min(), weights[row]
         excess /= max(excess.mean(), 1e-300)
         low, high, log_beta = -30.0, 30.0, 1.0
         for _ in range(100):
             beta, total, first, second = np.exp(log_beta), 0.0, 0.0, 0.0
-            for at in range(len(own)):
-                own[at] = np.exp(-beta * excess[at])
-                total += own[at]
-                first += own[at] * excess[at]
-                second += own[at] * excess[at] ** 2
+            for at in range(len(row_weights)):
+                row_weights[at] = np.exp(-beta * excess[at])
+                total += row_weights[at]
+                first += row_weights[at] * excess[at]
+                second += row_weights[at] * excess[at] ** 2
             error = np.log(total) + beta * first / total - entropy
             if abs(error) < _TOLERANCE or high - low < _TOLERANCE:
                 break
             low, high = (log_beta, high) if error > 0 else (low, log_beta)
             step = log_beta + error / max(beta**2 * (second / total - (first / total) ** 2), 1e-12)
             log_beta = step if low < step < high else (low + high) / 2
-        own /= total
+        row_weights /= total

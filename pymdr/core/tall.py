@@ -87,9 +87,9 @@ class TallGeometry(BaseGeometry):
 
     def _best(self, candidates: Array, k: int, sign: float) -> Array:
         """The k best candidates of each sample by true distance, without itself; ties go to the lower index."""
-        candidates, own = np.sort(candidates, axis=1), np.arange(self.n_samples)[:, None]
-        sq = self.sq_between(own.repeat(candidates.shape[1]), candidates.ravel()).reshape(candidates.shape)
-        order = np.argsort(np.where(candidates == own, np.inf, sign * sq), axis=1, kind="stable")
+        candidates, itself = np.sort(candidates, axis=1), np.arange(self.n_samples)[:, None]
+        sq = self.sq_between(itself.repeat(candidates.shape[1]), candidates.ravel()).reshape(candidates.shape)
+        order = np.argsort(np.where(candidates == itself, np.inf, sign * sq), axis=1, kind="stable")
         return np.take_along_axis(candidates, order[:, :k], axis=1)
 
     def _find_nearest(self, k: int) -> Array:

@@ -9,10 +9,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from pymdr._support.wording import listed_in_quotes
 from pymdr.core import Array
 from pymdr.core.samples import Samples
+from pymdr.design.caveats import DividedRepeats, design_findings
 from pymdr.design.effects import Contrast, Tester, covariates
-from pymdr.design.findings import design_findings
 from pymdr.design.hidden import is_hidden_factor
 from pymdr.design.model import Independence, SampleModel
 from pymdr.design.permanova import orthonormal, p_values
@@ -20,7 +21,7 @@ from pymdr.design.search import FittedModel, LabelTest
 from pymdr.design.terms import Term, design_matrix
 from pymdr.design.variables import Variable
 from pymdr.errors import OptionError
-from pymdr.findings import Finding, Kind, Status
+from pymdr.findings import Check, ColumnName, ColumnNames, Finding, Status, Words, finding
 
 _FLATTENED = 0.25  # a column's mean square over the residual one, which is 1 by chance and more for a real batch
 _UNEVEN = 0.03  # the share of a batch's design that the labels explain; in an even one they change no correction
@@ -77,7 +78,7 @@ class Adjustment:
         design = self.design
         if self.blocks.size:
             in_blocks = orthonormal(self.blocks)
-            values, design = (own - in_blocks @ (in_blocks.T @ own) for own in (values, design))
+            values, design = (matrix - in_blocks @ (in_blocks.T @ matrix) for matrix in (values, design))
         design = design - design[train].mean(axis=0)
         return values - design @ (np.linalg.pinv(design[train], rcond=1e-9) @ values[train]) if design.size else values
 
@@ -147,13 +148,25 @@ class LabelDesign:
         assert whole is not None
         is_scored = pd.Series(self.labels.is_known)
         return self.fit.test_labels(
-            Term(tuple(replace(each, values=each.values.where(is_scored)) for each in whole.variables))
+            Term(tuple(replace(part, values=part.values.where(is_scored)) for part in whole.variables))
         )
 
     def findings(self, adjustment: Adjustment | None) -> list[Finding]:
         found = design_findings(self.model, self.labels.name, [term.name for term in self.fit.terms])
-        found += [Finding(Kind.ADJUSTED, columns=adjustment.names)] if adjustment else []
-        return found + [Finding(Kind.DIVIDED_REPEATS, Status.LOOK)] * self.independence.divides_units
+        if adjustment:
+            found.append(Adjusted(adjustment.names))
+        if self.independence.divides_units:
+            found.append(DividedRepeats())
+        return found
+
+
+@finding("adjusted", Check.DESIGN)
+class Adjusted(Finding):
+    terms: ColumnNames
+
+    def words(self) -> Words:
+        detail = "For every score, their effects were fitted to the training samples alone, without the labels."
+        return Words(f"Allowing for {listed_in_quotes(self.terms)}.", detail)
 
 
 def refuse_outside_correction(fit: FittedModel) -> None:
@@ -164,4 +177,20 @@ def refuse_outside_correction(fit: FittedModel) -> None:
             f"These data seem to come from a batch correction that had {labels!r} in its design, as limma's or "
             f"ComBat's can: beside those labels, {batch!r} explains far less than chance would. Even pure noise would "
             "then score well. Use such data for pictures only, and score the uncorrected values."
+        )
+
+
+@finding("leaked_labels", Check.DESIGN, Status.STOP)
+class LeakedLabels(Finding):
+    kept: ColumnName
+    batch: ColumnName
+
+    def words(self) -> Words:
+        kept, batch = self.kept, self.batch
+        return Words(
+            f"These values seem to be corrected for {batch!r} with {kept!r} in the design, so {kept!r} cannot be "
+            "tested.",
+            f"Beside {kept!r}, {batch!r} explains far less than chance would. Even pure noise would then seem to "
+            "differ.",
+            "Use these values for pictures only, and test the uncorrected ones.",
         )

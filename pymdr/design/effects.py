@@ -136,7 +136,9 @@ def covariates(model: SampleModel, term: Term, others: Sequence[Term]) -> list[T
     if units.source and model.n_samples >= CELLS_IN_A_SAMPLE * (units.codes.max() + 1):
         # What differs among the cells of a sample, such as their type, is no property of it.
         sample = Variable(units.source, pd.Series(pd.Categorical(units.codes)))
-        candidates = [other for other in candidates if all(determines(sample, own) for own in other.variables)]
+        candidates = [
+            other for other in candidates if all(determines(sample, variable) for variable in other.variables)
+        ]
     is_its_unit = [other.name == units.source and not units.blocks for other in candidates]
     return [
         other

@@ -91,7 +91,7 @@ class Formula:
 
     @classmethod
     def parse(cls, text: str) -> "Formula":
-        expression = _Parser(text).right_side()
+        expression = _FormulaParser(text).right_side()
         units: list[tuple[str, ...]] = []
         terms = _terms(expression, units)
         order = list(dict.fromkeys(_factors(expression)))
@@ -124,7 +124,7 @@ def _refusal(problem: str) -> OptionError:
     return OptionError("design", f"is no formula such as ~ batch + treatment: {problem}")
 
 
-class _Parser:
+class _FormulaParser:
     """By precedence climbing, with R's precedences."""
 
     def __init__(self, text: str) -> None:

@@ -31,7 +31,7 @@ Setting = Mapping[str, int]  # by column, the sample whose value it is given
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class Compared:
     name: str  # as "treated vs control"
     vector: Array  # a weight for each column of the design
     rows: Array  # flags the samples that it is about
@@ -56,14 +56,16 @@ class GeneModel:
 
     pools: Array
     design: pd.DataFrame
-    comparisons: list[Comparison]
+    comparisons: list[Compared]
     subjects: pd.Series | None = None
     inestimable: tuple[str, ...] = ()
 
     @property
     def contrasts(self) -> pd.DataFrame:
         """The design's columns by the contrasts."""
-        return pd.DataFrame({each.name: each.vector for each in self.comparisons}, self.design.columns)
+        return pd.DataFrame(
+            {comparison.name: comparison.vector for comparison in self.comparisons}, self.design.columns
+        )
 
     @property
     def residual_df(self) -> int:
@@ -80,12 +82,15 @@ class GeneModel:
             return [self]
         rows, codes = np.arange(len(self.design)), self.subjects.cat.codes.to_numpy()
         indicators = pd.get_dummies(self.subjects, prefix=self.subjects.name, prefix_sep=" ", dtype=float)
-        widened = [replace(each, vector=np.pad(each.vector, (0, indicators.shape[1]))) for each in self.comparisons]
+        widened = [
+            replace(comparison, vector=np.pad(comparison.vector, (0, indicators.shape[1])))
+            for comparison in self.comparisons
+        ]
         within = _of_full_rank(self.pools, self.design.join(indicators), widened)
-        between: dict[bytes, list[Comparison]] = {}
-        for each in self.comparisons:
-            if each.name in within.inestimable:
-                between.setdefault(each.rows.tobytes(), []).append(each)
+        between: dict[bytes, list[Compared]] = {}
+        for comparison in self.comparisons:
+            if comparison.name in within.inestimable:
+                between.setdefault(comparison.rows.tobytes(), []).append(comparison)
         models = [within]
         for comparisons in between.values():
             is_used = np.isin(rows, self.pools[comparisons[0].rows])
@@ -111,7 +116,9 @@ def gene_model(model: SampleModel, advice: Recommendation) -> GeneModel:
     space = _RowSpace(design.to_numpy())
     comparisons = list(_usual_comparisons(coding, question, space))
     comparisons += [_asked_for(text, coding, space) for text in advice.contrasts]
-    found = _of_full_rank(pools, design, list({each.name: each for each in comparisons}.values()), space)
+    found = _of_full_rank(
+        pools, design, list({comparison.name: comparison for comparison in comparisons}.values()), space
+    )
     if not found.comparisons:
         raise OptionError(
             "design", f"leaves nothing of {question.name!r}: it is wholly confounded with the other terms."
@@ -163,16 +170,16 @@ class _RowSpace:
 
 
 def _of_full_rank(
-    pools: Array, design: pd.DataFrame, comparisons: Sequence[Comparison], space: _RowSpace | None = None
+    pools: Array, design: pd.DataFrame, comparisons: Sequence[Compared], space: _RowSpace | None = None
 ) -> GeneModel:
     space = space or _RowSpace(design.to_numpy())
-    estimable = [each for each in comparisons if space.holds(each.vector)]
+    estimable = [comparison for comparison in comparisons if space.holds(comparison.vector)]
     # DESeq2 and edgeR test the last column unless told otherwise, so that is one of the first contrast's.
     kept = space.kept
     if estimable:
         kept = np.append(kept[:1], kept[1:][np.argsort(estimable[0].vector[kept[1:]] != 0, kind="stable")])
-    estimable = [replace(each, vector=each.vector[kept]) for each in estimable]
-    lost = tuple(each.name for each in comparisons if not space.holds(each.vector))
+    estimable = [replace(comparison, vector=comparison.vector[kept]) for comparison in estimable]
+    lost = tuple(comparison.name for comparison in comparisons if not space.holds(comparison.vector))
     design = design.iloc[:, kept]
     return GeneModel(pools, design.set_axis(unique_names(design.columns), axis=1), estimable, inestimable=lost)
 
@@ -218,7 +225,7 @@ class _Coding:
     def partners(self, column: str) -> list[Variable]:
         """The variables that this column interacts with."""
         terms = [term for term in self.terms if any(variable.origin == column for variable in term.variables)]
-        return list({each.name: each for term in terms for each in term.variables if each.origin != column}.values())
+        return list({part.name: part for term in terms for part in term.variables if part.origin != column}.values())
 
     def classes(self, variable: Variable) -> dict[str, int]:
         """A sample of each class, that of the reference first."""
@@ -228,7 +235,9 @@ class _Coding:
 
     def predicted(self, setting: Setting) -> Array:
         """The design's row for such a sample. A measurement that the setting leaves open is at its mean."""
-        open_partners = [each for column in setting for each in self.partners(column) if each.origin not in setting]
+        open_partners = [
+            partner for column in setting for partner in self.partners(column) if partner.origin not in setting
+        ]
         rows = Term(tuple(open_partners)).rows if open_partners else np.zeros(1, dtype=int)
         return self.design(rows, setting).to_numpy().mean(axis=0)
 
@@ -246,7 +255,7 @@ class _Difference:
         return np.sum(rows, axis=0).round(12)
 
 
-def _usual_comparisons(coding: _Coding, question: Variable, space: _RowSpace) -> Iterator[Comparison]:
+def _usual_comparisons(coding: _Coding, question: Variable, space: _RowSpace) -> Iterator[Compared]:
     for difference in _differences(coding, question):
         yield from _in_contexts(difference, coding, space)
 
@@ -259,7 +268,7 @@ def _differences(coding: _Coding, variable: Variable) -> list[_Difference]:
         return [_Difference(f"{level} vs {reference}", column, {row: 1, first: -1}) for level, row in others]
     numbers = variable.numbers
     lowest, highest = int(np.nanargmin(numbers)), int(np.nanargmax(numbers))
-    if variable.curve is None and sum(each.origin == column for each in coding.variables.values()) == 1:
+    if variable.curve is None and sum(variable.origin == column for variable in coding.variables.values()) == 1:
         step = 1 / (numbers[highest] - numbers[lowest])
         unit = "day" if variable.is_date else "unit"
         return [_Difference(f"per {unit} of {variable.call or column}", column, {highest: step, lowest: -step})]
@@ -286,7 +295,7 @@ def _contexts(coding: _Coding, column: str) -> dict[str, tuple[Setting, Array]]:
     return contexts
 
 
-def _in_contexts(difference: _Difference, coding: _Coding, space: _RowSpace) -> list[Comparison]:
+def _in_contexts(difference: _Difference, coding: _Coding, space: _RowSpace) -> list[Compared]:
     """Without an interaction, the difference itself. With one, its mean over the other column's classes; its size in
     each of them; and by how much that departs from its size in their reference.
     """
@@ -294,32 +303,36 @@ def _in_contexts(difference: _Difference, coding: _Coding, space: _RowSpace) -> 
     everyone = np.any([rows for _, rows in contexts.values()], axis=0)
     vectors = {title: difference.vector(coding, setting) for title, (setting, _) in contexts.items()}
     vectors = {title: vector for title, vector in vectors.items() if space.holds(vector)} or vectors
-    found = [Comparison(name, np.mean(list(vectors.values()), axis=0), everyone)]
+    found = [Compared(name, np.mean(list(vectors.values()), axis=0), everyone)]
     if len(contexts) > 1:
-        found += [Comparison(f"{name} in {title}", vector, contexts[title][1]) for title, vector in vectors.items()]
+        found += [Compared(f"{name} in {title}", vector, contexts[title][1]) for title, vector in vectors.items()]
         (first, base), *others = vectors.items()
         found += [
-            Comparison(
+            Compared(
                 f"{name}, in {title} minus in {first}", vector - base, contexts[title][1] | contexts[first][1], True
             )
             for title, vector in others
         ]
-    measurements = {each.origin: each for each in reversed(coding.partners(difference.column)) if not each.has_classes}
-    for slope in (each for partner in measurements.values() for each in _differences(coding, partner)):
+    measurements = {
+        partner.origin: partner for partner in reversed(coding.partners(difference.column)) if not partner.has_classes
+    }
+    for slope in (slope for partner in measurements.values() for slope in _differences(coding, partner)):
         changes = [
             weight * difference.vector(coding, {**contexts[title][0], slope.column: row})
             for title in vectors
             for row, weight in slope.weights.items()
         ]
         found.append(
-            Comparison(f"{name}, its change {slope.name}", np.sum(changes, axis=0) / len(vectors), everyone, True)
+            Compared(f"{name}, its change {slope.name}", np.sum(changes, axis=0) / len(vectors), everyone, True)
         )
     return found
 
 
-def _asked_for(text: str, coding: _Coding, space: _RowSpace) -> Comparison:
+def _asked_for(text: str, coding: _Coding, space: _RowSpace) -> Compared:
     """Such as "high vs low", "a + b vs control" for the mean of two classes, or "high vs low in wt"."""
-    factors = [each for each in coding.variables.values() if each.has_classes and each.role != Role.SUBJECT]
+    factors = [
+        variable for variable in coding.variables.values() if variable.has_classes and variable.role != Role.SUBJECT
+    ]
     factors.sort(key=lambda factor: factor.role != Role.LABELS)
     for factor, between in product(factors, re.finditer(r"(?i)\s+vs\.?\s+", text)):
         left, rest = text[: between.start()], text[between.end() :]

@@ -110,7 +110,9 @@ class SampleModel:
     @cached_property
     def table(self) -> pd.DataFrame:
         """The tested columns, as categories or numbers."""
-        return pd.DataFrame({name: own.values for name, own in self.variables.items()}, pd.RangeIndex(self.n_samples))
+        return pd.DataFrame(
+            {name: variable.values for name, variable in self.variables.items()}, pd.RangeIndex(self.n_samples)
+        )
 
     @property
     def roles(self) -> dict[str, Role]:
@@ -126,7 +128,9 @@ class SampleModel:
         for name, role in self.roles.items():
             reading = self.left_out.get(name, "")
             lines.append(f"{name}: {role}, {self.variables[name].description if name in self.variables else reading}")
-        lines += [f"{each.column}: {each.link}, of {' x '.join(each.others)}" for each in self.relations]
+        lines += [
+            f"{relation.column}: {relation.link}, of {' x '.join(relation.others)}" for relation in self.relations
+        ]
         return "\n".join(line.removesuffix(", ") for line in lines)
 
     def term(self, *names: str) -> Term:
@@ -166,7 +170,7 @@ class SampleModel:
     @cached_property
     def originals(self) -> list[Variable]:
         """The variables without those that only repeat others."""
-        redundant = {each.column for each in self.relations if each.link in (Link.COPY, Link.CROSSING)}
+        redundant = {relation.column for relation in self.relations if relation.link in (Link.COPY, Link.CROSSING)}
         return [variable for name, variable in self.variables.items() if name not in redundant]
 
     @property
@@ -181,12 +185,12 @@ class SampleModel:
         """Samples of one source count as one where they agree in the term. Where they differ, it is their block."""
         partitions, blocks, unit, fewest = [], [], "", len(term.rows)
         for source in self._sources_of(term):
-            own = _each_alone_if_unknown(source.codes)
-            partitions.append(crossed(own, term.cells))
-            if in_mixed_group(term.cells[term.rows], own[term.rows]).mean() >= 0.5:
-                blocks.append(Term.of(replace(source, values=pd.Series(pd.Categorical(own)))))
+            of_source = _each_alone_if_unknown(source.codes)
+            partitions.append(crossed(of_source, term.cells))
+            if in_mixed_group(term.cells[term.rows], of_source[term.rows]).mean() >= 0.5:
+                blocks.append(Term.of(replace(source, values=pd.Series(pd.Categorical(of_source)))))
             count = len(np.unique(partitions[-1][term.rows]))
-            is_itself = count == len(np.unique(own[term.rows]))  # of two that give the same units: not the donor
+            is_itself = count == len(np.unique(of_source[term.rows]))  # of two that give the same units: not the donor
             if count < fewest or (unit and count == fewest and is_itself):
                 unit, fewest = source.name, count
         return Units(_joined(partitions, self.n_samples), unit, tuple(blocks))
@@ -209,7 +213,7 @@ class SampleModel:
 
     @cached_property
     def _all_sources(self) -> list[Variable]:
-        copies = {each.column for each in self.relations if each.link == Link.COPY}
+        copies = {relation.column for relation in self.relations if relation.link == Link.COPY}
         sources = [source for source in self.sources if source.name not in copies] or self.sources
         if self.trusts_sources or not self.repeats:
             return sources
@@ -276,10 +280,10 @@ def _fills_a_cell(found: RepeatSet, cells: Array) -> bool:
 
     A sample of another cell may stand in that one's place, as after a swap of labels.
     """
-    own = cells[list(found.rows)]
-    cell = np.sort(own)[len(own) // 2]  # the majority's
-    n_inside = int(np.sum(own == cell))
-    n_lacking, n_foreign = int(np.sum(cells == cell)) - n_inside, len(own) - n_inside
+    of_repeats = cells[list(found.rows)]
+    cell = np.sort(of_repeats)[len(of_repeats) // 2]  # the majority's
+    n_inside = int(np.sum(of_repeats == cell))
+    n_lacking, n_foreign = int(np.sum(cells == cell)) - n_inside, len(of_repeats) - n_inside
     is_whole = n_foreign <= n_lacking <= (0 if found.is_technical_replicate else 1)
     return bool(cell >= 0 and n_inside > 1 and is_whole)
 
@@ -293,5 +297,8 @@ def _joined(partitions: list[Array], n_samples: int) -> Array:
     if len(partitions) < 2:
         return crossed(*partitions) if partitions else np.arange(n_samples)
     firsts = [np.unique(codes, return_index=True, return_inverse=True) for codes in partitions]
-    ends = np.tile(np.arange(n_samples), len(partitions)), np.concatenate([first[own] for _, first, own in firsts])
+    ends = (
+        np.tile(np.arange(n_samples), len(partitions)),
+        np.concatenate([first[members] for _, first, members in firsts]),
+    )
     return connected_components(sparse.coo_array((np.ones(len(ends[0])), ends), (n_samples,) * 2), directed=False)[1]

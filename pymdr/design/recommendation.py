@@ -34,7 +34,7 @@ class Reason(StrEnum):
     ONLY = "only"
 
 
-class Choice(StrEnum):
+class ChosenBy(StrEnum):
     """Why a class is the reference."""
 
     GIVEN = "given"
@@ -47,7 +47,7 @@ class Choice(StrEnum):
 @dataclass(frozen=True)
 class Reference:
     level: str
-    choice: Choice
+    choice: ChosenBy
 
 
 @dataclass(frozen=True)
@@ -127,7 +127,7 @@ def _that_fit(model: SampleModel, question: Term, terms: Sequence[Term]) -> list
     rows, chosen = question.rows, [question]
     for term in terms:
         is_covered = term.name not in interacting and any(contains(model, other, term) for other in singles)
-        has_parts = {part.name for part in term.main_effects} <= {each.name for each in chosen}
+        has_parts = {part.name for part in term.main_effects} <= {term.name for term in chosen}
         if term.name == question.name or is_covered or not has_parts:
             continue
         known = orthonormal(design_matrix(chosen, rows))
@@ -167,12 +167,13 @@ def _reason(fit: FittedModel, question: Term, term: Term) -> Reason:
 def _formula(model: SampleModel, terms: Sequence[Term], subject: str) -> str:
     """A given formula stays as it was written, with what the model has besides."""
     variables = [variable for term in terms for variable in term.variables]
-    numbered = {each.name for each in variables if each.has_classes and each.is_written_as_numbers}
+    numbered = {variable.name for variable in variables if variable.has_classes and variable.is_written_as_numbers}
 
     def written(term: Term, sign: str = ":") -> str:
         factors = (
-            each.call or (f"factor({quoted(each.name)})" if each.name in numbered else quoted(each.name))
-            for each in term.variables
+            variable.call
+            or (f"factor({quoted(variable.name)})" if variable.name in numbered else quoted(variable.name))
+            for variable in term.variables
         )
         return sign.join(factors)
 
@@ -211,7 +212,7 @@ def with_requests(
             classes = f" Those of {factors[0].name!r} are {listed_in_quotes(factors[0].levels)}." if factors else ""
             raise OptionError("reference", f"is {name!r}, which is no class of the model.{classes}")
         factor, level = found[0]
-        chosen[factor.name] = Reference(level, Choice.GIVEN)
+        chosen[factor.name] = Reference(level, ChosenBy.GIVEN)
         free.remove(factor)
     return replace(advice, references=chosen, contrasts=(*advice.contrasts, *contrasts))
 
@@ -222,14 +223,14 @@ def _presumed_reference(factor: Variable) -> Reference:
     # Levels that a program has sorted say nothing of what their author wants.
     sortings = (sorted(levels), sorted(levels, key=str.casefold), by_numbers, sorted(levels, key=_cased_natural_key))
     if factor.is_ordered or (levels not in sortings and not factor.is_written_as_numbers):
-        return Reference(levels[0], Choice.FIRST_LEVEL)
+        return Reference(levels[0], ChosenBy.FIRST_LEVEL)
     counts = [_count_control_words(level) for level in levels]
     if max(counts) and counts.count(max(counts)) == 1:
-        return Reference(levels[counts.index(max(counts))], Choice.CONTROL)
+        return Reference(levels[counts.index(max(counts))], ChosenBy.CONTROL)
     if len({re.sub(r"-?\d+(\.\d+)?", "#", level) for level in levels}) == 1:
-        return Reference(by_numbers[0], Choice.LOWEST)
+        return Reference(by_numbers[0], ChosenBy.LOWEST)
     tied = [level for level in by_numbers if _count_control_words(level) == max(counts)]
-    return Reference(tied[0], Choice.ALPHABET)
+    return Reference(tied[0], ChosenBy.ALPHABET)
 
 
 def _count_control_words(level: str) -> int:

@@ -85,7 +85,7 @@ def find_relations(variables: list[Variable], sources: set[str], labels: str) ->
     pairs = [
         pair
         for pair in combinations(originals, 2)
-        if redundant.isdisjoint(each.name for each in pair)
+        if redundant.isdisjoint(variable.name for variable in pair)
         and pair[0].origin != pair[1].origin
         and all(map(could_confound, pair))
     ]
@@ -178,8 +178,10 @@ def sample_column(columns: pd.DataFrame) -> str | None:
         if names_samples(str(name))
     ]
     named = [
-        own
-        for own in named
-        if own.n_levels > 1 and np.median(np.bincount(own.codes[own.is_known])) >= CELLS_IN_A_SAMPLE
+        column
+        for column in named
+        if column.n_levels > 1 and np.median(np.bincount(column.codes[column.is_known])) >= CELLS_IN_A_SAMPLE
     ]
-    return next((own.name for own in named if all(own is other or determines(own, other) for other in named)), None)
+    return next(
+        (column.name for column in named if all(column is other or determines(column, other) for other in named)), None
+    )

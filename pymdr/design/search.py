@@ -50,12 +50,16 @@ class _Candidate:
 def find_drivers(tester: Tester) -> list[Term]:
     """The terms that stand out, in the order in which they were found."""
     model = tester.model
-    variables = [own for own in model.originals if own.is_known.mean() >= _MOSTLY_KNOWN and not own.is_technical]
+    variables = [
+        variable
+        for variable in model.originals
+        if variable.is_known.mean() >= _MOSTLY_KNOWN and not variable.is_technical
+    ]
     drivers: list[Term] = []
     while len(drivers) < _MOST_TERMS:
         chosen = distinct(part for term in drivers for part in (*term.main_effects, term))
-        left = [own for own in variables if own.name not in {term.name for term in chosen}]
-        singles = [Term.of(own) for own in left]
+        left = [variable for variable in variables if variable.name not in {term.name for term in chosen}]
+        singles = [Term.of(variable) for variable in left]
         families = {
             "columns": _testable(tester, singles + _interactions(tester, chosen), chosen),
             "pairs": _pairs(tester, left, chosen),
@@ -101,9 +105,11 @@ def _behind_a_pattern(tester: Tester, singles: Sequence[Term], chosen: Sequence[
 def find_technical_driver(tester: Tester, terms: Sequence[Term]) -> Term | None:
     """A measure of the libraries often follows the biology, so it is tested only on what the table's terms leave."""
     measures = [
-        own for own in tester.model.originals if own.is_technical and varies_widely(own.name, own.values.to_numpy())
+        measure
+        for measure in tester.model.originals
+        if measure.is_technical and varies_widely(measure.name, measure.values.to_numpy())
     ]
-    family = _testable(tester, [Term.of(own) for own in measures], terms)
+    family = _testable(tester, [Term.of(measure) for measure in measures], terms)
     return _preferred(tester, _standing_out(tester, family, _TECHNICAL_LEVEL), terms) if family else None
 
 
@@ -122,7 +128,10 @@ def _factors(tester: Tester, chosen: Sequence[Term]) -> list[Term]:
 
 def _can_interact(tester: Tester, first: Variable, second: Variable) -> bool:
     """Both must be biology, and every combination of their classes must occur, and recur."""
-    if not all(own.has_classes and not own.is_batch and not tester.model.is_source(own) for own in (first, second)):
+    if not all(
+        variable.has_classes and not variable.is_batch and not tester.model.is_source(variable)
+        for variable in (first, second)
+    ):
         return False
     term, n_cells = Term.of(first, second), first.n_levels * second.n_levels
     sizes = np.unique(term.cells[term.rows], return_counts=True)[1]
@@ -140,23 +149,31 @@ def _interactions(tester: Tester, chosen: Sequence[Term]) -> list[Term]:
 def _pairs(tester: Tester, left: Sequence[Variable], chosen: Sequence[Term]) -> list[_Candidate]:
     """Two columns together can stand out where neither does: as a pure interaction, or among very few samples."""
     model = tester.model
-    factors = sorted((own for own in left if own.has_classes), key=lambda own: own.name != model.labels)[:_MOST_PAIRED]
+    factors = sorted(
+        (variable for variable in left if variable.has_classes), key=lambda factor: factor.name != model.labels
+    )[:_MOST_PAIRED]
     partners = [term.variables[0] for term in chosen if len(term.variables) == 1]
     crossed = [(first, second) for first in partners for second in factors] + list(combinations(factors, 2))
     candidates = _testable(tester, [Term.of(*pair) for pair in crossed if _can_interact(tester, *pair)], chosen)
     if chosen or model.n_samples > 10:
         return candidates
-    for pair in combinations(_testable(tester, [Term.of(own) for own in factors], chosen), 2):
-        if all(own.contrast.n_units == model.n_samples and not own.contrast.known.size for own in pair):
-            stronger = max(pair, key=lambda own: tester.shares(own.term, [])[1])
-            both = replace(stronger.contrast, added=orthonormal(np.hstack([own.contrast.added for own in pair])))
+    for pair in combinations(_testable(tester, [Term.of(factor) for factor in factors], chosen), 2):
+        if all(
+            candidate.contrast.n_units == model.n_samples and not candidate.contrast.known.size for candidate in pair
+        ):
+            stronger = max(pair, key=lambda candidate: tester.shares(candidate.term, [])[1])
+            both = replace(
+                stronger.contrast, added=orthonormal(np.hstack([candidate.contrast.added for candidate in pair]))
+            )
             candidates += [_Candidate(stronger.term, both)] if both.is_testable else []
     return candidates
 
 
 def _standing_out(tester: Tester, family: Sequence[_Candidate], level: float) -> list[Term]:
-    p_values = family_p_values([(own.contrast, tester.residuals(own.contrast)) for own in family], tester.seed)
-    return [own.term for own, p_value in zip(family, p_values, strict=True) if p_value < level]
+    p_values = family_p_values(
+        [(candidate.contrast, tester.residuals(candidate.contrast)) for candidate in family], tester.seed
+    )
+    return [candidate.term for candidate, p_value in zip(family, p_values, strict=True) if p_value < level]
 
 
 def family_p_values(tests: Sequence[tuple[Contrast, Array]], seed: int) -> list[float]:
@@ -172,7 +189,7 @@ def family_p_values(tests: Sequence[tuple[Contrast, Array]], seed: int) -> list[
         squares = Assignments.of(contrast.added, contrast.known, orders[n]).mean_squares(residuals)
         scores.append((squares - squares.mean()) / max(squares.std(), 1e-9 * squares.mean(), np.finfo(float).tiny))
     largest = np.max(scores, axis=0)
-    return [float(np.mean(largest >= own[0] - 1e-7)) for own in scores]
+    return [float(np.mean(largest >= observed[0] - 1e-7)) for observed in scores]
 
 
 def _preferred(tester: Tester, standing: Sequence[Term], chosen: Sequence[Term]) -> Term | None:
@@ -200,8 +217,10 @@ def model_terms(tester: Tester, drivers: Sequence[Term]) -> list[Term]:
     model = tester.model
     if model.given_terms is not None:
         return model.formula_terms
-    biology = [each for each in model.originals if each.role == Role.COVARIATE and not each.is_technical]
-    biology = [each for each in biology if could_confound(each)] or biology
+    biology = [
+        variable for variable in model.originals if variable.role == Role.COVARIATE and not variable.is_technical
+    ]
+    biology = [variable for variable in biology if could_confound(variable)] or biology
     only = [Term.of(*biology)] if len(biology) == 1 and not model.labels else []
     drivers = [driver for driver in drivers if not _is_minor_batch(tester, driver, drivers)]
     terms = with_blocks(tester, [*drivers, *model.formula_terms, *only])

@@ -208,8 +208,8 @@ def _small_branches(sq_distances: Array) -> list[tuple[int, ...]]:
 
 
 def _closeness(sq_distances: Array, rows: tuple[int, ...]) -> float:
-    own = sq_distances[list(rows)]
-    ratios = own[:, rows].max(axis=1) / np.delete(own, rows, axis=1).min(axis=1)
+    from_set = sq_distances[list(rows)]
+    ratios = from_set[:, rows].max(axis=1) / np.delete(from_set, rows, axis=1).min(axis=1)
     return float(np.exp(np.log(np.maximum(ratios, _ROUNDING**2)).mean() / 2))
 
 

@@ -45,7 +45,7 @@ class SampleTable:
     def factors(self) -> dict[str, Expression]:
         """The formula's factors by their variables' names. A column gives its name to the first that is made of it."""
         factors: dict[str, Expression] = {}
-        for factor in sorted(self.formula.factors if self.formula else (), key=lambda each: each.kind != COLUMN):
+        for factor in sorted(self.formula.factors if self.formula else (), key=lambda token: token.kind != COLUMN):
             is_first = len(factor.columns) == 1 and factor.columns[0] not in factors
             factors[factor.columns[0] if is_first else factor.written()] = factor
         return factors
@@ -53,7 +53,7 @@ class SampleTable:
     @property
     def given_terms(self) -> list[tuple[str, ...]] | None:
         names = {factor: name for name, factor in self.factors.items()}
-        return None if self.formula is None else [tuple(names[each] for each in term) for term in self.formula.terms]
+        return None if self.formula is None else [tuple(names[piece] for piece in term) for term in self.formula.terms]
 
     @cached_property
     def units(self) -> list[tuple[str, ...]]:
@@ -122,7 +122,9 @@ def read_columns(table: SampleTable) -> Columns:
     read = {name: replace(variable, role=_presumed_role(variable, table)) for name, variable in read.items()}
     _read_titles(read, left_out)
     sources = _sources(table, read, left_out)
-    read = {name: sources.get(name) or _beside_sources(each, table, sources.values()) for name, each in read.items()}
+    read = {
+        name: sources.get(name) or _beside_sources(variable, table, sources.values()) for name, variable in read.items()
+    }
     batches = [variable for name, variable in read.items() if variable.is_batch and name not in left_out]
     read = {name: _beside_batches(variable, batches) for name, variable in read.items()}
     variables = {name: variable for name, variable in read.items() if name not in left_out}
@@ -180,7 +182,7 @@ def _beside_sources(variable: Variable, table: SampleTable, sources: Iterable[Va
         variable.has_classes and variable.is_written_as_numbers and not variable.call and variable.n_levels > 4
     )
     if may_measure and any(
-        variable.n_levels > _OWN_VALUE * each.n_levels and determines(each, variable) for each in sources
+        variable.n_levels > _OWN_VALUE * source.n_levels and determines(source, variable) for source in sources
     ):
         return replace(read_variable(table.columns[variable.name], variable.name, as_classes=False), role=variable.role)
     return variable

@@ -1,45 +1,28 @@
-"""Samples that need a second look for what they are, whatever their labels: outliers, duplicates and poor libraries."""
+"""What a flag on a sample is, and the samples that get one for their distances alone: outliers and duplicates."""
 
+from abc import ABC
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import ClassVar
 
 import numpy as np
 from scipy.special import stdtrit
 
 from pymdr.core import Array
-from pymdr.core import libraries as measures
-from pymdr.core.libraries import Libraries
 from pymdr.design.model import SampleModel
 from pymdr.design.space import RepeatSet, SampleSpace
 from pymdr.design.terms import Term
+from pymdr.findings import Check, Finding, SampleName, Size, Status, Unlisted, Words, finding
 
 MAD_TO_SD = 1.4826
-_ROBUST_Z = 3.5
+ROBUST_Z = 3.5
 _FALSE_OUTLIERS = 0.005  # data sets with one, if log distances were normal
 _NOTABLE, _FAR = 1.5, 2.0  # times the usual distance; in many dimensions even a tenth more is rare, and does no harm
-_MOST_CLASSES = 6
-FAILED = 0.02  # of the median library: shallow however much the others vary
-# By how much a measure must differ from the median's, besides being far out. The others follow the biology too often.
-_POOR = {measures.N_CELLS: 1 / 10, measures.LIBRARY_SIZE: 1 / 4, measures.GENES_DETECTED: 1 / 2}
-_POOR |= dict.fromkeys((measures.MITOCHONDRIAL_SHARE, measures.SPIKE_IN_SHARE), 3.0) | {measures.MISSING_SHARE: 2.0}
-_LEAST_SHARE = 0.1
-_FEWEST_CELLS = 30
-_STAIN_FACTOR, _STAIN_GAP = 4.0, 3.0  # from the median sample, and from the next one
-_STAINED = 0.75  # of the cofactor; below it, a ratio is one of noise
+MOST_CLASSES = 6
 
-
-class FlagKind(StrEnum):
-    FEW_CELLS = "few cells"
-    STAIN = "stain"
-    SHALLOW = "shallow"
-    QUALITY = "quality"
-    OUTLIER = "outlier"
-    DUPLICATE = "duplicate"
-    MIXED = "mixed"
-    MISLABELLED = "mislabelled"
-    SEX = "sex"
-    ATYPICAL = "atypical"
+_AS_GOOD_AS_EQUAL = 1e-4
+LOOK_AT_FLAGS = "Look at the flagged samples before you go on."
 
 
 class Action(StrEnum):
@@ -50,36 +33,80 @@ class Action(StrEnum):
     KEEP = "keep"
 
 
-_KINDS = {measures.N_CELLS: FlagKind.FEW_CELLS, measures.LIBRARY_SIZE: FlagKind.SHALLOW}
+@dataclass(frozen=True, eq=False, repr=False)
+class Flag(Finding, ABC):
+    """A finding on one sample. It is also a row of `result.flags`, where its kind has the name `listed_as`."""
 
+    listed_as: ClassVar[str]
 
-@dataclass(frozen=True)
-class Flag:
-    """`size` is, by kind: a measure over the median's; the distance over the usual one; the closeness of a set; the
-    share of another class; or the evidence for a wrong label.
-    """
-
-    row: int
-    kind: FlagKind
-    size: float
-    column: str = ""  # the sample column, or the measure of the library
-    fits: str = ""  # the class that its genes point to
-    partner: int = -1  # the sample that it duplicates, or was exchanged with
-    also: tuple[str, ...] = ()  # further columns in which the exchange shows
-    candidates: tuple[int, ...] = ()  # the samples that may have been exchanged, if the genes cannot tell which
-    rival: str = ""  # a column that it does follow, so that its own may simply have no effect
-    n_markers: int = 0  # whose stain stands out
+    row: Unlisted[int]
 
     @property
     def action(self) -> Action:
-        if self.kind == FlagKind.DUPLICATE:
-            if self.partner > self.row:
-                return Action.KEEP
-            return Action.DROP if RepeatSet((), self.size).is_copy else Action.CHECK
-        is_far_out = self.kind == FlagKind.OUTLIER and self.size >= _FAR
-        if is_far_out or self.kind in (FlagKind.SHALLOW, FlagKind.MIXED, FlagKind.FEW_CELLS):
-            return Action.DROP
-        return Action.KEEP if self.kind == FlagKind.ATYPICAL else Action.CHECK
+        return Action.CHECK
+
+    @property
+    def partner_name(self) -> str:
+        """The sample that it duplicates, or was exchanged with."""
+        return ""
+
+    @property
+    def repeats_another(self) -> bool:
+        """Each of a pair has a flag, and the first screen needs only one."""
+        return False
+
+
+@finding("outlier", Check.SAMPLES, Status.LOOK)
+class Outlier(Flag):
+    listed_as = "outlier"
+
+    sample: SampleName
+    times_usual: Size
+
+    @property
+    def action(self) -> Action:
+        return Action.DROP if self.times_usual >= _FAR else Action.CHECK
+
+    def words(self) -> Words:
+        sentence = (
+            f"{self.sample} is an outlier, {self.times_usual:.1f} times as far from the samples most like it as is "
+            "usual."
+        )
+        return Words(sentence, "Look for a technical cause first.", LOOK_AT_FLAGS, "Outliers", self.sample)
+
+
+@finding("duplicate", Check.SAMPLES, Status.LOOK)
+class Duplicate(Flag):
+    listed_as = "duplicate"
+
+    sample: SampleName
+    partner: SampleName
+    closeness: Size  # their distance, over that to the nearest other sample
+    is_first: Unlisted[bool]  # of its set
+
+    @property
+    def action(self) -> Action:
+        if self.is_first:
+            return Action.KEEP
+        return Action.DROP if RepeatSet((), self.closeness).is_copy else Action.CHECK
+
+    @property
+    def partner_name(self) -> str:
+        return self.partner
+
+    @property
+    def repeats_another(self) -> bool:
+        return self.is_first
+
+    def words(self) -> Words:
+        sentence = f"{self.sample} has the same values as {self.partner}."
+        if self.closeness >= _AS_GOOD_AS_EQUAL:
+            sentence = (
+                f"{self.sample} is {1 / self.closeness:.1f} times closer to {self.partner} than to any other sample."
+            )
+        advice = "Keep one of each set of duplicates, or merge technical replicates."
+        subject = f"{self.sample} of {self.partner}"
+        return Words(sentence, "They count as one in the tests.", advice, "Duplicates", subject)
 
 
 def robust_spread(deviations: Array) -> float:
@@ -100,21 +127,21 @@ def find_outliers(space: SampleSpace, model: SampleModel, terms: Sequence[Term],
     logs = np.log(np.maximum(np.sqrt(sq).mean(axis=1), 1e-3 * np.sqrt(typical) + np.finfo(float).tiny))
     excess = logs - np.median(logs)
     # Tumours vary more than their controls, and are no outliers for that. Every column has a say, named or not.
-    within = excess - _usual_in_a_class(excess, model)
+    within = excess - usual_in_a_class(excess, model)
     by_chance = 0.9 / np.sqrt(space.samples.n_genes)  # the spread of normal noise, whose tail the median cannot show
-    is_rare = within > max(_ROBUST_Z, -stdtrit(2 * n, _FALSE_OUTLIERS / n)) * max(robust_spread(excess), by_chance)
-    is_far = (from_replicates >= _FAR) & (within > _ROBUST_Z * by_chance)
+    is_rare = within > max(ROBUST_Z, -stdtrit(2 * n, _FALSE_OUTLIERS / n)) * max(robust_spread(excess), by_chance)
+    is_far = (from_replicates >= _FAR) & (within > ROBUST_Z * by_chance)
     is_outlier = (within >= np.log(_NOTABLE)) & (is_rare | is_far)
     for variable in (variable for term in terms for variable in term.variables):
         if variable.has_classes and not variable.is_batch and not model.is_source(variable):
             is_outlier &= (variable.sizes[variable.codes] > 1) | ~variable.is_known  # alone in its class
     rows, sizes = np.flatnonzero(is_outlier), np.fmax(np.exp(excess), from_replicates)
-    return [Flag(int(row), FlagKind.OUTLIER, float(sizes[row])) for row in rows[np.argsort(-sizes[rows])]]
+    return [Outlier(row, model.names[row], float(sizes[row])) for row in rows[np.argsort(-sizes[rows])].tolist()]
 
 
-def _usual_in_a_class(excess: Array, model: SampleModel) -> Array:
+def usual_in_a_class(excess: Array, model: SampleModel) -> Array:
     """For each sample, the largest median of any class that it belongs to, or the lesser of a pair; at least 0."""
-    usual = np.max([np.zeros(len(excess)), *_class_medians(excess, model)], axis=0)
+    usual = np.max([np.zeros(len(excess)), *class_medians(excess, model)], axis=0)
     for variable in model.variables.values():
         if variable.has_classes and not model.is_source(variable):
             for code in np.flatnonzero(variable.sizes == 2):
@@ -123,82 +150,23 @@ def _usual_in_a_class(excess: Array, model: SampleModel) -> Array:
     return usual
 
 
-def _class_medians(excess: Array, model: SampleModel) -> Iterator[Array]:
+def class_medians(excess: Array, model: SampleModel) -> Iterator[Array]:
     """For each column of a few classes, the median of each sample's class; 0 in a class of under three."""
     for variable in model.variables.values():
-        if variable.has_classes and variable.n_levels <= _MOST_CLASSES:
+        if variable.has_classes and variable.n_levels <= MOST_CLASSES:
             medians = np.zeros(len(excess))
             for code in np.flatnonzero(np.bincount(variable.codes[variable.is_known]) >= 3):
                 medians[variable.codes == code] = np.median(excess[variable.codes == code])
             yield medians
 
 
-def _classes(model: SampleModel, fewest: int) -> Iterator[Array]:
-    for variable in model.variables.values():
-        if variable.has_classes and variable.n_levels <= _MOST_CLASSES:
-            for code in np.flatnonzero(np.bincount(variable.codes[variable.is_known]) >= fewest):
-                yield np.flatnonzero(variable.codes == code)
-
-
-def find_poor_libraries(libraries: Libraries, model: SampleModel) -> list[Flag]:
-    """One flag for each sample, for the first measure in which it fails.
-
-    A class may lack proteins or genes as a whole.
-    """
-    flags: dict[int, Flag] = {}
-    for name, factor in _POOR.items():
-        if not np.any(values := libraries.get(name, np.zeros(0))):
-            continue
-        ratios = values / np.median(values[values > 0])
-        excess = np.log(np.maximum(ratios, 1e-9)) * np.sign(np.log(factor))
-        is_poor = _stands_out(excess, factor, None if name in _KINDS else model) & (values > _LEAST_SHARE)
-        kind = _KINDS.get(name, FlagKind.QUALITY)
-        is_poor |= (values < _FEWEST_CELLS) & (ratios < 0.5) & (kind == FlagKind.FEW_CELLS)
-        rows = np.flatnonzero(is_poor | (ratios < FAILED) if name in _KINDS else is_poor)
-        for row in rows[np.argsort(-excess[rows])].tolist():
-            flags.setdefault(row, Flag(row, kind, float(ratios[row]), name))
-    return list(flags.values())
-
-
-def find_failed_stains(means: Array, markers: Sequence[str], model: SampleModel, in_classes: bool) -> list[Flag]:
-    """From each sample's mean arcsinh of each marker. One flag for each sample, for the marker that is furthest out.
-
-    A marker stands out if it is far from the median sample's, or far below that of all others. A wrong label is far
-    from its classmates too, so set `in_classes` only once the labels have been checked.
-    """
-    signals = np.sinh(np.clip(means, 1e-3, 50))
-    usual = np.median(signals, axis=0)
-    logs, found = np.log(signals / usual), np.zeros(signals.shape)
-    for column in np.flatnonzero(usual > _STAINED):
-        own, by = logs[:, column], model if in_classes else None
-        found[:, column] = own * (_stands_out(own, _STAIN_FACTOR, by) | _stands_out(-own, _STAIN_FACTOR, by))
-    for rows in (np.arange(len(signals)), *(_classes(model, fewest=4) if in_classes else ())):
-        lowest, second = np.sort(signals[rows], axis=0)[:2]
-        is_weak = (signals[rows] == lowest) & (second > _STAINED) & (_STAIN_GAP * lowest < second)
-        found[rows] = np.where(is_weak, np.log(lowest / np.median(signals[rows], axis=0)), found[rows])
-    worst = np.abs(found).argmax(axis=1)
-    return [
-        Flag(row, FlagKind.STAIN, float(np.exp(found[row, worst[row]])), markers[worst[row]], n_markers=int(count))
-        for row, count in enumerate(np.count_nonzero(found, axis=1))
-        if count
-    ]
-
-
-def _stands_out(excess: Array, factor: float, model: SampleModel | None) -> Array:
-    """Whether a log ratio is beyond `factor` and far out. With a `model`, also beside the sample's own classes."""
-    within, spread = excess, robust_spread(excess)
-    if model is not None:
-        within = excess - _usual_in_a_class(excess, model)
-        spread = min([spread, *(robust_spread(excess - medians) for medians in _class_medians(excess, model))])
-    return (within > abs(np.log(factor))) & (within > _ROBUST_Z * spread)
-
-
-def find_duplicates(model: SampleModel) -> list[Flag]:
+def find_duplicates(model: SampleModel) -> Iterator[Duplicate]:
     """Copies; and close replicates too, where they are the exception in the study."""
-    are_rare = sum(len(found.rows) for found in model.repeats if not found.is_copy) <= model.n_samples / 2
-    return [
-        Flag(row, FlagKind.DUPLICATE, found.closeness, partner=found.rows[row == found.rows[0]])
-        for found in model.repeats
-        if found.is_copy or (found.is_technical_replicate and are_rare)
-        for row in found.rows
-    ]
+    are_rare = sum(len(repeat.rows) for repeat in model.repeats if not repeat.is_copy) <= model.n_samples / 2
+    for repeat in model.repeats:
+        if repeat.is_copy or (repeat.is_technical_replicate and are_rare):
+            first, second = repeat.rows[:2]
+            status = Status.STOP if repeat.closeness < _AS_GOOD_AS_EQUAL else Status.LOOK
+            for row in repeat.rows:
+                partner = model.names[second if row == first else first]
+                yield Duplicate(row, model.names[row], partner, repeat.closeness, row == first, status=status)

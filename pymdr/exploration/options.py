@@ -1,13 +1,14 @@
-"""The options of an exploration."""
+"""The options of an exploration, and of handing its model over."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
 
 from pymdr._support.checks import Seed
-from pymdr._support.option_kinds import Name, PerSample, StrPath
-from pymdr._support.options import FrontEnd, option
+from pymdr._support.option_kinds import FilePath, Name, PerSample, StrPath
+from pymdr._support.options import FrontEnd, no_default, option
 from pymdr._support.shared_options import (
     InputOptions,
+    OverwriteOptions,
     PrepareOptions,
     ProgressOptions,
     SampleValues,
@@ -57,3 +58,12 @@ class ExploreOptions(ProgressOptions, InputOptions, PrepareOptions):
     key_added: str | None = option(
         None, Name("KEY"), "Another key of `uns` to store the result under.", not_in=tuple(FrontEnd)
     )
+
+
+@dataclass(frozen=True)
+class HandoverOptions(OverwriteOptions):
+    folder: StrPath = option(no_default(), FilePath("DIR"), "The folder to write.")
+    _: KW_ONLY
+    reference: str | Iterable[str] = reference_option()
+    contrasts: str | Iterable[str] = contrasts_option()
+    key: str = option("exploration", Name("KEY"), "The key of the exploration in `uns`.")

@@ -12,6 +12,7 @@ from pymdr.errors import DegenerateError
 from pymdr.exploration.checks import N_AXES
 from pymdr.reducers import get_method
 from pymdr.scoring.coranking import Comparison
+from pymdr.store.batches import RemovedBatch
 
 # Among more than a few dozen samples t-SNE is far ahead of the others, so only a few are worth their time.
 _NONLINEAR = ("tsne", "isomap", "kernel_pca", "diffusion_map")
@@ -41,3 +42,23 @@ def draw_samples(space: SampleSpace, seed: int) -> list[Drawing]:
                 nonlinear.append(drawing(method, embedding))
     best = sorted(nonlinear, key=lambda candidate: -round(candidate.faithfulness, 9))[:1]
     return [drawing("pca", space.scores[:, :N_AXES]), *best]
+
+
+@dataclass(frozen=True, eq=False)
+class Uncorrected:
+    """The samples' first principal components before a batch was removed."""
+
+    batches: list[str]
+    coordinates: Array
+    variance_ratio: Array
+
+
+def with_shares(variance_ratio: Array) -> list[str]:
+    return [f"PC {number} ({share:.0%})" for number, share in enumerate(variance_ratio, 1)]
+
+
+def uncorrected(removed: list[RemovedBatch]) -> Uncorrected | None:
+    if not removed or removed[0].before is None:
+        return None
+    batches = [name for correction in removed for name in correction.batches]
+    return Uncorrected(batches, removed[0].before.coordinates, removed[0].before.variance_shares)

@@ -1,16 +1,19 @@
 """Each sample's sex by its marker genes, against the recorded one (Toker et al. 2016)."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
+from pymdr._support.wording import listed
 from pymdr.annotation.markers import XIST, Y_GENES
 from pymdr.annotation.symbols import GeneNames
 from pymdr.core import Array
 from pymdr.core.samples import Samples
 from pymdr.design.model import SampleModel
 from pymdr.design.variables import Variable
-from pymdr.exploration.flags import Flag, FlagKind
+from pymdr.exploration.flags import Flag
+from pymdr.findings import Check, ColumnName, Finding, SampleName, Status, Words, finding
 
 FEMALE, UNCLEAR, MALE = -1, 0, 1
 _WORDS = dict.fromkeys(("f", "female", "woman", "women", "w", "girl", "xx"), FEMALE)
@@ -19,6 +22,7 @@ _ON_OR_OFF = 2.0  # doublings between the samples in which a marker is on and th
 _TELLING = 0.4  # of the markers that the data have
 _FEWEST_TO_MATCH = 6  # samples
 _CLEARLY_ON = 3.0  # of a logarithm of counts, which is 0 for a gene that is off
+_BY_MARKERS = "That is by XIST and the genes of the Y chromosome."
 
 
 def observed_sex(samples: Samples, names: GeneNames, base: float, zero_is_off: bool) -> Array | None:
@@ -114,8 +118,59 @@ def shown_codes(meanings: dict[str, int], observed: Array) -> Array:
     return np.array([code_of.get(sex, -1) for sex in observed])
 
 
-def find_wrong_sex(variable: Variable, meanings: dict[str, int], observed: Array) -> list[Flag]:
+def find_wrong_sex(names: list[str], variable: Variable, meanings: dict[str, int], observed: Array) -> list["WrongSex"]:
     recorded = np.array([*meanings.values(), UNCLEAR])[variable.codes]
     class_of = {FEMALE: "female", MALE: "male"} | {meaning: level for level, meaning in meanings.items()}
-    rows = np.flatnonzero(recorded * observed < 0).tolist()
-    return [Flag(row, FlagKind.SEX, float(observed[row]), variable.name, class_of[observed[row]]) for row in rows]
+    return [
+        WrongSex(row, names[row], variable.name, variable.levels[variable.codes[row]], class_of[observed[row]])
+        for row in np.flatnonzero(recorded * observed < 0).tolist()
+    ]
+
+
+def sex_findings(model: SampleModel, observed: Array | None, column: str, flags: Sequence[Flag]) -> list[Finding]:
+    """`column` is the one that records the sex, if any does."""
+    if column:
+        return [] if any(column in flag.columns for flag in flags) else [SexAgrees(column)]
+    if observed is None:
+        return []
+    return [SexShown(column_like_sex(model, observed), int(np.sum(observed == FEMALE)), int(np.sum(observed == MALE)))]
+
+
+@finding("wrong_sex", Check.LABELS, Status.STOP)
+class WrongSex(Flag):
+    listed_as = "sex"
+
+    sample: SampleName
+    column: ColumnName
+    recorded: str
+    shown: str
+
+    def words(self) -> Words:
+        return Words(
+            f"{self.sample} has the wrong sex: its genes say {self.shown}, and {self.column!r} says {self.recorded}.",
+            f"{_BY_MARKERS} The sample may have been exchanged with another.",
+            "Check your records: more than the sex may be wrong.",
+            "Wrong sex",
+            self.sample,
+        )
+
+
+@finding("sex_agrees", Check.LABELS)
+class SexAgrees(Finding):
+    column: ColumnName
+
+    def words(self) -> Words:
+        return Words("The recorded sex agrees with the genes.", _BY_MARKERS)
+
+
+@finding("sex_shown", Check.LABELS)
+class SexShown(Finding):
+    alike_column: ColumnName  # that divides the samples just so; empty if there is none
+    female: int
+    male: int
+
+    def words(self) -> Words:
+        counts = listed([f"{count} {sex}" for sex, count in (("female", self.female), ("male", self.male)) if count])
+        if self.alike_column:
+            return Words(f"{self.alike_column!r} is the sex that the genes show: {counts}.")
+        return Words(f"No sex is recorded; the genes show {counts}.")

@@ -69,7 +69,7 @@ class Change:
 
 
 @dataclass(frozen=True)
-class Fit:
+class ColumnFit:
     per_axis: float = 0.0  # the fit over r
     rank: int = 1  # r
     sq_signal: float = 0.0  # in the mean of its contrasts
@@ -88,7 +88,7 @@ class SwapSearch:
 
     precision: Array  # P
     factors: Sequence[Factor]
-    _fits: dict[tuple[bytes, ...], Fit] = field(default_factory=dict, init=False)
+    _fits: dict[tuple[bytes, ...], ColumnFit] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(cls, scores: Array, factors: Sequence[Factor]) -> "SwapSearch":
@@ -104,27 +104,27 @@ class SwapSearch:
     def given(self) -> Array:
         return np.column_stack([factor.codes for factor in self.factors])
 
-    def fit(self, table: Array, column: int, classes: Array, beyond: Sequence[int]) -> Fit:
+    def fit(self, table: Array, column: int, classes: Array, beyond: Sequence[int]) -> ColumnFit:
         """Of these classes of a column, beyond its other classes and some other columns."""
         key = (table[:, [column, *beyond]].tobytes(), classes.tobytes())
         if key not in self._fits:
             self._fits[key] = self._fit(table[:, column], classes[classes >= 0], list(table.T[list(beyond)]))
         return self._fits[key]
 
-    def _fit(self, codes: Array, classes: Array, others: list[Array]) -> Fit:
+    def _fit(self, codes: Array, classes: Array, others: list[Array]) -> ColumnFit:
         if len(classes) < 2:
-            return Fit()
+            return ColumnFit()
         rest = _Residuals.of([np.where(np.isin(codes, classes), classes[0], codes), *others])
         contrasts = rest.basis_left_of(1.0 * (codes[:, None] == classes))
         rank, n_free = contrasts.shape[1], rest.n_free - contrasts.shape[1]
         if not rank or n_free < _FEWEST_FREE - 1:
-            return Fit()
+            return ColumnFit()
         pulled = rest.left_of(self.precision @ contrasts)
         losses = np.linalg.eigvalsh(contrasts.T @ pulled)
         usual = (rest.trace_left_of(self.precision) - losses.sum()) / n_free
         sq_signals = np.square(np.maximum(usual - losses, 0))
         sq_noise = max(np.square(pulled).sum() - np.square(losses).sum(), 1e-9)
-        return Fit(n_free / 2 * log(1 + sq_signals.sum() / (2 * sq_noise)), rank, sq_signals.mean())
+        return ColumnFit(n_free / 2 * log(1 + sq_signals.sum() / (2 * sq_noise)), rank, sq_signals.mean())
 
     @cached_property
     def nested(self) -> list[set[int]]:
@@ -171,12 +171,14 @@ class SwapSearch:
             column
             for column, factor in enumerate(self.factors)
             if column in change.columns
-            or (factor.is_term and all(_are_balanced(after[:, each], after[:, column]) for each in change.columns))
+            or (
+                factor.is_term and all(_are_balanced(after[:, changed], after[:, column]) for changed in change.columns)
+            )
         ]
         gains = {column: self.gain(table, after, column, change) for column in judged}
         # Columns that lie inside each other tell the same story, and it counts once.
         counted: list[int] = []
-        for column in sorted(judged, key=lambda each: (self.factors[each].is_batch, -abs(gains[each]))):
+        for column in sorted(judged, key=lambda place: (self.factors[place].is_batch, -abs(gains[place]))):
             if column not in change.columns or self.nested[column].isdisjoint(set(counted) & set(change.columns)):
                 counted.append(column)
         biology = [column for column in counted if column in change.columns and not self.factors[column].is_batch]
@@ -192,7 +194,12 @@ class SwapSearch:
 
     def _breaks_a_nesting(self, before: Array, after: Array, change: Change) -> bool:
         """As a change of the arm would in just one of a patient's samples."""
-        pairs = [(each, other) for each in change.columns for other in self.nested[each] if other not in change.columns]
+        pairs = [
+            (changed, other)
+            for changed in change.columns
+            for other in self.nested[changed]
+            if other not in change.columns
+        ]
         return any(
             count_departures(after[:, finer], after[:, coarser])
             > count_departures(before[:, finer], before[:, coarser])
@@ -215,8 +222,10 @@ class SwapSearch:
     def whole_rows(self, table: Array, row: int, other: int, columns: Collection[int]) -> Change:
         """Their exchange, as far as it shows: in the terms, the sex, these columns, and those nested with them."""
         shown = {column for column, factor in enumerate(self.factors) if factor.is_term or factor.markers is not None}
-        shown = {each for column in (*shown, *columns) for each in self.nested[column]}
-        return Change(row, other, tuple(each for each in sorted(shown) if table[row, each] != table[other, each]), True)
+        shown = {related for column in (*shown, *columns) for related in self.nested[column]}
+        return Change(
+            row, other, tuple(place for place in sorted(shown) if table[row, place] != table[other, place]), True
+        )
 
     def move_costs(self, codes: Array, fewest: int) -> Array:
         """Samples x classes: by how much a move raises the ridge loss. It leaves no class of `fewest` or fewer."""
@@ -233,11 +242,11 @@ class SwapSearch:
         for column, factor in enumerate(self.factors):
             for change in () if factor.is_batch else self._shortlist(table, column, list(settled)):
                 found[change] = found.get(change) or self.weighed(table, change)
-                gaining = tuple(each for each, gain in found[change].gains.items() if gain > NOTICEABLE)
+                gaining = tuple(place for place, gain in found[change].gains.items() if gain > NOTICEABLE)
                 if change.is_exchange and len(gaining) > 1:
                     part = Change(change.row, change.other, gaining, True)
                     found[part] = found.get(part) or self.weighed(table, part)
-        return sorted(found.values(), key=lambda each: -round(each.evidence, 6))
+        return sorted(found.values(), key=lambda weighed: -round(weighed.evidence, 6))
 
     def _shortlist(self, table: Array, column: int, settled: list[int]) -> Iterator[Change]:
         codes, markers = table[:, column], self.factors[column].markers

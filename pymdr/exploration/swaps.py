@@ -1,26 +1,26 @@
-"""Samples whose genes belong to another row of the sample table, and the table with them put right.
+"""Samples whose genes belong to another row of the sample table.
 
 `swap_search` weighs the changes. Here it is decided whom they name, and what is sure enough to mend.
 """
 
+from abc import ABC
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from itertools import permutations
 from math import comb, log
 
 import numpy as np
-import pandas as pd
 from scipy.special import softmax
 
+from pymdr._support.wording import listed, listed_in_quotes
 from pymdr.core import Array
 from pymdr.design.effects import Effect
 from pymdr.design.model import SampleModel
-from pymdr.design.relations import Link
-from pymdr.design.roles import Role
 from pymdr.design.search import NOTEWORTHY, FittedModel
-from pymdr.design.terms import crossed
 from pymdr.design.variables import Variable
-from pymdr.exploration.flags import Flag, FlagKind
+from pymdr.exploration.flags import Action, Flag
+from pymdr.exploration.mending import Exchange
 from pymdr.exploration.swap_search import (
     NOTICEABLE,
     Change,
@@ -29,9 +29,21 @@ from pymdr.exploration.swap_search import (
     Weighed,
     count_departures,
 )
+from pymdr.findings import (
+    Check,
+    ColumnName,
+    ColumnNames,
+    Finding,
+    SampleName,
+    SampleNames,
+    Size,
+    Status,
+    Unlisted,
+    Words,
+    finding,
+)
 from pymdr.scoring.uncertainty import LEVEL
 
-CHANGE_COLUMN = "pymdr_change"
 _BEYOND_CHANCE = -log(0.03)  # the evidence; `make calibrate` shows how often that is reached by chance
 FEWEST_SAMPLES = 6
 _SMALL_STUDY = 16  # samples
@@ -39,12 +51,9 @@ _COHORT = 40  # samples; among so many, classes that overlap show as such
 _MOST_WRONG = 0.2  # of the samples
 _FEW = 0.05  # likewise; a column that more samples do not follow accuses none
 _SMALLEST_CLASS = 5  # that can have exceptions
-
-
-@dataclass(frozen=True)
-class Exchange:
-    rows: tuple[int, int]
-    columns: tuple[str, ...] | None  # None for all
+_FEW_SAMPLES = 14  # among which another factor may follow a column by chance
+_CHECK_RECORDS = "Check your records or a marker gene."
+_INFLATES = "Relabelling or dropping a sample only because it does not fit inflates any later test."
 
 
 @dataclass(frozen=True)
@@ -57,21 +66,26 @@ class Swaps:
 def find_swaps(fit: FittedModel, alone: Sequence[Effect], rows: Array, sex: tuple[str, Array] | None) -> Swaps:
     """Among the samples `rows`. `sex` is a column, with the code of the class that each sample's markers show."""
     model, shares = fit.tester.model, {effect.column: effect.adjusted_share for effect in alone}
-    variables = [each for each in model.originals if each.has_classes and each.name not in model.seen]
-    variables = [each for each in variables if np.sum(np.bincount(each.codes[rows] + 1)[1:] >= 2) >= 2]
-    searched = [each.name for each in variables if not each.is_batch]
+    variables = [variable for variable in model.originals if variable.has_classes and variable.name not in model.seen]
+    variables = [variable for variable in variables if np.sum(np.bincount(variable.codes[rows] + 1)[1:] >= 2) >= 2]
+    searched = [variable.name for variable in variables if not variable.is_batch]
     markers = {sex[0]: sex[1][rows]} if sex else {}
     terms = {name for term in fit.all_terms for name in term.names}
     if len(rows) >= _COHORT:
-        variables = [each for each in variables if each.name in (*terms, *markers) or shares[each.name] >= NOTEWORTHY]
+        variables = [
+            variable
+            for variable in variables
+            if variable.name in (*terms, *markers) or shares[variable.name] >= NOTEWORTHY
+        ]
     elif len(rows) < _SMALL_STUDY:  # a swap can hide every effect from the tests
-        terms.update(sorted((each.name for each in variables), key=lambda name: -shares[name])[:2])
-    if len(rows) < FEWEST_SAMPLES or all(each.is_batch for each in variables):
+        terms.update(sorted((variable.name for variable in variables), key=lambda name: -shares[name])[:2])
+    if len(rows) < FEWEST_SAMPLES or all(variable.is_batch for variable in variables):
         return Swaps(searched, [], [])
     factors = [
-        Factor(each.codes[rows], each.is_batch, each.name in terms, markers.get(each.name)) for each in variables
+        Factor(variable.codes[rows], variable.is_batch, variable.name in terms, markers.get(variable.name))
+        for variable in variables
     ]
-    inquiry = _Inquiry(SwapSearch.of(fit.tester.space.scores[rows], factors), variables, rows)
+    inquiry = _Inquiry(SwapSearch.of(fit.tester.space.scores[rows], factors), variables, rows, model)
     question = fit.question.name if fit.question and shares.get(fit.question.name, 0) >= NOTEWORTHY else ""
     flags, exchanges, unfollowed = inquiry.conclude(question)
     return Swaps([name for name in searched if name not in unfollowed], flags, exchanges)
@@ -82,6 +96,7 @@ class _Inquiry:
     search: SwapSearch
     variables: list[Variable]  # of the search's columns
     rows: Array  # the samples that its rows are
+    model: SampleModel
 
     @property
     def most_wrong(self) -> int:
@@ -90,10 +105,10 @@ class _Inquiry:
     def conclude(self, question: str) -> tuple[list[Flag], list[Exchange], list[str]]:
         """With the columns that too many samples depart from. Only in the `question` are those samples named."""
         accepted, given = self.accepted_changes(), self.search.given
-        mended, settled = _with(given, accepted), {row for each in accepted for row in each.change.rows}
-        flags, exchanges, unfollowed = [], [], []
+        mended, settled = _with(given, accepted), {row for weighed in accepted for row in weighed.change.rows}
+        flags, exchanges, unfollowed = list[Flag](), list[Exchange](), list[str]()
         for column, variable in enumerate(self.variables):
-            changes = [each for each in accepted if self.main_column(each) == column]
+            changes = [weighed for weighed in accepted if self.main_column(weighed) == column]
             if not changes and variable.name != question:
                 continue
             exceptions, codes = self.exceptions(mended, column, settled), given[:, column]
@@ -101,17 +116,17 @@ class _Inquiry:
                 row: code for row, code in exceptions.items() if np.isin(codes, (codes[row], code)).sum() >= _COHORT
             }
             if self.is_followed(changes, len(exceptions)):
-                for each in changes:
+                for weighed in changes:
                     named, exchange = self.explained(
-                        each, [other for other in accepted if other is not each], exceptions
+                        weighed, [other for other in accepted if other is not weighed], exceptions
                     )
                     flags += named
                     exchanges += [exchange] if exchange else []
             else:
-                atypical |= {row: mended[row, column] for each in changes for row in each.change.rows}
+                atypical |= {row: mended[row, column] for weighed in changes for row in weighed.change.rows}
                 unfollowed += [variable.name] if changes else []
             if variable.name == question:
-                flags += [self.flag(row, FlagKind.ATYPICAL, column, code) for row, code in sorted(atypical.items())]
+                flags += [Atypical(*self.facts(row, column, code)) for row, code in sorted(atypical.items())]
         firsts = {flag.row: flag for flag in reversed(flags)}
         return [flag for flag in flags if firsts[flag.row] is flag], exchanges, unfollowed
 
@@ -120,28 +135,30 @@ class _Inquiry:
         table, path, settled = self.search.given, list[Weighed](), set[int]()
         while len(settled) < self.most_wrong:
             ranked = self.search.ranked_changes(table, settled)
-            best = next((each for each in ranked if len(settled) + len(each.change.rows) <= self.most_wrong), None)
+            best = next(
+                (weighed for weighed in ranked if len(settled) + len(weighed.change.rows) <= self.most_wrong), None
+            )
             if best is None or best.evidence < -_BEYOND_CHANCE:
                 break
             path.append(best)
             table = best.change.applied_to(table)
             settled.update(best.change.rows)
-        totals = np.cumsum([0.0, *(each.evidence for each in path)])
+        totals = np.cumsum([0.0, *(weighed.evidence for weighed in path)])
         path = path[: totals.argmax()] if totals.max() > _BEYOND_CHANCE else []
         # None may owe its place to the evidence for another.
-        tables = [_with(self.search.given, [other for other in path if other is not each]) for each in path]
-        again = [self.search.weighed(table, each.change) for table, each in zip(tables, path, strict=True)]
-        return [each for each in again if each.evidence > _BEYOND_CHANCE]
+        tables = [_with(self.search.given, [other for other in path if other is not weighed]) for weighed in path]
+        again = [self.search.weighed(table, weighed.change) for table, weighed in zip(tables, path, strict=True)]
+        return [weighed for weighed in again if weighed.evidence > _BEYOND_CHANCE]
 
     def main_column(self, weighed: Weighed) -> int:
         """The biological one that gains most; the sex only if it is alone."""
         biology = [column for column in weighed.gains if not self.variables[column].is_batch]
-        return max(biology, key=lambda each: (self.search.factors[each].markers is None, weighed.gains[each]))
+        return max(biology, key=lambda place: (self.search.factors[place].markers is None, weighed.gains[place]))
 
     def is_followed(self, changes: Sequence[Weighed], n_exceptions: int) -> bool:
         """Whether so few samples depart from a column that they must be mistakes. Two clean exchanges still are."""
-        n_departing = n_exceptions + sum(len(each.change.rows) for each in changes)
-        are_exchanges = not n_exceptions and all(each.change.is_exchange for each in changes)
+        n_departing = n_exceptions + sum(len(weighed.change.rows) for weighed in changes)
+        are_exchanges = not n_exceptions and all(weighed.change.is_exchange for weighed in changes)
         return n_departing <= max(4 if are_exchanges else 2, _FEW * len(self.rows))
 
     def exceptions(self, table: Array, column: int, settled: set[int]) -> dict[int, int]:
@@ -179,13 +196,12 @@ class _Inquiry:
         table, change, column = _with(self.search.given, others), found.change, self.main_column(found)
         ranked = self.search.ranked_changes(table, {row for other in others for row in other.change.rows}) or [found]
         chances, of_these_rows = Counter[int](), 0.0
-        for each, chance in zip(ranked, softmax([max(each.evidence, -1e9) for each in ranked]), strict=True):
-            chances.update(dict.fromkeys(each.change.rows, chance))
-            of_these_rows += chance if each.change.rows == change.rows else 0
+        for weighed, chance in zip(ranked, softmax([max(weighed.evidence, -1e9) for weighed in ranked]), strict=True):
+            chances.update(dict.fromkeys(weighed.change.rows, chance))
+            of_these_rows += chance if weighed.change.rows == change.rows else 0
         fits, rival = change.applied_to(table)[:, column], self.rival(table, change, column)
-        flags = [self.flag(row, FlagKind.MISLABELLED, column, fits[row], found.evidence, rival) for row in change.rows]
         if not change.is_exchange and of_these_rows > 1 / 2:
-            return flags, None
+            return [Mislabelled(*self.facts(change.row, column, fits[change.row]), rival, found.evidence)], None
 
         # Any other sample that has gone between the same two classes could be the partner.
         codes, classes = self.search.given[:, column], set(table[[change.row, change.other], column])
@@ -194,21 +210,39 @@ class _Inquiry:
             alike += other.rows if {codes[other.row], codes[other.other]} == classes else ()
         if alike or of_these_rows < 1 - LEVEL:
             candidates = sorted({*change.rows, *alike, *(row for row, chance in chances.items() if chance > 2 * LEVEL)})
-            named = tuple(self.rows[candidates].tolist())
-            blank = replace(flags[0], fits="", candidates=named)
-            return [replace(blank, row=row) for row in named], None
+            rows = self.rows[candidates].tolist()
+            names = tuple(self.model.names[row] for row in rows)
+            status = Status.LOOK if rival or len(rows) < 3 else Status.STOP
+            name = self.variables[column].name
+            return [
+                ExchangedAmong(row, names, name, found.evidence, row == rows[0], status=status) for row in rows
+            ], None
 
         whole = self.search.weighed(
             table, self.search.whole_rows(table, change.row, change.other, range(len(self.variables)))
         )
-        shown = [each for each, gain in found.gains.items() if gain > NOTICEABLE and each != column]
-        also = tuple(self.variables[each].name for each in shown if not self.variables[each].is_batch)
+        shown = [place for place, gain in found.gains.items() if gain > NOTICEABLE and place != column]
+        also = tuple(self.variables[place].name for place in shown if not self.variables[place].is_batch)
         first, second = self.rows[[change.row, change.other]].tolist()
-        flags = [replace(flag, partner=first + second - flag.row, also=also) for flag in flags]
+        # A table that contradicts itself is wrong in any case. A batch that nearly has the classes may be what shows.
+        status = Status.LOOK if rival and self.model.variables[rival].is_batch else Status.STOP
+        flags: list[Flag] = [
+            Exchanged(
+                *self.facts(row, column, fits[row]),
+                rival=rival,
+                evidence=found.evidence,
+                partner=self.model.names[self.rows[other]],
+                also=also,
+                n_samples=self.model.n_samples,
+                is_first=row < other,
+                status=status,
+            )
+            for row, other in permutations(change.rows)
+        ]
         if rival:
             return flags, None
         some_stay = min(whole.gains.values()) < -NOTICEABLE
-        moving = tuple(self.variables[each].name for each in (column, *shown))
+        moving = tuple(self.variables[place].name for place in (column, *shown))
         return flags, Exchange((first, second), moving if some_stay else None)
 
     def rival(self, table: Array, change: Change, column: int) -> str:
@@ -216,86 +250,146 @@ class _Inquiry:
         after = change.applied_to(table)
         for other, factor in enumerate(self.search.factors):
             if factor.is_term and other not in change.columns and other in self.search.nested[column]:
-                before_and_after = [count_departures(each[:, other], each[:, column]) for each in (table, after)]
+                before_and_after = [
+                    count_departures(version[:, other], version[:, column]) for version in (table, after)
+                ]
                 if before_and_after[0] > before_and_after[1] == 0:
                     return self.variables[other].name
         return ""
 
-    def flag(self, row: int, kind: FlagKind, column: int, code: int, size: float = np.nan, rival: str = "") -> Flag:
-        variable = self.variables[column]
-        return Flag(int(self.rows[row]), kind, size, variable.name, variable.levels[code], rival=rival)
+    def facts(self, row: int, column: int, code: int) -> tuple[int, str, str, str, str]:
+        """The fields of a `WrongClass`, for a row whose genes are those of the class `code`."""
+        variable, sample = self.variables[column], int(self.rows[row])
+        recorded = str(variable.values.iloc[sample])
+        return sample, self.model.names[sample], variable.name, recorded, variable.levels[code]
 
 
 def _with(table: Array, changes: Sequence[Weighed]) -> Array:
     given, table = table, table.copy()
-    for change in (each.change for each in changes):  # each row changes once, and so from what was given
+    for change in (weighed.change for weighed in changes):  # each row changes once, and so from what was given
         table[list(change.rows)] = change.applied_to(given)[list(change.rows)]
     return table
 
 
-def mended_table(
-    table: pd.DataFrame, model: SampleModel, exchanges: Sequence[Exchange], flags: Sequence[Flag]
-) -> pd.DataFrame | None:
-    """With the sure exchanges made, the wrong sexes corrected, and a column that says so. None if nothing changes.
+def all_clear(searched: Sequence[str], shown: Collection[str], n_samples: int) -> list[Finding]:
+    """A wrong label shows only between classes that differ clearly, as those of the `shown` columns do."""
+    telling = tuple(name for name in searched if name in shown and n_samples >= FEWEST_SAMPLES)
+    if telling:
+        return [LabelsFine(telling, tuple(name for name in searched if name not in telling))]
+    return [LabelsNotChecked(tuple(searched))] if searched else []
 
-    Every value is taken from another sample, so it keeps its type and spelling.
-    """
-    table, n = table.drop(columns=CHANGE_COLUMN, errors="ignore").reset_index(drop=True), len(table)
-    sources = pd.DataFrame({name: np.arange(n) for name in table})  # the row that each cell comes from
-    notes = pd.Series("", range(n), dtype=object)
-    staying = [name for name in table if model.left_out.get(name) == "derived" or _names_them(table[name], model)]
-    for exchange in exchanges:
-        rows, changed = list(exchange.rows), sources.copy()
-        columns = (
-            list(table.columns.difference(staying))
-            if exchange.columns is None
-            else _with_followers(exchange.columns, model)
+
+def _unless(rival: str) -> str:
+    return f", unless the difference is that of {rival!r}" if rival else ""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class WrongClass(Flag, ABC):
+    sample: SampleName
+    column: ColumnName
+    recorded: str
+    fits: str  # the class that its genes point to
+
+
+@finding("mislabelled", Check.LABELS, Status.LOOK)
+class Mislabelled(WrongClass):
+    listed_as = "mislabelled"
+
+    rival: str  # a column that it does follow, so that its own may simply have no effect
+    evidence: Size
+
+    def words(self) -> Words:
+        sentence = (
+            f"{self.sample} may be mislabelled: its {self.column!r} is {self.recorded}, but its genes are those of "
+            f"{self.fits}{_unless(self.rival)}."
         )
-        changed.loc[rows, columns] = sources.loc[rows[::-1], columns].to_numpy()
-        if _keeps_the_design(changed, model):
-            what = "" if exchange.columns is None else f"{', '.join(columns)} "
-            sources, notes[rows] = changed, [f"{what}exchanged with {model.names[row]}" for row in rows[::-1]]
-    for flag in flags:
-        sex = model.variables.get(flag.column) if flag.kind == FlagKind.SEX else None
-        if sex is not None and flag.fits in sex.levels and not notes[flag.row]:
-            changed = sources.copy()
-            changed.loc[flag.row, sex.name] = np.argmax(sex.values == flag.fits)
-            if _keeps_the_design(changed, model):
-                sources, notes[flag.row] = changed, f"{sex.name} was {sex.values[flag.row]}"
-    if not notes.any():
-        return None
-    mended = pd.DataFrame(
-        {name: _as_written(table[name]).array.take(rows.to_numpy()) for name, rows in sources.items()}
-    )
-    return mended.assign(**{CHANGE_COLUMN: notes})
+        return Words(sentence, _INFLATES, _CHECK_RECORDS, f"May be mislabelled in {self.column!r}", self.sample)
 
 
-def _as_written(values: pd.Series) -> pd.Series:
-    """One gap turns a column of whole numbers into floats, which would be written as 1.0."""
-    is_whole = values.dtype.kind == "f" and values.hasnans and (values.dropna() % 1 == 0).all()
-    return values.astype("Int64") if is_whole and values.abs().max() < 2**53 else values
+@finding("exchanged", Check.LABELS, Status.STOP)
+class Exchanged(Mislabelled):
+    partner: SampleName
+    also: ColumnNames  # further columns in which the exchange shows
+    n_samples: int
+    is_first: Unlisted[bool]
+    is_mended: bool = False
+
+    @property
+    def partner_name(self) -> str:
+        return self.partner
+
+    @property
+    def repeats_another(self) -> bool:
+        return not self.is_first
+
+    def words(self) -> Words:
+        pair, columns = listed([self.sample, self.partner]), listed_in_quotes([self.column, *self.also])
+        detail = (
+            f"{self.sample} is recorded as {self.recorded} and has the genes of {self.fits}, and the other way round."
+        )
+        if self.n_samples <= _FEW_SAMPLES:
+            detail += " Among so few samples, an unrecorded factor that nearly follows the column would look the same."
+        advice = _CHECK_RECORDS
+        if self.is_mended:
+            advice += " The report has the mended sample table, which was not applied."
+        sentence = f"{pair} look exchanged in {columns}{_unless(self.rival)}."
+        return Words(sentence, f"{detail} {_INFLATES}", advice, "Also look exchanged", f"{pair} in {columns}")
 
 
-def _names_them(values: pd.Series, model: SampleModel) -> bool:
-    """A column that repeats the samples' names must go on doing so."""
-    return values.astype(str).tolist() == model.names
+@finding("exchanged_among", Check.LABELS, Status.STOP)
+class ExchangedAmong(Flag):
+    listed_as = "mislabelled"
+
+    candidates: SampleNames
+    column: ColumnName
+    evidence: Size
+    is_first: Unlisted[bool]
+
+    @property
+    def repeats_another(self) -> bool:
+        return not self.is_first
+
+    def words(self) -> Words:
+        named = listed(self.candidates)
+        sentence = f"Some of {named} look exchanged in {self.column!r}; the genes cannot tell which with which."
+        if len(self.candidates) < 3:
+            sentence = f"{named} may be exchanged in {self.column!r}, or just one may be mislabelled."
+        return Words(sentence, "So no mended table is offered for them.", _CHECK_RECORDS)
 
 
-def _with_followers(columns: Sequence[str], model: SampleModel) -> list[str]:
-    """A second name for a column changes with it."""
-    copies = [each.column for each in model.relations if each.link == Link.COPY and each.others[0] in columns]
-    return [*columns, *copies]
+@finding("atypical", Check.LABELS, Status.LOOK)
+class Atypical(WrongClass):
+    listed_as = "atypical"
+
+    @property
+    def action(self) -> Action:
+        return Action.KEEP
+
+    def words(self) -> Words:
+        return Words(
+            f"{self.sample} has the {self.column!r} {self.recorded}, but lies with {self.fits}.",
+            f"These classes overlap, so it may well be a true exception. {_INFLATES}",
+            _CHECK_RECORDS,
+            f"Lying with another class of {self.column!r}",
+            self.sample,
+        )
 
 
-def _keeps_the_design(sources: pd.DataFrame, model: SampleModel) -> bool:
-    """Whether every sample has a combination of the biological classes that the table had."""
-    biology = [
-        variable
-        for name, variable in model.variables.items()
-        if variable.has_classes and variable.role in (Role.LABELS, Role.COVARIATE) and name in sources
-    ]
-    cells = crossed(
-        np.zeros(2 * len(sources), dtype=int),
-        *(np.append(each.codes, each.codes[sources[each.name]]) for each in biology),
-    )
-    return bool(np.isin(cells[len(sources) :], cells[: len(sources)]).all())
+@finding("labels_fine", Check.LABELS)
+class LabelsFine(Finding):
+    telling: ColumnNames
+    too_alike: tuple[str, ...]
+
+    def words(self) -> Words:
+        sentence = f"No swap shows in {listed_in_quotes(self.telling)}."
+        if not self.too_alike:
+            return Words(sentence)
+        return Words(sentence, f"The classes of {listed_in_quotes(self.too_alike)} differ too little to show one.")
+
+
+@finding("labels_not_checked", Check.LABELS, Status.NOT_CHECKED)
+class LabelsNotChecked(Finding):
+    searched: tuple[str, ...]
+
+    def words(self) -> Words:
+        return Words("No classes differ enough to show a swap.", f"Searched were {listed_in_quotes(self.searched)}.")

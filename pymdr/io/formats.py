@@ -26,7 +26,7 @@ from pymdr.io.options import ReadOptions, require_only
 from pymdr.io.plain_files import read_plain_file, read_sample_file
 from pymdr.io.r.containers import LAYOUT_KEY, read_r_file, write_r_file
 from pymdr.io.sample_files import SampleFiles, find_files, name_files, read_sample_files
-from pymdr.io.sample_tables import SampleTable, as_text, is_row_counter
+from pymdr.io.sample_tables import SampleSheet, as_text, is_row_counter
 from pymdr.io.sparse_files import matrices_in, read_matrix_market, read_tenx_h5, tenx_groups
 from pymdr.io.tables.column_names import gene_columns
 from pymdr.io.tables.margins import genes_to_obs, without_named_annotation, without_odd_columns, without_summary_rows
@@ -106,19 +106,19 @@ def read(path: Source, options: ReadOptions) -> AnnData:
     return adata
 
 
-def _plainly_the_table(tables: list[SampleTable]) -> SampleTable | None:
+def _plainly_the_table(tables: list[SampleSheet]) -> SampleSheet | None:
     """The only sheet, or the smallest of those that are headed as a table of samples: the matrix may be so too."""
     sheets = [table for table in tables if not table.how]
     headed = sheets if len(sheets) == 1 else [table for table in sheets if table.is_of_samples]
     return min(headed, key=lambda table: table.table.size, default=None)
 
 
-def _best_table(tables: list[SampleTable], names: list[str]) -> SampleTable:
+def _best_table(tables: list[SampleSheet], names: list[str]) -> SampleSheet:
     """The one that names most; of equals, one that was read as usual, and then the smallest."""
     return max(tables, key=lambda table: (table.count_matches(names), not table.how, -table.table.size))
 
 
-def _naming_the_genes(tables: list[SampleTable], adata: AnnData) -> SampleTable | None:
+def _naming_the_genes(tables: list[SampleSheet], adata: AnnData) -> SampleSheet | None:
     """If no reading of the sample table names the supposed samples, the one that shows the data to be turned."""
     if len(tables) < 2 or any(table.count_matches(adata.obs_names.tolist()) for table in tables):
         return None
@@ -177,7 +177,7 @@ def _only_file(folder: Path) -> Path | None:
     return found[0] if len(found) == 1 else None
 
 
-def _read_one(path: Path, options: ReadOptions, table: SampleTable | None) -> AnnData:
+def _read_one(path: Path, options: ReadOptions, table: SampleSheet | None) -> AnnData:
     if _is_accession(path):
         from pymdr.io.download import read_accession  # here, for the start-up time
 
@@ -243,9 +243,9 @@ def _existing(path: StrPath) -> Path:
     return file
 
 
-def _read_samples(samples: StrPath | pd.DataFrame | None) -> AnnData | list[SampleTable] | None:
+def _read_samples(samples: StrPath | pd.DataFrame | None) -> AnnData | list[SampleSheet] | None:
     if samples is None or isinstance(samples, pd.DataFrame):
-        return None if samples is None else [SampleTable.from_frame(samples)]
+        return None if samples is None else [SampleSheet.from_frame(samples)]
     if isinstance(samples, str | os.PathLike) and _is_accession(Path(samples)):
         from pymdr.io.download import fetch  # here, for the start-up time
 
@@ -289,7 +289,7 @@ def write(adata: AnnData, path: StrPath, *, r_class: str | None = None) -> None:
             write_h5ad(adata, draft)
 
 
-def oriented(adata: AnnData, options: ReadOptions, table: SampleTable | None) -> AnnData:
+def oriented(adata: AnnData, options: ReadOptions, table: SampleSheet | None) -> AnnData:
     """Samples are in rows, as R's functions take them, unless the reader or the sample table says otherwise."""
     if adata.uns.get(LAYOUT_KEY, {}).get("class") not in ("matrix", "data.frame"):
         require_only(options, "assay")
@@ -332,7 +332,7 @@ def _with_row_names(rows: pd.DataFrame) -> pd.DataFrame:
     return rows
 
 
-def _turned(adata: AnnData, genes: pd.DataFrame, table: SampleTable | None) -> AnnData:
+def _turned(adata: AnnData, genes: pd.DataFrame, table: SampleSheet | None) -> AnnData:
     with repeated_names_allowed():
         turned = AnnData(adata.X.T, adata.var, genes)
     add_reading_notes(turned, "Took its columns as the samples, and its rows as the genes.")

@@ -91,21 +91,26 @@ def _read_gtf(file: TextFile) -> GeneTable:
     found: dict[tuple[str, str, str], None] = {}
     with file.lines() as lines:
         for line in lines:
-            own = {} if line.startswith("#") else dict(attribute.findall(line.rpartition("\t")[2]))
-            if "ID" in own and "Parent" not in own and "gene" in "".join(line.split("\t")[2:3]):
-                genes[own["ID"]] = own.get("gene_id", own["ID"]), unquote(own.get("gene_name", own.get("Name", "")))
-                found[*genes[own["ID"]], ""] = None
-            elif own.get("Parent") in genes:
-                found[*genes[own["Parent"]], own.get("transcript_id", own.get("ID", ""))] = None
-            elif "gene_id" in own and "Parent" not in own:
-                found[own["gene_id"], own.get("gene_name", ""), own.get("transcript_id", "")] = None
+            attributes = {} if line.startswith("#") else dict(attribute.findall(line.rpartition("\t")[2]))
+            if "ID" in attributes and "Parent" not in attributes and "gene" in "".join(line.split("\t")[2:3]):
+                genes[attributes["ID"]] = (
+                    attributes.get("gene_id", attributes["ID"]),
+                    unquote(attributes.get("gene_name", attributes.get("Name", ""))),
+                )
+                found[*genes[attributes["ID"]], ""] = None
+            elif attributes.get("Parent") in genes:
+                found[*genes[attributes["Parent"]], attributes.get("transcript_id", attributes.get("ID", ""))] = None
+            elif "gene_id" in attributes and "Parent" not in attributes:
+                found[attributes["gene_id"], attributes.get("gene_name", ""), attributes.get("transcript_id", "")] = (
+                    None
+                )
     if not found:
         raise ValueError("It is no GTF or GFF3 file: no line describes a gene.")
     return GeneTable.from_rows(list(_GTF_ATTRIBUTES), list(enumerate(map(list, found))))
 
 
 @dataclass(frozen=True)
-class _Match:
+class _GeneMatch:
     column: str
     groups: Array  # for each row of the table, the first row with the same key
     rows: Array  # each gene's first row, or −1
@@ -115,14 +120,14 @@ class _Match:
         return int((self.rows >= 0).sum())
 
 
-def _match(names: Sequence[str], column: str, keys: list[str], spell: Callable[[str], str]) -> _Match:
+def _match(names: Sequence[str], column: str, keys: list[str], spell: Callable[[str], str]) -> _GeneMatch:
     first_row: dict[str, int] = {}
     groups = [first_row.setdefault(spell(key), row) for row, key in enumerate(keys)]
     first_row.pop("", None)
-    return _Match(column, np.array(groups), np.array([first_row.get(spell(name), -1) for name in names]))
+    return _GeneMatch(column, np.array(groups), np.array([first_row.get(spell(name), -1) for name in names]))
 
 
-def _best_match(var: pd.DataFrame, genes: GeneTable) -> _Match:
+def _best_match(var: pd.DataFrame, genes: GeneTable) -> _GeneMatch:
     # 10x names genes by their symbols, and keeps the identifiers in a column.
     namings = [as_text(var.index), *([as_text(var["gene_ids"])] if "gene_ids" in var else [])]
     best = None
@@ -156,7 +161,7 @@ def _annotation(table: pd.DataFrame, groups: Array, rows: Array) -> pd.DataFrame
     return picked.loc[:, picked.notna().any()]
 
 
-def _gene_column(genes: GeneTable, match: _Match) -> str | None:
+def _gene_column(genes: GeneTable, match: _GeneMatch) -> str | None:
     """The column that gives each transcript its gene, unless the rows were matched as genes already.
 
     It has nearly as many values as there are transcripts, where a biotype or a chromosome has a few.
@@ -172,17 +177,19 @@ def _gene_column(genes: GeneTable, match: _Match) -> str | None:
     return next(iter(named or sorted(likely, key=lambda name: (counts[name] == n_keys, -counts[name]))), None)
 
 
-def _are_transcripts(adata: AnnData, match: _Match) -> bool:
+def _are_transcripts(adata: AnnData, match: _GeneMatch) -> bool:
     """By the gene table's header, or by the form of their names; and in values that can be added."""
     is_named = re.search("transcript|^tx|^target|isoform|refseq", squashed(match.column)) is not None
     is_named = is_named or all(map(_TRANSCRIPT.match, adata.var_names[match.rows >= 0][:20]))
     return is_named and not adata.isbacked and ValueSummary.of(read_input(adata).samples).is_unlogged
 
 
-def _summed(adata: AnnData, genes: GeneTable, match: _Match, column: str) -> AnnData:
+def _summed(adata: AnnData, genes: GeneTable, match: _GeneMatch, column: str) -> AnnData:
     """A transcript without a gene stays, under its own name."""
     given = [genes.keys[column][row] if row >= 0 else "" for row in match.rows]
-    codes, names = pd.factorize(pd.Index([gene or own for gene, own in zip(given, adata.var_names, strict=True)]))
+    codes, names = pd.factorize(
+        pd.Index([gene or identifier for gene, identifier in zip(given, adata.var_names, strict=True)])
+    )
     members = sparse.csr_array((np.ones(len(codes)), (np.arange(len(codes)), codes)))
 
     per_transcript = genes.table.drop(columns=[match.column, column]).reindex(match.rows).groupby(codes)

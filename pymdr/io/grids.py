@@ -338,7 +338,9 @@ def as_strings(column: pa.ChunkedArray) -> pa.ChunkedArray:
 
 def columnar_rows(table: pa.Table) -> Generator[Row, None, None]:
     yield 1, table.column_names
-    kinds = [NumberCell if pa.types.is_floating(own) or pa.types.is_integer(own) else str for own in table.schema.types]
+    kinds = [
+        NumberCell if pa.types.is_floating(kind) or pa.types.is_integer(kind) else str for kind in table.schema.types
+    ]
     for start in range(0, len(table), _ROWS_AT_ONCE):
         columns = [as_strings(column).to_pylist() for column in table.slice(start, _ROWS_AT_ONCE).columns]
         for number, cells in enumerate(zip(*columns, strict=True), start + 2):

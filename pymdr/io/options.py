@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-class Table(Kind):
+class TableFile(Kind):
     """A file or a data frame."""
 
     placeholder = "FILE"
@@ -35,7 +35,7 @@ class _Cell(Kind):
 class ReadOptions(Options):
     samples: "StrPath | pd.DataFrame | None" = option(
         None,
-        Table(),
+        TableFile(),
         "A table of the samples, as a file or a data frame, which is joined by name; a CLS file; or a series matrix.",
         flags=("--samples", "-s"),
         shell_help="A table of the samples, which is joined by name; a CLS file; or a series matrix.",
@@ -71,7 +71,7 @@ class ReadOptions(Options):
     )
     genes: "StrPath | pd.DataFrame | None" = option(
         None,
-        Table(),
+        TableFile(),
         "A table of the genes, which is joined by name; a GEO platform's annotation; or a GTF or GFF3 file. The "
         "counts of transcripts are summed to the genes that it gives them.",
         flags=("--genes-table",),

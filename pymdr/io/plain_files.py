@@ -13,7 +13,7 @@ from pymdr.io.genepattern import GCT_STARTS, is_gct, read_cls, read_gct, read_re
 from pymdr.io.grids import Grid, open_grids, split_header
 from pymdr.io.messages import some, the_option
 from pymdr.io.options import ReadOptions, require_only
-from pymdr.io.sample_tables import SampleTable
+from pymdr.io.sample_tables import SampleSheet
 from pymdr.io.sparse_files import read_matrix_market
 from pymdr.io.tables.column_families import matches
 from pymdr.io.tables.column_names import describes_genes, is_quantity, is_test_result, squashed
@@ -53,7 +53,7 @@ def has_suffix(path: Path, suffix: str) -> bool:
     return suffix in (part.lower() for part in path.suffixes[-2:])
 
 
-def read_plain_file(path: Path, options: ReadOptions, table: SampleTable | None) -> AnnData:
+def read_plain_file(path: Path, options: ReadOptions, table: SampleSheet | None) -> AnnData:
     if has_suffix(path, ".cls"):
         return read_cls(inspect_text(path))
     start = first_line(path)
@@ -75,7 +75,7 @@ def read_plain_file(path: Path, options: ReadOptions, table: SampleTable | None)
     return adata
 
 
-def _read_grid(grid: Grid, path: Path, options: ReadOptions, table: SampleTable | None) -> AnnData:
+def _read_grid(grid: Grid, path: Path, options: ReadOptions, table: SampleSheet | None) -> AnnData:
     if is_gct(grid) or has_suffix(path, ".res"):
         _require_no_layout(options)
         return read_gct(grid, options) if is_gct(grid) else read_res(grid, options)
@@ -110,16 +110,16 @@ def _holds_a_matrix(grid: Grid) -> bool:
     return any(sum(map(is_number, cells)) >= 3 for _, cells in grid.head)
 
 
-def read_sample_file(path: Path) -> AnnData | list[SampleTable]:
+def read_sample_file(path: Path) -> AnnData | list[SampleSheet]:
     """The labels of a CLS file, or the tables that might annotate the samples: each reading of each sheet."""
     if has_suffix(path, ".cls"):
         return read_cls(inspect_text(path))
     if first_line(path).startswith(geo.SERIES_STARTS):
-        return [SampleTable.from_frame(geo.series_annotation(inspect_text(path)))]
+        return [SampleSheet.from_frame(geo.series_annotation(inspect_text(path)))]
     tables, problems = [], []
     for grid in open_grids(path, of_numbers=False):
         try:
-            tables += SampleTable.readings_of(grid)
+            tables += SampleSheet.readings_of(grid)
         except ValueError as error:
             problems.append(error)
     if not tables:

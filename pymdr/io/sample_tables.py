@@ -93,7 +93,7 @@ def match_names(names: Sequence[str], keys: Sequence[str]) -> Array:
         return found
     attempts = [(short, keys) for short in _unwrapped(names)[1:]] + [(names, short) for short in _unwrapped(keys)[1:]]
     # Where a table is read as one without a header, a counter starts with its title.
-    usable = [(own, other) for own, other in attempts if not (is_row_counter(other) or is_row_counter(other[1:]))]
+    usable = [(sought, other) for sought, other in attempts if not (is_row_counter(other) or is_row_counter(other[1:]))]
     matches = [_match_spellings(*attempt) for attempt in usable]
     return max([found, *matches, _match_parts(names, keys)], key=lambda rows: int((rows >= 0).sum()))
 
@@ -141,20 +141,20 @@ class _Match:
 
 
 @dataclass(frozen=True)
-class SampleTable:
+class SampleSheet:
     table: pd.DataFrame
     keys: list[tuple[str | None, list[str]]]  # each column that might name the samples, as written
     sheet: str = ""
     how: str = ""  # it was read, if not as usual
 
     @classmethod
-    def from_frame(cls, frame: pd.DataFrame) -> "SampleTable":
+    def from_frame(cls, frame: pd.DataFrame) -> "SampleSheet":
         frame = frame.loc[:, ~frame.columns.duplicated()]
         index = [] if isinstance(frame.index, pd.RangeIndex) else [(None, as_text(frame.index))]
         return cls(frame.reset_index(drop=True), [*index, *((name, as_text(frame[name])) for name in frame)])
 
     @classmethod
-    def readings_of(cls, grid: Grid) -> list["SampleTable"]:
+    def readings_of(cls, grid: Grid) -> list["SampleSheet"]:
         """As a table is usually written; then as one without a header; then with a column for each sample."""
         (first, names), _ = split_header(grid)
         rows = rows_in_memory(grid, first)
@@ -168,7 +168,7 @@ class SampleTable:
         return readings
 
     @classmethod
-    def _of(cls, names: list[str], rows: list[Row], sheet: str, how: str = "") -> "SampleTable":
+    def _of(cls, names: list[str], rows: list[Row], sheet: str, how: str = "") -> "SampleSheet":
         columns = columns_of(names, rows)
         table = annotation_table(columns, [str(number) for number, _ in rows], as_category=True)
         return cls(table, [(key, cells) for key, (_, cells) in zip(table, columns, strict=True)], sheet, how)
@@ -229,7 +229,9 @@ class SampleTable:
         obs, match = adata.obs, self._best_match(adata.obs)
         rows, column, keys = match.rows, match.column, match.keys
         through = _ROW_NAMES if column is None else f"column {match.title!r}"
-        which = f" (the worksheet {self.sheet!r})" * bool(self.sheet) + f", read {self.how}," * bool(self.how)
+        which = f" (the worksheet {self.sheet!r})" if self.sheet else ""
+        if self.how:
+            which += f", read {self.how},"
         add_reading_notes(adata, f"Joined the sample table{which} through its {through}.")
         used = {keys[row] for row in rows if row >= 0}
         table = self.table.drop(columns=[] if column is None else [column]).reset_index(drop=True)

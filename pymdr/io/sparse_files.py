@@ -127,10 +127,11 @@ def read_tenx_h5(file: h5py.File) -> AnnData:
     cells = pd.Index(pd.unique(np.concatenate(list(barcodes.values()))), dtype=object)
     placed = [
         sparse.csr_matrix(
-            (np.ones(len(own), matrix.dtype), (cells.get_indexer(own), np.arange(len(own)))), (len(cells), len(own))
+            (np.ones(len(of_matrix), matrix.dtype), (cells.get_indexer(of_matrix), np.arange(len(of_matrix)))),
+            (len(cells), len(of_matrix)),
         )
         @ matrix
-        for own, matrix in zip(barcodes.values(), matrices, strict=True)
+        for of_matrix, matrix in zip(barcodes.values(), matrices, strict=True)
     ]
     adata = _assemble(sparse.hstack(placed, format="csr"), cells.tolist(), pd.concat(features))
     add_reading_notes(adata, f"Joined the genomes {some(names)} by barcode. A cell that one of them lacks has 0 there.")

@@ -16,17 +16,17 @@ from pymdr._support.checks import as_list, whole_number
 from pymdr._support.options import naming_keywords
 from pymdr._support.shared_options import SampleValues
 from pymdr._support.wording import spelling
+from pymdr.benchmark.titles import title_of
 from pymdr.core import Array
 from pymdr.core.samples import Samples
 from pymdr.errors import OptionError
+from pymdr.projection.run import projection_columns
 from pymdr.reducers import all_methods
-from pymdr.report.benchmark.titles import title_of
 from pymdr.store.columns import sample_values
 from pymdr.store.embeddings import is_described, read_coordinates, read_embedding, variance_shares
 from pymdr.store.entries import is_ours
 from pymdr.store.inputs import read_matrix
 from pymdr.store.keys import entry_of, slots_of
-from pymdr.store.projection import projection_columns
 from pymdr.viewer.scatter import LegendEntries, Palette, PointStyle, add_key, draw_points
 from pymdr.viewer.style import MISSING_COLOR, Look, literal, look, scanpy_palettes, tidy
 
@@ -136,12 +136,12 @@ def embedding(
         figure = pyplot.figure(figsize=inches, layout="constrained")
         places = range(1, len(colorings) + 1)
         axes = [figure.add_subplot(n_rows, n_columns, place, projection=panel.projection) for place in places]
-    for own, coloring in zip(axes, colorings, strict=True):
-        add_key(own, _draw(own, adata, panel, coloring, shapes, style), coloring.name, legend_loc)
+    for of_coloring, coloring in zip(axes, colorings, strict=True):
+        add_key(of_coloring, _draw(of_coloring, adata, panel, coloring, shapes, style), coloring.name, legend_loc)
         if title is not None:
-            own.set_title(literal(title))
+            of_coloring.set_title(literal(title))
         if not frameon:
-            own.set_axis_off()
+            of_coloring.set_axis_off()
     if show:
         pyplot.show()
     return axes[0] if len(axes) == 1 else axes

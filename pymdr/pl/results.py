@@ -7,17 +7,17 @@ from matplotlib.figure import Figure
 
 from pymdr._support.checks import one_of, whole_number
 from pymdr.annotation.symbols import GeneNames
+from pymdr.audit.page import draw_audit
+from pymdr.audit.result import AuditResult
+from pymdr.benchmark.figures import MEASURES, draw_confusion, draw_davies_bouldin, draw_predictions, draw_scores
 from pymdr.benchmark.options import Dim
 from pymdr.benchmark.result import BenchmarkResult, LabelledResult, RegressionResult
-from pymdr.report.audit.figures import draw_audit
-from pymdr.report.audit.result import AuditReport
-from pymdr.report.benchmark.figures import MEASURES, draw_confusion, draw_davies_bouldin, draw_predictions, draw_scores
-from pymdr.report.exploration import figures
-from pymdr.report.exploration.result import ExplorationResult
-from pymdr.report.selection.figures import draw_coefficients, draw_heatmap, draw_loadings
-from pymdr.report.study.figures import draw_comparison, draw_noise, draw_simulation
-from pymdr.store.gene_lists import selected_values, warn_if_out_of_date
-from pymdr.store.selections import read_selection
+from pymdr.exploration import figures as figures
+from pymdr.exploration.figures import draw_column_axes, draw_distances, draw_quality, draw_scree
+from pymdr.exploration.result import ExplorationResult
+from pymdr.selection.figures import draw_coefficients, draw_heatmap, draw_loadings
+from pymdr.selection.gene_list import read_selection, selected_values, warn_if_out_of_date
+from pymdr.study.figures import draw_comparison, draw_noise, draw_simulation
 
 
 def scree(result: ExplorationResult) -> Figure:
@@ -30,7 +30,7 @@ def scree(result: ExplorationResult) -> Figure:
     >>> len(figure.axes[0].patches)
     7
     """
-    return figures.draw_scree(pyplot.figure(layout="constrained"), result.checks)
+    return draw_scree(pyplot.figure(layout="constrained"), result.checks)
 
 
 def column_axes(result: ExplorationResult) -> Figure:
@@ -43,7 +43,7 @@ def column_axes(result: ExplorationResult) -> Figure:
     >>> figure.axes[0].get_yticklabels()[0].get_text()
     'class'
     """
-    return figures.draw_column_axes(pyplot.figure(layout="constrained"), result.checks)
+    return draw_column_axes(pyplot.figure(layout="constrained"), result.checks)
 
 
 def sample_distances(result: ExplorationResult) -> Figure:
@@ -56,7 +56,7 @@ def sample_distances(result: ExplorationResult) -> Figure:
     >>> [image.get_array().shape for ax in figure.axes for image in ax.images][-1]
     (8, 8)
     """
-    return figures.draw_distances(pyplot.figure(layout="constrained"), result.checks)
+    return draw_distances(pyplot.figure(layout="constrained"), result.checks)
 
 
 def library_quality(result: ExplorationResult) -> Figure:
@@ -69,10 +69,10 @@ def library_quality(result: ExplorationResult) -> Figure:
     >>> len(figure.axes)
     1
     """
-    return figures.draw_quality(pyplot.figure(layout="constrained"), result.checks)
+    return draw_quality(pyplot.figure(layout="constrained"), result.checks)
 
 
-def audit(result: AuditReport) -> Figure:
+def audit(result: AuditResult) -> Figure:
     """For each picture of `tl.audit`: its clusters, each sample's quality, and lines from the misplaced samples to
     their true neighbours.
 
@@ -83,7 +83,7 @@ def audit(result: AuditReport) -> Figure:
     >>> adata.obsm["X_mine"] = adata.X[:, :2]
     >>> pyplot.close(audit(pymdr.tl.audit(adata, labels="class")))
     """
-    if not isinstance(result, AuditReport):
+    if not isinstance(result, AuditResult):
         raise ValueError(
             f"Expected the result of pymdr.tl.audit or pymdr.tl.stored_audit, not {type(result).__name__}."
         )

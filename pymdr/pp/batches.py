@@ -136,7 +136,7 @@ def _seen_by_hidden_factors(adata: AnnData, model: BatchModel) -> tuple[BatchTer
     others = [
         read_variable(values) for name, values in adata.obs.items() if name not in named and not is_hidden_factor(name)
     ]
-    return (*model.kept, *(BatchTerm.of(own) for own in others if not own.why_unusable))
+    return (*model.kept, *(BatchTerm.of(variable) for variable in others if not variable.why_unusable))
 
 
 def are_raw(target: Target) -> bool:
@@ -168,6 +168,6 @@ def _as_in_reference(obs: pd.DataFrame, name: str, levels: list[str], centre: fl
         return BatchTerm(name, np.full(len(obs), np.nan), tuple(levels), centre)
     if not levels:
         return BatchTerm(name, obs[name].to_numpy(dtype=float, na_value=np.nan), centre=centre)
-    own = BatchTerm.of(read_variable(obs[name], as_classes=True))
-    code_of = {code: levels.index(level) for code, level in enumerate(own.levels) if level in levels}
-    return BatchTerm(name, np.array([code_of.get(code, np.nan) for code in own.values], dtype=float), tuple(levels))
+    term = BatchTerm.of(read_variable(obs[name], as_classes=True))
+    code_of = {code: levels.index(level) for code, level in enumerate(term.levels) if level in levels}
+    return BatchTerm(name, np.array([code_of.get(code, np.nan) for code in term.values], dtype=float), tuple(levels))

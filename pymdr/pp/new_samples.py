@@ -18,7 +18,7 @@ from pymdr.pp.counts import repeat_log_cpm
 from pymdr.pp.options import PreprocessingOptions
 from pymdr.pp.transforms import library_size_step
 from pymdr.store.columns import locate_genes
-from pymdr.store.embeddings import writable
+from pymdr.store.entries import writable
 from pymdr.store.history import Step, applied_steps, describe_step, recorded_steps, scanpy_base, takes_log, value_steps
 from pymdr.store.inputs import has_x, read_input
 from pymdr.store.lineage import origins
@@ -61,18 +61,24 @@ def like(new: AnnData, reference: AnnData, *, layer: str | None = None, copy: bo
 
 def repeat_steps_behind(key: str, new: AnnData, reference: AnnData, layer: str | None) -> list[str]:
     """`like`, for the values behind an embedding, unless the new samples need nothing. Returns the steps, in words."""
-    own = origins(reference, key)[0].layer_in(reference)
-    if not has_x(new) or not (own or has_x(reference)):  # they can only be placed by an embedding that they share
+    embedded_layer = origins(reference, key)[0].layer_in(reference)
+    if not has_x(new) or not (
+        embedded_layer or has_x(reference)
+    ):  # they can only be placed by an embedding that they share
         return []
-    target = Target.open(new, layer or (own if own in new.layers else None), copy=False)
-    is_by_scanpy = scanpy_base(reference, own, ValueSummary.of(read_input(reference, own).samples))
-    is_lacking = value_steps(reference, own) or (is_by_scanpy and target.scale.is_unlogged)
+    target = Target.open(new, layer or (embedded_layer if embedded_layer in new.layers else None), copy=False)
+    is_by_scanpy = scanpy_base(
+        reference, embedded_layer, ValueSummary.of(read_input(reference, embedded_layer).samples)
+    )
+    is_lacking = value_steps(reference, embedded_layer) or (is_by_scanpy and target.scale.is_unlogged)
     if value_steps(new, target.layer) or not is_lacking:
         return []
-    if layer is None and own is not None and own not in new.layers:  # `project` looks for the reference's layer
-        set_values(new, own, new.X)
-        target = Target.open(new, own, copy=False)
-    _repeat(target, reference, own)
+    if (
+        layer is None and embedded_layer is not None and embedded_layer not in new.layers
+    ):  # `project` looks for the reference's layer
+        set_values(new, embedded_layer, new.X)
+        target = Target.open(new, embedded_layer, copy=False)
+    _repeat(target, reference, embedded_layer)
     return [describe_step(step) for step in value_steps(new, target.layer)]
 
 

@@ -13,12 +13,12 @@ from pymdr.core import Array
 from pymdr.core.libraries import CORRECTED_SIZE, LIBRARY_SIZE, MISSING_SHARE, READS, Libraries, library_sizes
 from pymdr.core.samples import Samples
 from pymdr.core.scale import FEWEST_GENES, Scale, ValueSummary
-from pymdr.findings.inputs import Gaps, Preparation
+from pymdr.findings.values import Gaps, Preparation
 from pymdr.pp import arithmetic
 from pymdr.pp import missing as missing
 from pymdr.pp.counts import bulk_genes, fit_log_cpm, gene_factor_layer
 from pymdr.pp.transforms import library_size_step
-from pymdr.store.embeddings import writable
+from pymdr.store.entries import writable
 from pymdr.store.history import Step, recorded_libraries
 from pymdr.store.inputs import read_input
 from pymdr.store.preprocessing import Target, copy_with_values, filter_step

@@ -9,7 +9,6 @@ from pymdr._support.wording import listed
 from pymdr.pp import batches, counts, transforms
 from pymdr.pp.options import PreprocessingOptions
 from pymdr.pp.preparation import prepare_in_place
-from pymdr.report.words import words_for
 from pymdr.store.batches import removed_batches
 from pymdr.store.columns import exclude_samples
 from pymdr.store.history import SecondLogarithmError
@@ -55,10 +54,11 @@ def apply_steps(
     )
     if steps.prepare_values or is_needed:
         done = prepare_in_place(Target.open(adata, layer, copy=False))
-        notes += [words_for(finding).text for finding in (done.findings(on_a_copy=False) if done else ())]
+        notes += [finding.words().text for finding in (done.findings(on_a_copy=False) if done else ())]
     if steps.remove_batch:
         batches.remove_batch(adata, steps.remove_batch, steps.keep, layer=layer)
-        notes.append(words_for(removed_batches(adata, read_input(adata, layer).record.get("layer"))[-1].finding).text)
+        removed = removed_batches(adata, read_input(adata, layer).record.get("layer"))[-1]
+        notes.append(removed.finding.words().text)
     if steps.most_variable_genes is not None:
         n_genes = whole_number("most_variable_genes", steps.most_variable_genes, 1, adata.n_vars)
         transforms.most_variable_genes(adata, n_genes, subset=True, layer=layer)

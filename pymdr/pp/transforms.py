@@ -9,7 +9,7 @@ from pymdr.core import Array
 from pymdr.core.moments import gene_moments
 from pymdr.pp.arithmetic import run_step, working_copy
 from pymdr.pp.counts import corrected_sizes
-from pymdr.store.embeddings import writable
+from pymdr.store.entries import writable
 from pymdr.store.history import Step, apparent_logarithm, known_logarithm, refuse_second_logarithm
 from pymdr.store.inputs import read_input
 from pymdr.store.preprocessing import Target, flag_most_variable, keep_genes

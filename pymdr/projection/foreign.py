@@ -5,15 +5,20 @@ theirs (as in the local outlier factor, Breunig et al. 2000), and by its offset 
 for that, so where there are many samples, both are averaged over a few similar new samples. Noise then cancels, while
 the offset that a foreign population shares stays. Parts of the reference, held out and treated like the new samples,
 show which scores are ordinary.
+
+Mutual nearest neighbours of the two sets are taken to be of one type (Haghverdi et al. 2018), and their mean difference
+to be the shift. Its direction is left out of the comparison, since the types move along it by different amounts.
 """
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 from scipy.special import stdtrit
 
 from pymdr.core import Array
+from pymdr.core.scale import spread_evenly
 from pymdr.projection.neighbors import Neighbors, Points, nearest_in, nearest_others, neighbor_count
 
 _ORDINARY = 0.95  # the share of the reference's own scores that counts as ordinary
@@ -25,8 +30,19 @@ _ENOUGH_HELD_OUT = 5000
 _MOST_PARTS = 50
 _ROUNDING = 1e-5  # of the data's range: a smaller distance is that between copies
 
+_FEWEST_SAMPLES = 50  # of each set; among fewer, nearly all pairs are mutual neighbours
+_MOST_MATCHED = 3000
+_N_NEIGHBORS, _N_SIMILAR, _N_VOTES = 15, 10, 5
+_N_ROUNDS = 5
+_OFTEN_FOREIGN = 0.1  # twice the share of ordinary samples
+_LEAST_SHIFT = 0.2  # of the distance between neighbours
+_SAME_STRUCTURE = 2 / 3  # of the variance that the reference's neighbours explain of the reference itself
+_FAR = 1.8  # times the offset of the median matched sample
+_FEW_VOTES = 0.25  # of the mean
+_PART_SIZE = 1000  # so that a neighbourhood is the same share of a population in a study of any size
 
-class _Reference:
+
+class _Known:
     def __init__(self, points: Array) -> None:
         self.points, self.count = points, neighbor_count(len(points))
         self.nearest = nearest_others(points, self.count)
@@ -62,7 +78,7 @@ class _Reference:
 
 def foreign_samples(reference: Points, new: Points) -> Array:
     """A flag for each new sample."""
-    known, placed = _Reference(reference.coordinates), new.coordinates
+    known, placed = _Known(reference.coordinates), new.coordinates
     nearest = nearest_in(known.points, placed, known.count)
     # Samples that lie closer together share more noise, so both sets are scored in parts of one size.
     part_size = min(len(placed), math.ceil(len(known.points) / _FEWEST_PARTS))
@@ -83,8 +99,8 @@ def foreign_by_distances(among_reference: Neighbors, nearest: Neighbors) -> Arra
     """Where only the distances to the reference are known, each sample is judged alone, by its isolation."""
     reach = among_reference.distances.mean(axis=1)
     least = _ROUNDING * max(reach.max(), nearest.distances.max())
-    own, isolation = (_isolation(each, reach, least) for each in (among_reference, nearest))
-    return isolation > _limit(own)
+    of_reference, isolation = (_isolation(neighbors, reach, least) for neighbors in (among_reference, nearest))
+    return isolation > _limit(of_reference)
 
 
 def _limit(own_scores: Array) -> float:
@@ -121,3 +137,74 @@ def averages(rows: Array, values: Array) -> Array:
     starts = np.arange(0, rows.size + 1, rows.shape[1])
     weights = np.full(rows.size, 1 / rows.shape[1])
     return sparse.csr_array((weights, rows.ravel(), starts), (len(rows), len(values))) @ values
+
+
+@dataclass(frozen=True)
+class Aligned:
+    reference: Array
+    new: Array
+
+
+def aligned_if_shifted(reference: Array, new: Array, is_foreign: Array) -> Aligned | None:
+    """Without the shift, if even the best matches are often foreign, and yet the two sets have the same structure.
+
+    A set of one unknown type could be moved onto any known one, but would not then vary as the reference does.
+    """
+    if min(len(reference), len(new)) < _FEWEST_SAMPLES or is_foreign.mean() < _OFTEN_FOREIGN:
+        return None
+    rows = spread_evenly(len(new), _MOST_MATCHED)
+    known, placed = reference[spread_evenly(len(reference), _MOST_MATCHED)], new[rows]
+    if is_foreign[rows][_matches(known, placed)[0]].mean() < _OFTEN_FOREIGN:
+        return None
+    shift = np.zeros(new.shape[1])
+    for _ in range(_N_ROUNDS):
+        of_new, theirs = _matches(known, placed - shift)
+        shift = (placed[of_new] - known[theirs]).mean(axis=0)
+    if np.linalg.norm(shift) < _LEAST_SHIFT * nearest_others(known, _N_NEIGHBORS).distances.mean():
+        return None
+    across = np.eye(len(shift)) - np.outer(shift, shift) / (shift @ shift)
+    known, placed = known @ across, placed @ across
+    matched = placed[np.unique(_matches(known, placed)[0])]
+    explained = _explained(matched, known[nearest_in(known, matched, _N_NEIGHBORS).positions])
+    if explained < _SAME_STRUCTURE * _explained(known, known[nearest_others(known, _N_NEIGHBORS).positions]):
+        return None
+    return Aligned(reference @ across, new @ across)
+
+
+def foreign_after_shift(aligned: Aligned) -> Array:
+    """The populations that lie far from the reference, and that none of its own takes for its nearest.
+
+    The reference cannot show what is ordinary in another study, so the matched new samples do. A type that merely
+    responds more than the others is far too, but its counterparts in the reference still find it.
+    """
+    known, flags = (
+        aligned.reference[spread_evenly(len(aligned.reference), _MOST_MATCHED)],
+        np.empty(len(aligned.new), bool),
+    )
+    order = np.random.default_rng(0).permutation(len(flags))
+    for rows in np.array_split(order, max(len(flags) // _PART_SIZE, 1)):
+        placed = aligned.new[rows]
+        similar = nearest_in(placed, placed, _N_SIMILAR).positions
+        offsets = placed - known[nearest_in(known, placed, _N_NEIGHBORS).positions].mean(axis=1)
+        lengths = np.linalg.norm(offsets[similar].mean(axis=1), axis=1)
+        votes = np.bincount(nearest_in(placed, known, _N_VOTES).positions.ravel(), minlength=len(rows))
+        support = votes / votes.mean()
+        for _ in range(3):  # the votes fall on a population's near edge
+            support = support[similar].mean(axis=1)
+        flags[rows] = (lengths > _FAR * np.median(lengths[_matches(known, placed)[0]])) & (support < _FEW_VOTES)
+    return flags
+
+
+def _matches(reference: Array, new: Array) -> tuple[Array, Array]:
+    """The rows of `new`, and of `reference`, of each pair of mutual neighbours."""
+    theirs, of_reference = (
+        nearest_in(reference, new, _N_NEIGHBORS).positions,
+        nearest_in(new, reference, _N_NEIGHBORS).positions,
+    )
+    is_mutual = (of_reference[theirs] == np.arange(len(new))[:, None, None]).any(axis=2)
+    return np.nonzero(is_mutual)[0], theirs[is_mutual]
+
+
+def _explained(points: Array, neighbors: Array) -> float:
+    """R² of each point by the mean of its neighbours."""
+    return float(1 - np.square(points - neighbors.mean(axis=1)).sum() / np.square(points - points.mean(axis=0)).sum())

@@ -55,7 +55,7 @@ def _principal_axes(reference: Samples, new: Samples, share: float) -> tuple[Arr
     from sklearn.utils.extmath import randomized_svd  # here, for the start-up time
 
     parts = [
-        each.part(spread_evenly(each.n_samples, int(np.ceil(share * each.n_samples)))) for each in (reference, new)
+        part.part(spread_evenly(part.n_samples, int(np.ceil(share * part.n_samples)))) for part in (reference, new)
     ]
     n_fitted = sum(part.n_samples for part in parts)
     require_memory(n_fitted * reference.n_genes, "Comparing the new samples with the reference", "Keep fewer genes.")

@@ -134,7 +134,7 @@ if __name__ == "__main__":  # as install_pymdr() runs it
 
 
 @dataclass(frozen=True)
-class Finding:
+class Diagnosis:
     subject: str
     detail: str
     fix: str = ""
@@ -161,7 +161,7 @@ def _bridge() -> str:
     return run_r(f'x <- {FIRST_CALL}; cat("R reaches", reticulate::py_config()$python)')
 
 
-def diagnose() -> Iterator[Finding]:
+def diagnose() -> Iterator[Diagnosis]:
     """Each check in turn, until one fails on which the rest depend."""
     required = [
         ("Python", _python_side, "Install pymdr again in a new virtual environment."),
@@ -184,8 +184,8 @@ def diagnose() -> Iterator[Finding]:
     for check in required + optional:
         subject, attempt, fix = check
         try:
-            yield Finding(subject, attempt())
+            yield Diagnosis(subject, attempt())
         except (ValueError, ImportError, OSError) as error:
-            yield Finding(subject, " ".join(str(error).split()), fix, check in optional)
+            yield Diagnosis(subject, " ".join(str(error).split()), fix, check in optional)
             if check in required:
                 return

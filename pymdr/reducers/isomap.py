@@ -44,8 +44,7 @@ def solve_by_landmarks(
 
 
 def extend(geometry: Geometry, query: Query, fit: Fit) -> Array:
-    n_neighbors = int(fit.params["n_neighbors"])
-    cut_shortcuts = bool(fit.params.get("cut_shortcuts", False))  # results of format 1 lack it
+    n_neighbors, cut_shortcuts = int(fit.params["n_neighbors"]), bool(fit.params["cut_shortcuts"])
     return place_by_geodesics(geometry, query, fit.embedding, fit.eigenvalues, n_neighbors, 0, cut_shortcuts)
 
 

@@ -1,1 +1,1 @@
-"""All that a person reads: sentences, figures and pages."""
+"""The import paths under which the manual shows three classes."""

@@ -98,20 +98,20 @@ def smo(K: Array, bounds: Array, beta: Array, state: Array, tolerance: float) ->
     top = gap = _ZERO
     for _ in range(_MAX_STEPS_PER_SAMPLE * n):
         i = _largest(state, np.intp(RESIDUAL), state, np.intp(RISE))
-        top, own = state[RESIDUAL, i], K[i, i]
+        top, diagonal = state[RESIDUAL, i], K[i, i]
         # The partner with the largest gain. Its index rides in the gain's last bits, which may as well be wrong.
         widest = best = _LOWEST_KEY
         for t in range(n):
             slope = top - state[RESIDUAL, t] + state[FALL, t]
             widest = max(widest, _key(slope))
             slope = max(slope, _ZERO)
-            gain = slope * slope / max(own - K[i, t], np.float32(1e-12))
+            gain = slope * slope / max(diagonal - K[i, t], np.float32(1e-12))
             best = max(best, np.int32(np.float32(gain).view(np.int32) & ~index_bits | t))
         gap = np.int32(widest ^ ((widest >> 31) & 0x7FFFFFFF)).view(np.float32)
         if gap < tolerance or state[RISE, i] != 0:
             break
         j = np.intp(best & index_bits)
-        curvature = max(own + K[j, j] - 2.0 * K[i, j], 1e-12)
+        curvature = max(diagonal + K[j, j] - 2.0 * K[i, j], 1e-12)
         room = min(max(bounds[i], 0.0) - beta[i], beta[j] - min(bounds[j], 0.0))
         step = min((top - state[RESIDUAL, j]) / curvature, room)
         _set(bounds, beta, state, i, beta[i] + step)

@@ -94,3 +94,11 @@ def holm(p_values: Array) -> Array:
     order = np.argsort(p_values)[: np.count_nonzero(~np.isnan(p_values))]
     adjusted[order] = np.minimum(np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1)), 1.0)
     return adjusted
+
+
+def stated_p(p_value: float) -> str:
+    if p_value <= 0.001:  # the least that 999 shuffles can give
+        return "p ≤ 0.001"
+    if p_value < LEVEL:
+        return f"p = {min(p_value, 0.049):.3f}"  # rounding must not carry it across the level
+    return f"p = {p_value:.3f}" if p_value < 0.1 else f"p = {p_value:.2f}"

@@ -18,7 +18,7 @@ from pymdr.reducers import get_method
 from pymdr.reducers.method import Fit
 from pymdr.reducers.pca import loadings_of
 from pymdr.selection.f_test import FTest, class_contrasts, count_independent, highest, ranks_of, sums_of_units
-from pymdr.selection.rule import Rule
+from pymdr.selection.options import Rule
 
 _LABEL_SHARE = 0.9
 _NEGLIGIBLE = 0.02  # of the best component's share

@@ -14,18 +14,18 @@ from pymdr.core import Array
 from pymdr.core.geometry import Geometry, Query
 from pymdr.core.moments import standardized
 from pymdr.core.samples import Samples
-from pymdr.findings import Finding, Kind, Status
-from pymdr.findings.inputs import InputDescription
+from pymdr.design.caveats import DividedRepeats
+from pymdr.findings import Finding
+from pymdr.findings.values import InputDescription
 from pymdr.reducers import get_method
 from pymdr.scoring.labels import count_groups
 from pymdr.scoring.splits import Split, make_splits
-from pymdr.selection.classification import Projection, load_compiled_code, score_split
-from pymdr.selection.cohort import Cohort
 from pymdr.selection.components import select
-from pymdr.selection.options import EvaluationOptions
-from pymdr.selection.result import GENE_SETS, EvaluationFacts, SelectionEvaluation
-from pymdr.selection.rule import Rule
+from pymdr.selection.options import EvaluationOptions, Rule
+from pymdr.selection.result import GENE_SETS, EvaluationFacts, SelectionEvaluation, Unweighted
+from pymdr.selection.stability import Cohort
 from pymdr.selection.subsets import SubsetSelection, in_batches, select_in_subsets, shares_passes
+from pymdr.selection.training import Projection, load_compiled_code, score_split
 
 
 def evaluate(
@@ -68,8 +68,10 @@ def evaluate(
     }
     facts["p_value"] = 1.0 if np.isnan(test.effect.p_value) else test.effect.p_value
     are_unequal = bool(np.ptp(np.bincount(classes.codes[splits[0].train])) > 0)
-    notes = notes + [Finding(Kind.DIVIDED_REPEATS, Status.LOOK)] * (divides_repeats and not repeats.divides_units)
-    notes += [Finding(Kind.UNWEIGHTED)] * (are_unequal and not options.balanced)
+    if divides_repeats and not repeats.divides_units:
+        notes = [*notes, DividedRepeats()]
+    if are_unequal and not options.balanced:
+        notes = [*notes, Unweighted()]
     return SelectionEvaluation(scores, facts, notes, test)
 
 

@@ -7,15 +7,35 @@ import numpy as np
 import pandas as pd
 
 from pymdr._support.options import make
+from pymdr._support.wording import spelling
+from pymdr.design.answers import difference_finding
 from pymdr.design.search import LabelTest
-from pymdr.findings import Finding
-from pymdr.findings.inputs import InputDescription
+from pymdr.findings import Check, Finding, PValue, Size, Status, Words, finding
+from pymdr.findings.values import InputDescription
 from pymdr.scoring.uncertainty import LEVEL, Evidence
-from pymdr.selection.rule import Rule
+from pymdr.selection.options import Rule
+from pymdr.selection.training import CLASSIFIERS
+from pymdr.viewer import (
+    Column,
+    Page,
+    Reportable,
+    Section,
+    Table,
+    cite,
+)
+from pymdr.viewer.page import ResultTable
 
-CLASSIFIERS = {"lattice": "Lattice", "svm_rbf": "Gaussian SVM", "svm_linear": "Linear SVM", "elm": "ELM"}
 GENE_SETS = {"all": "All genes", "pca": "PCA selection", "f_test": "F-test"}
 _SMALL_STUDY = 1 / 200  # the least p-value of about five against five
+CANDIDATES = "Take these genes as candidates, to be confirmed in new samples."
+
+_COLUMNS = (
+    Column("classifier", "Classifier"),
+    Column("n_components", "Components", "d"),
+    Column("pca", "Selected genes", ".0%"),
+    Column("f_test", "F-test's genes", ".0%"),
+    Column("all", "All genes", ".0%"),
+)
 
 
 class EvaluationFacts(InputDescription):
@@ -33,8 +53,8 @@ class EvaluationFacts(InputDescription):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class SelectionEvaluation:
-    """What `pymdr.tl.evaluate_selection` found. What it returns also has `verdict()`, and prints as those sentences.
+class SelectionEvaluation(Reportable):
+    """What `pymdr.tl.evaluate_selection` found. Printing it gives the answer in words.
 
     Attributes
     ----------
@@ -52,10 +72,40 @@ class SelectionEvaluation:
     ['all', 'pca', 'f_test']
     """
 
+    TABLES = (ResultTable("summary", file=None), ResultTable("scores"))
+
     scores: pd.DataFrame
     about: EvaluationFacts
     notes: list[Finding] = field(default_factory=list)  # on the values, the design and the splits
     label_test: LabelTest | None = None
+
+    def found(self) -> list[Finding]:
+        """The accuracies are averaged over the classifiers, since picking the best would flatter."""
+        found, by_split, evidence = list(self.notes), self.by_split(), self.evidence
+        if self.label_test is not None and self.p_value is not None:
+            found.append(difference_finding(self.label_test, self.about.get("classes", ["", ""])))
+        if by_split.empty:
+            return [*found, NotEvaluated(lacks_components=True, status=Status.LOOK)]
+        if self.beats_chance:
+            found.append(Classifies(self.p_accuracy))
+        else:
+            found.append(DoesNotClassify() if self.finds_nothing else MayClassify())
+        ours = by_split["pca"].to_numpy()
+        found.append(Accuracy(ours.mean(), *evidence.interval(ours), evidence.chance))
+        for rival in ("all", "f_test"):
+            gains = ours - by_split[rival].to_numpy()
+            p_value = min(2 * evidence.p_gain(gains * np.sign(gains.mean())), 1.0)
+            found.append(RivalGenes(rival, by_split[rival].mean(), p_value, p_value < LEVEL, gains.mean()))
+        return found
+
+    def page(self) -> Page:
+        return Page(
+            title="pymdr: how well selected genes classify",
+            answer=self.answer(),
+            sections=[accuracy_section(self)],
+            facts={"Evaluation": self.about["splits"]},
+            methods=evaluation_methods(self),
+        )
 
     @property
     def rule(self) -> Rule:
@@ -118,3 +168,96 @@ class SelectionEvaluation:
         if self.label_test and self.is_too_small:
             return not self.label_test.effect.apart
         return not self.classes_differ and not self.is_promising
+
+
+def accuracy_section(result: SelectionEvaluation) -> Section:
+    cells = result.summary().pivot(index=["classifier", "n_components"], columns="genes", values="balanced_accuracy")
+    table = cells.dropna(how="all").reset_index()
+    table["classifier"] = table["classifier"].map(CLASSIFIERS)
+    return Section(
+        "How well they classify",
+        [Table("Balanced accuracy", table, _COLUMNS)],
+        "Balanced accuracy on test samples. Scaling, selection and PCA were fitted again on each training part. The "
+        "F-test takes as many genes as the selection did. A list with fewer genes than components gives all it has; a "
+        "number of components that the training samples do not have is left out.",
+    )
+
+
+def evaluation_methods(result: SelectionEvaluation) -> str:
+    return (
+        f"The selection was evaluated on {result.about['splits']}, with scaling, selection and PCA repeated on each "
+        f"training part. Linear and Gaussian support vector machines {cite('svm')}, an extreme learning machine "
+        f"{cite('elm')} and a lattice network classified the test samples, and their balanced accuracies were "
+        f"averaged. Intervals allow for the overlap of the splits {cite('nadeau_bengio')}."
+    )
+
+
+@finding("classifies", Check.ACCURACY, is_answer=True)
+class Classifies(Finding):
+    p: PValue
+
+    def words(self) -> Words:
+        sentence = "Genes chosen this way classify new samples better than chance."
+        return Words(sentence, advice="You can go on with these genes.")
+
+
+@finding("may_classify", Check.ACCURACY, Status.LOOK, is_answer=True)
+class MayClassify(Finding):
+    def words(self) -> Words:
+        return Words("It stays open whether genes chosen this way can classify new samples.", advice=CANDIDATES)
+
+
+@finding("does_not_classify", Check.ACCURACY, Status.LOOK, is_answer=True)
+class DoesNotClassify(Finding):
+    def words(self) -> Words:
+        sentence = "Genes chosen this way classify new samples no better than chance could explain."
+        return Words(sentence, advice=CANDIDATES)
+
+
+@finding("accuracy", Check.ACCURACY)
+class Accuracy(Finding):
+    mean: Size
+    low: float
+    high: float
+    chance: float
+
+    def words(self) -> Words:
+        return Words(
+            f"Balanced accuracy is {self.mean:.0%} (95% interval {self.low:.0%} to {self.high:.0%}); guessing gives "
+            f"{self.chance:.0%}.",
+            "That is the mean over the classifiers and numbers of components.",
+        )
+
+
+@finding("rival_genes", Check.DETAIL)
+class RivalGenes(Finding):
+    genes: str  # a key of `GENE_SETS`
+    accuracy: Size
+    p: PValue
+    is_clear: bool
+    gain: float  # of the selected genes
+
+    def words(self) -> Words:
+        who = "All genes" if self.genes == "all" else "As many genes chosen by the F-test"
+        outcome = "clearly less" if self.gain > 0 else "clearly more"
+        return Words(f"{who} give {self.accuracy:.0%}: {outcome if self.is_clear else 'no clear difference'}.")
+
+
+@finding("not_evaluated", Check.ACCURACY, Status.NOT_CHECKED)
+class NotEvaluated(Finding):
+    lacks_components: bool = False
+
+    def words(self) -> Words:
+        if self.lacks_components:
+            dims = spelling().option("dims")
+            return Words(f"No accuracy was measured: the training samples have fewer components than {dims} asks for.")
+        return Words(
+            "How well they classify was not evaluated for these labels, genes, values, split and settings.",
+            advice=f"Learn how well they classify with {spelling().function('tl.evaluate_selection')}.",
+        )
+
+
+@finding("unweighted", Check.DETAIL)
+class Unweighted(Finding):
+    def words(self) -> Words:
+        return Words("The classifiers had no class weights, as in the paper, so they favour the largest class.")

@@ -18,7 +18,7 @@ from pymdr.estimators.base import validated_samples
 from pymdr.reducers.method import require_enough_samples
 from pymdr.scoring.labels import aligned_with
 from pymdr.selection.components import select
-from pymdr.selection.rule import Rule
+from pymdr.selection.options import Rule
 
 
 class PCAGeneSelector(SelectorMixin, BaseEstimator):

@@ -9,16 +9,28 @@ from pymdr._support.checks import generator
 from pymdr.core import Array
 from pymdr.core.moments import standardized
 from pymdr.core.samples import Samples
-from pymdr.design.adjustment import Adjustment
+from pymdr.design.adjustment import Adjustment, LabelDesign
+from pymdr.design.model import Independence
 from pymdr.errors import EmptySelectionError
 from pymdr.scoring.labels import UNLABELLED, Labels
-from pymdr.scoring.splits import require_class_sizes
-from pymdr.selection.cohort import Cohort
+from pymdr.scoring.splits import Split, require_class_sizes
 from pymdr.selection.components import Selection, select
-from pymdr.selection.options import SelectionOptions
-from pymdr.selection.rule import Rule
+from pymdr.selection.options import Rule, SelectionOptions
 
 _RESAMPLED_SHARE = 0.8
+
+
+@dataclass(frozen=True)
+class Cohort:
+    samples: Samples
+    classes: Labels  # without those that are too small to split
+    design: LabelDesign
+    independence: Independence
+    adjustment: Adjustment | None
+    split: Split | None  # the user's own
+
+    def covariates(self, rows: Array) -> Array | None:
+        return None if self.adjustment is None else self.adjustment.basis(rows)
 
 
 @dataclass(frozen=True)

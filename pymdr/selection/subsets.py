@@ -22,7 +22,7 @@ from pymdr.core.samples import Samples, is_in_memory
 from pymdr.reducers import get_method
 from pymdr.selection.components import default_length, label_directions
 from pymdr.selection.f_test import FTest, class_contrasts, count_independent, highest, sums_of_units
-from pymdr.selection.rule import Rule
+from pymdr.selection.options import Rule
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

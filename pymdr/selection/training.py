@@ -1,8 +1,9 @@
-"""The paper's four classifiers, tuned and fitted on one training part."""
+"""The paper's four classifiers, tuned and fitted on the training part of one split, and scored on its test part."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -10,11 +11,13 @@ from scipy.spatial.distance import cdist
 from pymdr.core import Array
 from pymdr.scoring import svm
 from pymdr.scoring.networks import fit_lattice, fit_machine
-from pymdr.scoring.splits import UnitRange, sample_weights
+from pymdr.scoring.splits import Split, UnitRange, accuracies, hold_out_third, sample_weights
 
 _COSTS = (2.0 ** np.arange(-1, 8, 2)).tolist()
 _GAMMAS = (2.0 ** np.arange(-7, 2, 2)).tolist()
 _MOST_LATTICES = 9
+
+CLASSIFIERS = {"lattice": "Lattice", "svm_rbf": "Gaussian SVM", "svm_linear": "Linear SVM", "elm": "ELM"}
 
 
 class SvmProblem:
@@ -108,3 +111,56 @@ class Training:
         for rows in self._lattice_rows:
             votes[np.arange(len(test)), fit_lattice(train[rows], self.codes[rows]).predict(test)] += 1
         return votes.argmax(axis=1)
+
+
+@dataclass(frozen=True)
+class SplitScore:
+    """A row of `SelectionEvaluation.scores`."""
+
+    genes: str
+    classifier: str
+    n_components: int
+    split: int
+    n_genes: int
+    accuracy: float = np.nan
+    balanced_accuracy: float = np.nan
+    error: str = ""
+
+
+@dataclass(frozen=True)
+class Projection:
+    """The principal components of one set of genes."""
+
+    n_genes: int
+    train: Array
+    test: Array
+
+
+def score_split(
+    split: Split,
+    projections: dict[str, Projection],
+    codes: Array,
+    groups: Array,
+    dims: Sequence[int],
+    balanced: bool,
+    seed: int,
+) -> list[SplitScore]:
+    y, rng = codes[split.train], np.random.default_rng([seed, split.number])
+    held = hold_out_third(y, rng, groups[split.train])
+    training = Training(y, groups[split.train], held, int(rng.integers(2**31)), balanced)
+    n_axes, scores = projections["all"].train.shape[1], []
+    for (genes, projection), dim, name in product(projections.items(), dims, CLASSIFIERS):
+        cell = (genes, name, dim, split.number, projection.n_genes)
+        if dim > n_axes:
+            scores.append(SplitScore(*cell, error=f"There are only {n_axes} components."))
+            continue
+        # A list shorter than `dim` gives all that it has. To skip it would average over the luckier splits alone.
+        predicted = training.predict(name, projection.train[:, :dim], projection.test[:, :dim])
+        hits = accuracies(predicted, codes[split.test])
+        scores.append(SplitScore(*cell, hits["accuracy"], hits["balanced_accuracy"]))
+    return scores
+
+
+def load_compiled_code() -> None:
+    """A tiny problem loads the SVM, or compiles it in the first run after an installation."""
+    next(SvmProblem(np.arange(2), balanced=False).predictions(1 - np.eye(2), None, [1.0]))

@@ -14,8 +14,10 @@ from pymdr.core import Array
 from pymdr.core.samples import Samples
 from pymdr.core.scale import ValueSummary
 from pymdr.design.batches import BatchModel, BatchTerm
-from pymdr.findings import Finding, Kind, Status
-from pymdr.store.entries import Entry, is_ours, open_entry, stamp
+from pymdr.findings import Finding, Status
+from pymdr.findings.values import BatchRemoved
+from pymdr.store.codec import Entry
+from pymdr.store.entries import is_ours, open_entry, stamp
 from pymdr.store.history import applied_steps
 from pymdr.store.inputs import Input, has_x, read_input
 from pymdr.store.keys import entry_of, find_slots
@@ -53,9 +55,7 @@ class RemovedBatch:
 
     @property
     def finding(self) -> Finding:
-        return Finding(
-            Kind.BATCH_REMOVED, Status.LOOK if self.kept else Status.FINE, tuple(self.batches), names=tuple(self.kept)
-        )
+        return BatchRemoved(tuple(self.batches), tuple(self.kept), status=Status.LOOK if self.kept else Status.FINE)
 
 
 def next_correction(adata: AnnData) -> str:

@@ -9,19 +9,27 @@ from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from enum import Enum
 from functools import cache
+from hashlib import blake2b
 from typing import TYPE_CHECKING, TypeVar, cast
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from pymdr.core import Array
+from pymdr.findings import KINDS, Finding
 
 if TYPE_CHECKING:
     from cattrs import Converter
 
-Result = TypeVar("Result")
+
 _RECORD = "record"
 _PART = "$part"
+
+# An entry of `uns` as a user's file has it, whichever tool or format wrote it. Each reader checks what it takes.
+Entry = Mapping
+
+Result = TypeVar("Result")
 
 
 def encode(result: object) -> dict[str, object]:
@@ -40,10 +48,13 @@ def encode(result: object) -> dict[str, object]:
 
 
 def decode(kind: type[Result], entry: Mapping) -> Result:
-    def restored(record: dict) -> object:
-        return _restored_part(record, entry.get(record[_PART])) if _PART in record else record
+    record = json.loads(entry[_RECORD], object_hook=lambda part: restored(part, entry))
+    return _converter().structure(record, kind)
 
-    return _converter().structure(json.loads(entry[_RECORD], object_hook=restored), kind)
+
+def restored(part: dict, entry: Mapping) -> object:
+    """The array or table that a part of the record stands for; any other part as it is."""
+    return _restored_part(part, entry.get(part[_PART])) if _PART in part else part
 
 
 def _record_of(value: object, place: tuple[str, ...], parts: dict[str, object]) -> object:
@@ -61,7 +72,8 @@ def _record_of(value: object, place: tuple[str, ...], parts: dict[str, object]) 
         parts |= {name: table} if table.size else {}
         return {_PART: name, **layout}
     if is_dataclass(value):
-        return {own.name: _record_of(getattr(value, own.name), (*place, own.name), parts) for own in fields(value)}
+        names = [declared.name for declared in fields(value)] + (["kind"] if isinstance(value, Finding) else [])
+        return {name: _record_of(getattr(value, name), (*place, name), parts) for name in names}
     if isinstance(value, Mapping):  # below the top, its keys may be users' names, which h5ad may not allow
         items = enumerate(value.items())
         return {key: _record_of(item, (*place, str(at) if place else key), parts) for at, (key, item) in items}
@@ -119,4 +131,12 @@ def _converter() -> "Converter":
     converter = Converter(detailed_validation=False)
     as_they_are = (np.ndarray, pd.DataFrame, pd.Series, object, int | str, float)
     converter.register_structure_hook_func(lambda kind: kind in as_they_are, lambda value, _: value)
+    converter.register_structure_hook_func(
+        lambda kind: isinstance(kind, type) and issubclass(kind, Finding),
+        lambda record, _: converter.structure_attrs_fromdict(record, KINDS[record["kind"]]),
+    )
     return converter
+
+
+def picture_digest(coordinates: ArrayLike) -> str:
+    return blake2b(np.asarray(coordinates, dtype=float).tobytes(), digest_size=8).hexdigest()

@@ -1,27 +1,31 @@
 """Writing an embedding without harming another tool's, and reading it back."""
 
 import json
-import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 
 import numpy as np
-from anndata import AnnData, ImplicitModificationWarning
+from anndata import AnnData
 
+from pymdr._support.checks import as_list
 from pymdr._support.wording import spelling
 from pymdr.core import Array
 from pymdr.core.samples import Samples
 from pymdr.reducers import all_methods, get_method
 from pymdr.reducers.method import EXACT, Fit, Method
 from pymdr.store.batches import IN_EMBEDDING, corrections_behind
+from pymdr.store.codec import Entry
 from pymdr.store.columns import find_name
-from pymdr.store.entries import Entry, is_ours, open_entry, stamp
-from pymdr.store.inputs import Input
+from pymdr.store.entries import is_ours, open_entry, stamp
+from pymdr.store.inputs import Input, read_input, require_anndata
 from pymdr.store.keys import SCANPYS_PICTURES, Slots, checked_key, entry_of, find_slots, slots_around, slots_of
 from pymdr.store.lineage import origins
 from pymdr.store.provenance import provenance_of, stored_provenance
 
 # What scanpy.tl.ingest asks of a PCA. It needs no mask, since the genes outside one have loadings of 0.
 _FOR_INGEST = {"zero_center": True, "use_highly_variable": False}
+
+MOST_PICTURE_AXES = 3
 
 
 def claim_slots(adata: AnnData, method: Method, key_added: str | None, data: Input, default: str = "") -> Slots:
@@ -92,17 +96,6 @@ def _holds_our_embedding(adata: AnnData, slots: Slots) -> bool:
     if owner != slots.obsm and slots.obsm in adata.obsm:
         return False
     return owner not in adata.obsm or adata.obsm[owner].shape[1:] == (entry["params"]["n_components"],)
-
-
-def writable(adata: AnnData, copy: bool) -> AnnData:
-    """The object to write to: a copy, or `adata` itself, detached from its parent if it is a view."""
-    if copy:
-        return adata.to_memory(copy=True) if adata.isbacked else adata.copy()
-    if adata.is_view:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", ImplicitModificationWarning)
-            adata.uns = dict(adata.uns)  # any assignment makes anndata copy a view's data
-    return adata
 
 
 def require_in_memory(adata: AnnData, copy: bool) -> None:
@@ -217,3 +210,43 @@ def read_embedding(adata: AnnData, key: str) -> tuple[Method, Fit, Entry]:
         solver=entry.get("solver", EXACT),
     )
     return method, fit, entry
+
+
+@dataclass(frozen=True)
+class StoredPictures:
+    coordinates: dict[str, Array]  # by the key in `obsm`
+    axes_taken: dict[str, tuple[int, int]]  # of those that have more than a picture's, counted from 1
+
+
+def plain_name(key: str) -> str:
+    return key.removeprefix("X_")
+
+
+def read_pictures(adata: AnnData, keys: str | Iterable[str] | None) -> StoredPictures:
+    require_anndata(adata)
+    if keys is None:
+        keys = [key for key, entry in adata.obsm.items() if entry.shape[1:] in ((2,), (3,)) and "spatial" not in key]
+        if not keys:
+            raise ValueError(
+                f"The data hold no embedding with two or three axes. Name one with {spelling().option('embeddings')}."
+            )
+    coordinates, axes_taken = {}, {}
+    for given in as_list(keys):
+        key = find_slots(adata, given).obsm
+        key = key if key in adata.obsm else find_name(given, adata.obsm, "embedding")
+        samples = read_input(adata, use_rep=key).samples
+        first = n_trivial_axes(adata, key)
+        if first or samples.n_genes > MOST_PICTURE_AXES:
+            axes_taken[key] = (first + 1, min(first + 2, samples.n_genes))
+            samples = samples.part(genes=np.arange(first, axes_taken[key][1]))
+        picture = samples.dense()
+        n_missing = int((~np.isfinite(picture)).any(axis=1).sum())
+        if n_missing:
+            raise ValueError(
+                f"{key!r} has no place for {n_missing:,} of the {adata.n_obs:,} samples (NaN or infinite values). "
+                "Audit the subset that it shows."
+            )
+        if not np.ptp(picture, axis=0).any():
+            raise ValueError(f"{key!r} puts all samples in one place, so there is nothing to audit.")
+        coordinates[key] = picture
+    return StoredPictures(coordinates, axes_taken)

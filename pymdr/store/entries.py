@@ -1,17 +1,26 @@
-"""What every result that pymdr stores in `uns` has in common."""
+"""What every result that pymdr stores in `uns` has in common: putting it there, and getting it back."""
 
+import warnings
 from collections.abc import Mapping
 from importlib.metadata import version
 from platform import python_version
 
 import numpy as np
-from anndata import AnnData
+from anndata import AnnData, ImplicitModificationWarning
 
 from pymdr._support.wording import spelling
+from pymdr.store.codec import encode
 from pymdr.version import FORMAT_VERSION, __version__
 
-# An entry of `uns` as a user's file has it, whichever tool or format wrote it. Each reader checks what it takes.
-Entry = Mapping
+EXPLORATION, BENCHMARK, AUDIT = "exploration", "benchmark", "audit"
+SELECTION, EVALUATION = "selection", "selection_evaluation"
+_MAKERS = {
+    EXPLORATION: "tl.explore",
+    BENCHMARK: "tl.benchmark",
+    AUDIT: "tl.audit",
+    SELECTION: "tl.select_genes",
+    EVALUATION: "tl.evaluate_selection",
+}
 
 
 def stamp(kind: str) -> dict[str, object]:
@@ -51,3 +60,24 @@ def own_columns(adata: AnnData, kind: str) -> list[str]:
 def library_versions() -> dict[str, str]:
     libraries = ("numpy", "scipy", "scikit-learn", "numba", "anndata", "pandas")
     return {"pymdr": __version__, "Python": python_version(), **{name: version(name) for name in libraries}}
+
+
+def writable(adata: AnnData, copy: bool) -> AnnData:
+    """The object to write to: a copy, or `adata` itself, detached from its parent if it is a view."""
+    if copy:
+        return adata.to_memory(copy=True) if adata.isbacked else adata.copy()
+    if adata.is_view:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", ImplicitModificationWarning)
+            adata.uns = dict(adata.uns)  # any assignment makes anndata copy a view's data
+    return adata
+
+
+def write_result(adata: AnnData, key: str, kind: str, result: object, source: Mapping[str, object]) -> None:
+    """`source` is the record of what the result was made from."""
+    writable(adata, copy=False).uns[key] = {**encode(result), **source, **stamp(kind)}
+
+
+def result_entry(uns: Mapping, key: str, kind: str) -> dict:
+    """In today's format."""
+    return open_entry(uns, key, kind, spelling().function(_MAKERS[kind]))

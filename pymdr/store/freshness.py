@@ -4,7 +4,6 @@ import json
 import warnings
 from collections.abc import Mapping
 from dataclasses import replace
-from hashlib import blake2b
 
 import numpy as np
 import pandas as pd
@@ -12,12 +11,11 @@ from anndata import AnnData
 from numpy.typing import ArrayLike
 
 from pymdr._support.wording import listed, spelling
-from pymdr.core import Array
 from pymdr.core.samples import Samples
 from pymdr.errors import PymdrWarning
-from pymdr.findings.inputs import Freshness
-from pymdr.store.audit_inputs import read_pictures
-from pymdr.store.entries import Entry
+from pymdr.findings.values import Freshness
+from pymdr.store.codec import Entry, picture_digest
+from pymdr.store.embeddings import read_pictures
 from pymdr.store.inputs import Input, read_input
 from pymdr.store.pooling import Pools
 from pymdr.store.provenance import KEY, digest, provenance_of, stored_provenance
@@ -49,11 +47,12 @@ def freshness_of(adata: AnnData, entry: Entry) -> Freshness:
     if "pooling" in entry:
         layer, sample, by, of_types = json.loads(entry["pooling"])
         try:
-            pooled = Pools.of(adata, [sample] + [by] * bool(by), layer).as_anndata([sample])
+            pooled = Pools.of(adata, [sample, by] if by else [sample], layer).as_anndata([sample])
         except ValueError:  # a column or the layer is gone
             return Freshness(("samples",))
         found = freshness_of(pooled, {name: part for name, part in entry.items() if name != "pooling"})
-        return replace(found, changes=found.changes + ("cell types",) * (_column_digest(adata, by) != of_types))
+        are_same_types = _column_digest(adata, by) == of_types
+        return found if are_same_types else replace(found, changes=(*found.changes, "cell types"))
     try:
         changes = changed_values(entry, _values(adata, entry.get("input") or {}))
     except ValueError:  # the layer, embedding or mask is gone
@@ -78,18 +77,9 @@ def changed_values(entry: Entry, samples: Samples) -> list[str]:
     """How these values differ from those that made a result, as far as its record can tell."""
     if recorded := stored_provenance(entry):
         return list(filter(None, [recorded.difference(provenance_of(samples, recorded.source))]))
-    if "moments" in entry:
-        return (
-            [] if np.allclose(_moments(samples), entry["moments"], rtol=1e-6, atol=0) else ["samples, genes or values"]
-        )
-    return [] if set(entry["sample_names"]) <= set(pd.Index(samples.sample_names)) else ["samples"]
+    from pymdr.store.migrations import changes_without_provenance  # here, for the start-up time
 
-
-def _moments(samples: Samples) -> Array:
-    """All that format 1 knew of an embedding's input: its shape, and two sums over at most 64 genes."""
-    count = np.clip(2**17 // samples.n_samples, 1, min(64, samples.n_genes))
-    block = samples.part(genes=np.arange(count), metric="euclidean").dense()
-    return np.array([samples.n_samples, samples.n_genes, np.abs(block).sum(), block.var(axis=0).sum()])
+    return changes_without_provenance(entry, samples)
 
 
 def _values(adata: AnnData, names: Mapping[str, str]) -> Samples:
@@ -110,7 +100,3 @@ def _picture(adata: AnnData, key: str) -> ArrayLike:
         return read_pictures(adata, key).coordinates[key]
     except (ValueError, KeyError):  # it is gone
         return []
-
-
-def picture_digest(coordinates: ArrayLike) -> str:
-    return blake2b(np.asarray(coordinates, dtype=float).tobytes(), digest_size=8).hexdigest()

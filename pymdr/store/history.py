@@ -70,13 +70,13 @@ def applied_steps(adata: AnnData, layer: str | None) -> list[Step]:
     samples = _samples(adata, layer) if by_layer else None
     if samples is None:
         return []
-    own = by_layer.pop(layer, [])
-    if own:
-        agrees = _agrees(own[-1], samples)
+    of_layer = by_layer.pop(layer, [])
+    if of_layer:
+        agrees = _agrees(of_layer[-1], samples)
         if agrees is None:
-            agrees = not (takes_log(own) and ValueSummary.of(samples).is_unlogged)
+            agrees = not (takes_log(of_layer) and ValueSummary.of(samples).is_unlogged)
         if agrees:
-            return own
+            return of_layer
     # The values may be a copy of another layer's.
     return next((steps for steps in by_layer.values() if _agrees(steps[-1], samples)), [])
 
@@ -103,14 +103,14 @@ def takes_log(steps: list[Step]) -> bool:
 
 def record_steps(adata: AnnData, layer: str | None, steps: list[Step]) -> None:
     """Record that these steps, and no others, made the values now in X or the layer."""
-    own = [step.copy() for step in steps]
-    for step in own:
+    copies = [step.copy() for step in steps]
+    for step in copies:
         step.pop("witness", None)
         step.pop("layer", None)
         if layer is not None:
             step["layer"] = layer
-    own[-1]["witness"] = witness_of(cast(Samples, _samples(adata, layer)))
-    everything = [step for steps in {**recorded_steps(adata), layer: own}.values() for step in steps]
+    copies[-1]["witness"] = witness_of(cast(Samples, _samples(adata, layer)))
+    everything = [step for steps in {**recorded_steps(adata), layer: copies}.values() for step in steps]
     numbered = {f"step_{number:03d}": step for number, step in enumerate(everything)}
     adata.uns[HISTORY_KEY] = {**stamp("preprocessing"), "steps": numbered}
 

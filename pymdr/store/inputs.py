@@ -20,7 +20,7 @@ from pymdr.core import Array, Matrix, Sparse
 from pymdr.core.samples import PRECOMPUTED, Samples, is_in_memory
 from pymdr.core.scale import Scale, ValueSummary
 from pymdr.errors import OptionError
-from pymdr.findings.inputs import InputDescription, InputRecord
+from pymdr.findings.values import InputDescription, InputRecord
 from pymdr.store.columns import excluded_samples, find_name
 from pymdr.store.entries import library_versions
 from pymdr.store.history import applied_steps, describe_step, reading_notes, scale_of, value_steps

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from anndata import AnnData
 
 from pymdr.reducers import all_methods
-from pymdr.store.entries import Entry, is_ours
+from pymdr.store.codec import Entry
+from pymdr.store.entries import is_ours
 
 SCANPYS_PICTURES = ("umap", "tsne")
 

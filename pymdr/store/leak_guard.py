@@ -1,6 +1,7 @@
 """Refusing to score data on labels that they have already seen."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -10,13 +11,27 @@ from pymdr._support.wording import listed_in_quotes, spelling
 from pymdr.core import Array
 from pymdr.design.batches import BatchTerm
 from pymdr.scoring.labels import Labels
-from pymdr.selection.gene_list import SelectionTrace
 from pymdr.store.batches import corrections_behind, corrections_behind_embedding, kept_terms
+from pymdr.store.codec import decode
+from pymdr.store.entries import SELECTION, is_ours, result_entry
 from pymdr.store.inputs import Input
 from pymdr.store.lineage import origins
-from pymdr.store.selections import classes_now, selections_made
 
 _MOSTLY = 0.9
+
+COLUMNS = ("selected", "score", "rank", "n_passed", "frequency")
+F_COLUMNS = ("f_selected", "f_rank", "f_fdr")  # the F-test's list; format 1 has none
+
+
+@dataclass(frozen=True, eq=False)
+class SelectionTrace:
+    """What the leak guard must know of a selection."""
+
+    labels: str
+    samples: pd.DataFrame
+    gene_lists: list[Array]
+    n_considered: int
+    columns: tuple[str, ...] = ()  # of `var`, until another selection replaces them
 
 
 def refuse_leaked_labels(adata: AnnData, labels: Labels | pd.Series, data: Input, embeddings: Sequence[str]) -> None:
@@ -102,3 +117,42 @@ def _follows_selection(genes: Array, columns: pd.DataFrame, used: SelectionTrace
         elif values[genes].min() > (0 if genes.all() else values[~genes].max()) and not is_measure:
             return True
     return False
+
+
+@dataclass(frozen=True, eq=False)
+class _Genes:
+    selected_genes: Array
+
+
+@dataclass(frozen=True, eq=False)
+class _StoredSelection:
+    """The fields of a stored `GeneList` that the guard reads."""
+
+    prefix: str
+    labels: str
+    samples: pd.DataFrame
+    selected_genes: Array
+    n_considered: int
+    earlier: list[SelectionTrace]
+    f_test: _Genes | None = None
+
+
+def traces_under(adata: AnnData, key: str) -> list[SelectionTrace]:
+    """Of the selection under this key, and of those that it replaced: subsets and embeddings outlive them."""
+    if not is_ours(adata.uns.get(key), SELECTION):
+        return []
+    stored = decode(_StoredSelection, result_entry(adata.uns, key, SELECTION))
+    lists = [stored.selected_genes, stored.f_test.selected_genes] if stored.f_test else [stored.selected_genes]
+    columns = tuple(f"{stored.prefix}_{name}" for name in COLUMNS + F_COLUMNS)
+    return [SelectionTrace(stored.labels, stored.samples, lists, stored.n_considered, columns), *stored.earlier]
+
+
+def selections_made(adata: AnnData) -> Iterator[SelectionTrace]:
+    return (trace for key in adata.uns for trace in traces_under(adata, key))
+
+
+def classes_now(adata: AnnData, used: pd.DataFrame) -> pd.Series:
+    """The classes in a selection's table of samples, for the samples that `adata` has now."""
+    if used["name"].tolist() == adata.obs_names.tolist():
+        return used["class"].reset_index(drop=True)
+    return used.drop_duplicates("name").set_index("name")["class"].reindex(adata.obs_names).reset_index(drop=True)

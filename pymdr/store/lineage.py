@@ -14,8 +14,9 @@ from pymdr._support.shared_options import METRICS
 from pymdr._support.wording import listed, spelling
 from pymdr.core.samples import Samples
 from pymdr.errors import PymdrWarning
+from pymdr.store.codec import Entry
 from pymdr.store.columns import find_name
-from pymdr.store.entries import Entry, is_ours
+from pymdr.store.entries import is_ours
 from pymdr.store.inputs import Input, has_x, read_input, read_matrix, require_anndata
 from pymdr.store.keys import entry_of, find_slots
 from pymdr.store.provenance import Provenance, provenance_of, stored_provenance
@@ -96,8 +97,8 @@ def _origin_of_foreign_pca(adata: AnnData, params: Entry, varm: str) -> Origin:
 
 def _foreign_inputs(adata: AnnData, name: str, params: Entry) -> list[str | Origin]:
     """Under `key_added`, scanpy's UMAP is known by its parameters a and b, and its t-SNE by the perplexity."""
-    if own := _named_input(params):
-        return [own]
+    if named := _named_input(params):
+        return [named]
     if name.startswith(_FROM_NEIGHBORS) or {"a", "b"} <= set(params) or "layout" in params:
         return [_named_input(graph) or "X_pca" for graph in graph_params(adata)] or ["X_pca"]
     return ["X_pca"] if name.startswith(_FROM_PCA) or "perplexity" in params else []

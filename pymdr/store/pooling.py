@@ -81,11 +81,11 @@ class Pools:
         names = zip(*(np.asarray(encode(key, cells.n_obs).as_categorical()[firsts]) for key in keys), strict=True)
         constant = [
             name
-            for name, own in cells.obs.items()
-            if name in {key.name for key in keys} or _is_constant(own, codes, firsts)
+            for name, column in cells.obs.items()
+            if name in {key.name for key in keys} or _is_constant(column, codes, firsts)
         ]
         obs = cells.obs[constant].iloc[firsts].set_axis(list(map("_".join, names))).assign(**{POOL_SIZE: sizes})
-        obs = obs.apply(lambda own: own.cat.remove_unused_categories() if own.dtype == "category" else own)
+        obs = obs.apply(lambda column: column.cat.remove_unused_categories() if column.dtype == "category" else column)
         uns = {key: entry for key, entry in cells.uns.items() if key in _INHERITED or is_ours(entry, "selection")}
         with repeated_names_allowed():
             pooled = AnnData(values / sizes[:, None] if self.is_mean else values, obs, cells.var.copy(), uns)

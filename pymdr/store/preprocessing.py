@@ -11,7 +11,8 @@ from pymdr.core import Array, Matrix
 from pymdr.core.libraries import MITOCHONDRIAL_SHARE, RIBOSOMAL_SHARE, SPIKE_IN_SHARE, Libraries, measure_libraries
 from pymdr.core.samples import Samples
 from pymdr.core.scale import FEWEST_GENES, Scale, ValueSummary
-from pymdr.store.embeddings import require_in_memory, writable
+from pymdr.store.embeddings import require_in_memory
+from pymdr.store.entries import writable
 from pymdr.store.history import Step, applied_steps, record_steps, scale_of, tell_scanpy
 from pymdr.store.inputs import read_input, repeated_names_allowed
 from pymdr.store.provenance import hashed_names

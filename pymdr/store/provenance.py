@@ -19,7 +19,7 @@ import pandas as pd
 from pymdr.core import Array
 from pymdr.core.samples import Samples
 from pymdr.core.scale import spread_evenly
-from pymdr.store.entries import Entry
+from pymdr.store.codec import Entry
 
 KEY = "provenance"
 

@@ -46,11 +46,11 @@ def read_sample_table(
     are_independent = isinstance(groups, str) and groups == NO_GROUPS and groups not in adata.obs
     given = {"labels": labels, "groups": None if are_independent else groups}
     columns, names = adata.obs.rename(columns=str), dict.fromkeys(given, "")
-    for role, own in given.items():
-        if own is None:
+    for role, option in given.items():
+        if option is None:
             continue
-        values = sample_values(adata, own, role)
-        is_taken = str(values.name) == names["labels"] and not isinstance(own, str)
+        values = sample_values(adata, option, role)
+        is_taken = str(values.name) == names["labels"] and not isinstance(option, str)
         names[role] = role if is_taken else str(values.name)
         columns = columns.assign(**{names[role]: values.array})
     if formula is not None:
@@ -145,7 +145,9 @@ def _was_seen(adata: AnnData, layer: str | None, values: pd.Series) -> bool:
 def read_libraries(adata: AnnData, prepared: AnnData, layer: str | None) -> Libraries:
     """As the steps recorded them; or else from the values or a layer "counts", if those are counts."""
     libraries = recorded_libraries(prepared, layer)
-    sources = [layer] * (layer is not None or has_x(adata)) + ["counts"] * ("counts" in adata.layers)
+    sources = [layer] if layer is not None or has_x(adata) else []
+    if "counts" in adata.layers:
+        sources.append("counts")
     for source in sources if not libraries else ():
         samples = read_input(adata, source).samples
         has_genes = not samples.holds_distances and samples.n_genes >= FEWEST_GENES

@@ -1,20 +1,30 @@
-"""Comparing methods across data sets."""
+"""Comparing methods across data sets, and what the tables of a study come to."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from itertools import product
+from math import isnan
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
-from pymdr.benchmark.findings import caveats
+from pymdr._support.wording import listing
 from pymdr.benchmark.result import BenchmarkResult
 from pymdr.benchmark.tables import BASELINES
-from pymdr.findings import Check
-from pymdr.report.words import words_for
-from pymdr.scoring.uncertainty import holm
+from pymdr.benchmark.titles import place, title_of
+from pymdr.benchmark.verdict import NothingScored, PaperProtocol
+from pymdr.findings import Check, ColumnNames, Finding, Size, Status, Words, finding
+from pymdr.findings.values import Note
+from pymdr.scoring.uncertainty import LEVEL, holm
 
 _MEASURES = {"median_accuracy": 1, "davies_bouldin": -1}  # and which way is better
+
+_PARTS = {
+    "benchmarks": "over the data sets",
+    "noise": "under the strongest noise",
+    "simulation": "over all simulated sets",
+    "simulation_noise": "over all noisy simulated sets",
+}
 
 
 def tabulate(results: Mapping[str, BenchmarkResult]) -> pd.DataFrame:
@@ -38,7 +48,7 @@ def annotated_summary(result: BenchmarkResult) -> pd.DataFrame:
     """The summary with its `protocol`, the `chance` of guessing, its `p_value` and its caveats, one to a line of
     `notes`.
     """
-    notes = [words_for(own).sentence for own in caveats(result) if own.check != Check.DETAIL]
+    notes = [caveat.words().sentence for caveat in result.caveats() if caveat.check != Check.DETAIL]
     table = result.summary().assign(
         chance=result.evidence.chance, p_value=result.p_value, notes="\n".join(filter(None, notes))
     )
@@ -92,3 +102,97 @@ def compare(results: Mapping[str, BenchmarkResult] | pd.DataFrame, dim: int = 2)
         part = pd.DataFrame(rows)
         parts.append(part.assign(p_holm=holm(part["p"].to_numpy())))
     return pd.concat(parts, ignore_index=True)
+
+
+def scored_reducers(table: pd.DataFrame) -> pd.DataFrame:
+    """With the balanced accuracy as `score`. A simulation's two classes are equal, so its accuracy is that."""
+    defaults = {"balanced_accuracy": table["accuracy"], "chance": np.nan if "balanced_accuracy" in table else 0.5}
+    table = table.assign(**{name: values for name, values in defaults.items() if name not in table})
+    table = table.assign(score=table["balanced_accuracy"]).astype({"dim": str})
+    return table[~table["method"].isin(list(BASELINES))].dropna(subset="score")
+
+
+def study_findings(tables: Mapping[str, pd.DataFrame]) -> list[Finding]:
+    found = [_against_pca(tables["comparison"])] if "comparison" in tables else []
+    for name in (name for name in _PARTS if name in tables):
+        found += [
+            _scores(name, str(protocol), cells)
+            for protocol, cells in scored_reducers(tables[name]).groupby("protocol", sort=False)
+        ]
+    found = found or [NothingScored(status=Status.STOP)]
+    if any("paper" in set(table["protocol"]) for table in tables.values()):
+        found.append(PaperProtocol())
+    return found + list(_notes(tables))
+
+
+def _against_pca(comparison: pd.DataFrame) -> Finding:
+    tests = comparison.query("measure == 'median_accuracy'")
+    fair = tests[tests["protocol"] != "paper"]
+    tests = tests if fair.empty else fair
+    winners, n_data = (
+        tests[(tests["p_holm"] < LEVEL) & (tests["median_difference"] > 0)]["method"].unique(),
+        tests["n_data"].max(),
+    )
+    is_too_few = 2.0 ** (1 - n_data) * tests["method"].nunique() >= LEVEL
+    return AcrossData(tuple(winners), n_data, status=Status.LOOK if is_too_few else Status.FINE)
+
+
+def _scores(part: str, protocol: str, cells: pd.DataFrame) -> Finding:
+    """The two highest means and PCA's, in the lowest dimension."""
+    dim = min(cells["dim"], key=lambda dim: (len(dim), dim))
+    cells = cells[cells["dim"] == dim]
+    if part == "noise":
+        cells = cells[cells["variance"] == cells["variance"].max()]
+    means = cells.groupby("method")["score"].mean().sort_values(ascending=False)
+    shown = means[(np.arange(len(means)) < 2) | (means.index == "pca")]
+    without_difference = cells[cells.get("p_value", cells["score"] * 0) >= LEVEL]
+    status, data = (
+        Status.LOOK if len(without_difference) else Status.FINE,
+        tuple(dict.fromkeys(without_difference.get("data", ()))),
+    )
+    scores, chance = shown.to_dict(), cells["chance"].mean()
+    return MeanScores(data, dim, _PARTS[part], protocol, tuple(scores), scores, chance, status=status)
+
+
+def _notes(tables: Mapping[str, pd.DataFrame]) -> Iterator[Finding]:
+    """Each benchmark's caveats once, under the names of its data. That of the paper's protocol is said for all."""
+    rows = pd.concat([table.reindex(columns=["data", "protocol", "notes"]) for table in tables.values()]).astype(object)
+    rows = rows.where(rows.notna(), "")
+    data_of: dict[str, dict[str, None]] = {}
+    for data, protocol, notes in rows.drop_duplicates().itertuples(index=False):
+        for note in notes.splitlines()[protocol == "paper" :]:
+            data_of.setdefault(note, {})[data] = None
+    for note, data in data_of.items():
+        yield Note(f"{', '.join(data)}: {note}" if any(data) else note)
+
+
+@finding("across_data", Check.METHODS, is_answer=True)
+class AcrossData(Finding):
+    winners: tuple[str, ...]
+    n_data: Size
+
+    def words(self) -> Words:
+        who = listing([title_of(method) for method in self.winners]) if self.winners else "no method"
+        verb = "classify" if len(self.winners) > 1 else "classifies"
+        sentence = f"Across {self.n_data:.0f} data sets, {who} {verb} significantly better than PCA."
+        return Words(f"{sentence} With so few, none could, so that says little." if self.is_urgent else sentence)
+
+
+@finding("mean_scores", Check.METHODS, is_answer=True)
+class MeanScores(Finding):
+    without_difference: ColumnNames  # the data sets whose classes do not differ
+    dim: str
+    part: str
+    protocol: str
+    methods: tuple[str, ...]
+    scores: dict[str, float]
+    chance: float
+
+    def words(self) -> Words:
+        leaders = listing([f"{title_of(method)} {score:.0%}" for method, score in self.scores.items()])
+        sentence = f"Balanced accuracy {self.part} ({self.protocol}, {place(self.dim)}): {leaders}"
+        sentence += "." if isnan(self.chance) else f", where guessing gives {self.chance:.0%}."
+        if self.is_urgent:
+            where = f" in {listing(self.without_difference)}" if self.without_difference else ""
+            sentence += f" No difference between the classes was found{where}, so the order there means nothing."
+        return Words(sentence)

@@ -1,7 +1,8 @@
 """The benchmark under growing noise, and on simulated data."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from itertools import product
 from typing import cast
 
 import numpy as np
@@ -13,19 +14,29 @@ from pymdr._support.memory import require_memory
 from pymdr._support.options import make, takes_only
 from pymdr._support.runner import Runner
 from pymdr._support.shared_options import SampleValues
+from pymdr.benchmark.candidates import embed_grid
 from pymdr.benchmark.competitors import detached_geometry
-from pymdr.benchmark.options import BenchmarkOptions
+from pymdr.benchmark.options import BenchmarkOptions, Dim, Settings, check_settings
 from pymdr.benchmark.result import BenchmarkResult
-from pymdr.benchmark.simulation import check_simulation, run_simulation, with_noise
-from pymdr.benchmark.study_options import NOISE_DIMS, NOISE_VARIANCES, NoiseOptions, SimulationOptions
-from pymdr.benchmark.targets import Classes
+from pymdr.benchmark.run import Plan, check_benchmark, run_plan
+from pymdr.benchmark.scoring import Source, score_method
+from pymdr.benchmark.tables import ClassScore
+from pymdr.benchmark.targets import Classes, Search
+from pymdr.benchmark.verdict import PaperProtocol
+from pymdr.core import Array
+from pymdr.core.geometry import Geometry
 from pymdr.core.samples import Samples
+from pymdr.core.synthetic import simulate_expression
 from pymdr.errors import OptionError
-from pymdr.findings import Finding, Kind
-from pymdr.report.words import words_for
+from pymdr.reducers.parameters import paper_neighbors
+from pymdr.scoring.coranking import davies_bouldin_of_codes
+from pymdr.scoring.labels import Labels
+from pymdr.scoring.splits import Split, make_splits
 from pymdr.study.comparison import annotated_summary
-from pymdr.tl.benchmark_plan import Plan, check_benchmark
-from pymdr.tl.benchmarking import run_plan
+from pymdr.study.options import NOISE_DIMS, NOISE_VARIANCES, NoiseOptions, SimulationOptions
+
+_SETS_PER_UNIT = 10
+_COLUMNS = ["protocol", "n_diff_genes", "variance", "set", "method", "dim", "accuracy", "davies_bouldin"]
 
 
 def require_classes(plan: Plan) -> None:
@@ -91,6 +102,90 @@ def simulation(options: SimulationOptions) -> pd.DataFrame:
 def run_sweep(options: SimulationOptions) -> pd.DataFrame:
     runner = Runner(options.n_jobs, options.progress, options.scheduler, options.checkpoint)
     table = run_simulation(check_simulation(options), runner)
-    return (
-        table.assign(notes=words_for(Finding(Kind.PAPER_PROTOCOL)).sentence) if options.protocol == "paper" else table
-    )
+    return table.assign(notes=PaperProtocol().words().sentence) if options.protocol == "paper" else table
+
+
+@dataclass(frozen=True)
+class Simulation:
+    """A simulation's checked settings."""
+
+    cells: list[tuple[int, float]]  # differential genes, and the variance of the noise
+    n_sets: int
+    n_samples: int
+    n_genes: int
+    n_splits: int
+    seed: int
+    settings: Settings
+
+
+def with_noise(X: Array, variance: float, rng: np.random.Generator) -> Array:
+    """The matrix scaled as a whole to [0, 1], plus normal noise."""
+    return (X - X.min()) / (np.ptp(X) or 1) + np.sqrt(variance) * rng.standard_normal(X.shape)
+
+
+def check_simulation(options: SimulationOptions) -> Simulation:
+    n = options.n_samples
+    counts = [whole_number("n_diff_genes", count, 0, options.n_genes) for count in as_list(options.n_diff_genes)]
+    dims = tuple(as_list(options.dims))
+    n_tested = round(n // 2 / 3) + round((n - n // 2) / 3)
+    n_fitted = n - n_tested if options.protocol == "inductive" else n
+    settings = check_settings(options.methods, dims, options.protocol, None, n_fitted)
+    # This is the paper's experiment, so it tries the paper's neighbours under any protocol.
+    settings = replace(settings, index_dims=dims, grid={"n_neighbors": list(paper_neighbors(n_fitted))})
+    cells, seed = list(product(counts, as_list(options.variances))), whole_number("rng", options.rng, 0)
+    return Simulation(cells, options.n_sets, n, options.n_genes, options.n_splits, seed, settings)
+
+
+def run_simulation(plan: Simulation, runner: Runner) -> pd.DataFrame:
+    numbers = range(plan.n_sets)
+    units = [
+        (plan, *cell, numbers[start : start + _SETS_PER_UNIT])
+        for cell in plan.cells
+        for start in numbers[::_SETS_PER_UNIT]
+    ]
+    return pd.concat(runner.for_inputs(repr(plan)).map(_score_sets, units, "Simulating"), ignore_index=True)
+
+
+def _score_sets(plan: Simulation, n_diff_genes: int, variance: float, numbers: range) -> pd.DataFrame:
+    rows, settings = [], plan.settings
+    for number in numbers:
+        rng = np.random.default_rng([plan.seed, n_diff_genes, number])
+        X, is_case, _ = simulate_expression(plan.n_samples, plan.n_genes, n_diff_genes, 50, 0.2, 0.0, 0.6, None, rng)
+        geometry = detached_geometry(Samples(with_noise(X, variance, rng) if variance else X))
+        labels = Labels("class", ["control", "case"], is_case.astype(np.int64))
+        splits = make_splits(labels, np.arange(plan.n_samples), plan.n_splits, rng)
+        for name in settings.methods:
+            if settings.protocol == "paper":
+                scores = _best_leave_one_out(name, geometry, labels.codes, settings)
+            else:
+                scores = _mean_over_splits(name, geometry, labels.codes, splits, settings)
+            for dim in settings.dims:
+                accuracy, index = scores.get(dim, (np.nan, np.nan))
+                rows.append((settings.protocol, n_diff_genes, variance, number, name, dim, accuracy, index))
+    return pd.DataFrame(rows, columns=_COLUMNS)
+
+
+def _best_leave_one_out(
+    name: str, geometry: Geometry, codes: Array, settings: Settings
+) -> dict[Dim, tuple[float, float]]:
+    candidates, everyone = embed_grid(name, geometry, settings), np.arange(len(codes))
+    choices = Classes(codes, everyone, is_balanced=False).choose(Search(candidates, settings), everyone)
+    return {
+        dim: (1 - error, davies_bouldin_of_codes(candidates[index].embedding[:, :size], codes))
+        for dim, (error, size, index) in choices.items()
+    }
+
+
+def _mean_over_splits(
+    name: str, geometry: Geometry, codes: Array, splits: list[Split], settings: Settings
+) -> dict[Dim, tuple[float, float]]:
+    source: Source = geometry if settings.protocol == "inductive" else embed_grid(name, geometry, settings)
+    records = score_method(name, [source] * len(splits), splits, Classes(codes, np.arange(len(codes)), True), settings)
+    scores = [row for row in records.scores if isinstance(row, ClassScore) and not row.error]
+    return {
+        dim: (
+            float(np.mean([row.accuracy for row in scores if row.dim == dim])),
+            float(np.median([index for _, size, _, index in records.indices if size == dim])),
+        )
+        for dim in {size for _, size, _, _ in records.indices}
+    }

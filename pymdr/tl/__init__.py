@@ -14,10 +14,13 @@ if TYPE_CHECKING:
     from pymdr.tl.benchmarking import benchmark, stored_benchmark  # noqa: F401
     from pymdr.tl.embedding import embed, embedding_table  # noqa: F401
     from pymdr.tl.evaluation import evaluate_selection, stored_evaluation  # noqa: F401
-    from pymdr.tl.exploration import explore, stored_exploration  # noqa: F401
+    from pymdr.tl.exploration import (  # noqa: F401
+        explore,
+        handover,
+        stored_exploration,
+    )
     from pymdr.tl.gene_axes import axis_genes  # noqa: F401
     from pymdr.tl.genes import f_test_genes, selected_genes  # noqa: F401
-    from pymdr.tl.handing_over import handover  # noqa: F401
     from pymdr.tl.projection import project  # noqa: F401
     from pymdr.tl.selection import select_genes  # noqa: F401
     from pymdr.tl.selection_report import report_selection, stored_selection  # noqa: F401
@@ -25,7 +28,7 @@ if TYPE_CHECKING:
 _HOME_OF = {
     "explore": "exploration",
     "stored_exploration": "exploration",
-    "handover": "handing_over",
+    "handover": "exploration",
     "embed": "embedding",
     "embedding_table": "embedding",
     "project": "projection",

@@ -3,18 +3,15 @@
 from anndata import AnnData
 
 from pymdr._support.options import takes
-from pymdr.report.selection.evaluation import EvaluationReport
-from pymdr.selection.evaluation import evaluate
 from pymdr.selection.options import EvaluationOptions
+from pymdr.selection.result import SelectionEvaluation
+from pymdr.selection.run import evaluate_from, selection_input
 from pymdr.store.codec import decode
-from pymdr.store.embeddings import claim_key
-from pymdr.store.leak_guard import refuse_leaked_labels
-from pymdr.store.results import EVALUATION, result_entry, write_result
-from pymdr.tl.selection_input import SelectionInput, selection_input
+from pymdr.store.entries import EVALUATION, result_entry
 
 
 @takes(EvaluationOptions)
-def evaluate_selection(adata: AnnData, options: EvaluationOptions) -> EvaluationReport:
+def evaluate_selection(adata: AnnData, options: EvaluationOptions) -> SelectionEvaluation:
     """Estimate how well genes selected like this classify new samples; stored in ``uns["selection_evaluation"]``.
 
     A lattice network, two SVMs and an extreme learning machine classify on the first principal components of all
@@ -36,16 +33,7 @@ def evaluate_selection(adata: AnnData, options: EvaluationOptions) -> Evaluation
     return evaluate_from(selection_input(adata, options), adata, options)
 
 
-def evaluate_from(given: SelectionInput, adata: AnnData, options: EvaluationOptions) -> EvaluationReport:
-    refuse_leaked_labels(adata, given.cohort.classes, given.study.given, [])
-    if given.cohort.adjustment:
-        given.cohort.adjustment.refuse_hidden_factors()
-    key = claim_key(adata, EVALUATION, options.key_added)
-    write_result(adata, key, EVALUATION, evaluate(given.cohort, options, given.study.about, given.notes), given.source)
-    return stored_evaluation(adata, key)
-
-
-def stored_evaluation(adata: AnnData, key: str = EVALUATION) -> EvaluationReport:
+def stored_evaluation(adata: AnnData, key: str = EVALUATION) -> SelectionEvaluation:
     """The result that `evaluate_selection` stored in ``uns[key]``.
 
     Examples
@@ -56,4 +44,4 @@ def stored_evaluation(adata: AnnData, key: str = EVALUATION) -> EvaluationReport
     >>> stored_evaluation(adata).verdict() == result.verdict()
     True
     """
-    return decode(EvaluationReport, result_entry(adata.uns, key, EVALUATION))
+    return decode(SelectionEvaluation, result_entry(adata.uns, key, EVALUATION))

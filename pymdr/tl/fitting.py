@@ -14,7 +14,8 @@ from pymdr.reducers import get_methods
 from pymdr.reducers.embedder import Embedder
 from pymdr.reducers.method import Method
 from pymdr.reducers.parameters import N_COMPONENTS, EmbedOptions
-from pymdr.store.embeddings import claim_slots, is_described, writable, write_embedding
+from pymdr.store.embeddings import claim_slots, is_described, write_embedding
+from pymdr.store.entries import writable
 from pymdr.store.history import scale_of
 from pymdr.store.inputs import Input, read_input, require_anndata
 from pymdr.store.lineage import SCANPYS_PCS, input_of_neighbors, stored_neighbors

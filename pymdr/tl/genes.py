@@ -3,8 +3,7 @@
 import pandas as pd
 from anndata import AnnData
 
-from pymdr.store.gene_lists import f_test_table, gene_table, warn_if_out_of_date
-from pymdr.store.selections import read_selection
+from pymdr.selection.gene_list import f_test_table, gene_table, read_selection, warn_if_out_of_date
 
 
 def selected_genes(adata: AnnData, key: str = "pca") -> pd.DataFrame:

@@ -1,28 +1,24 @@
 """Placing new samples in a stored embedding."""
 
-import warnings
 from dataclasses import dataclass
 
 from anndata import AnnData
 
 from pymdr._support.option_kinds import Kind
 from pymdr._support.options import Options, no_default, option, takes
-from pymdr.errors import PymdrWarning
-from pymdr.projection.comparison import compare_with_reference
 from pymdr.projection.options import ProjectionOptions
-from pymdr.store.columns import read_classes
-from pymdr.store.projection import read_projection_input, write_projection
+from pymdr.projection.run import run_projection
 
 
 @dataclass(frozen=True)
-class _Reference(Options):
+class _ReferenceOption(Options):
     reference: AnnData = option(
         no_default(), Kind(), "The embedded samples, with the values that they had when they were embedded."
     )
 
 
 @dataclass(frozen=True)
-class _Arguments(ProjectionOptions, _Reference):
+class _Arguments(ProjectionOptions, _ReferenceOption):
     """A dataclass takes its fields from the last base first, so the reference comes before the key."""
 
 
@@ -60,15 +56,4 @@ def project(new: AnnData, options: _Arguments) -> AnnData | None:
     >>> new.obsm["X_isomap"].shape, new.obs["class_predicted"].tolist()
     ((2, 2), ['ALL', 'AML'])
     """
-    data = read_projection_input(new, options.reference, options.key, options.layer)
-    labels = None if options.labels is None else read_classes(options.reference, options.labels)
-    comparison = compare_with_reference(*data.compared, labels)
-    if comparison.is_shifted:
-        message = (
-            "The new samples are shifted as a whole, as those of another study or condition are. Their classes and "
-            "flags allow for that; their places in the picture do not."
-        )
-        warnings.warn(message, PymdrWarning, stacklevel=3)
-    placed = data.placed()
-    new = write_projection(new, options.reference, data, placed, comparison, options)
-    return new if options.copy else None
+    return run_projection(new, options.reference, options)

@@ -5,7 +5,7 @@ from pathlib import Path
 from anndata import AnnData
 
 from pymdr._support.option_kinds import StrPath
-from pymdr.report.selection.page import SelectionReport
+from pymdr.selection.verdict import SelectionResult
 
 
 def report_selection(adata: AnnData, path: StrPath, key: str = "pca") -> Path:
@@ -23,10 +23,10 @@ def report_selection(adata: AnnData, path: StrPath, key: str = "pca") -> Path:
     ...     report_selection(adata, f"{folder}/genes.html").name
     'genes.html'
     """
-    return SelectionReport(adata, key).report(path)
+    return SelectionResult(adata, key).report(path)
 
 
-def stored_selection(adata: AnnData, key: str = "pca") -> SelectionReport:
+def stored_selection(adata: AnnData, key: str = "pca") -> SelectionResult:
     """What `select_genes` stored, as a result that prints as sentences, shows a picture in a notebook, and has
     `report(path)`.
 
@@ -38,18 +38,4 @@ def stored_selection(adata: AnnData, key: str = "pca") -> SelectionReport:
     >>> len(stored_selection(adata).genes)
     15
     """
-    return SelectionReport(adata, key)
-
-
-def selection_verdict(adata: AnnData, key: str = "pca") -> list[str]:
-    """The first lines of the report.
-
-    Examples
-    --------
-    >>> import pymdr
-    >>> adata = pymdr.datasets.simulate(20, 200, 20, shift=3)
-    >>> pymdr.tl.select_genes(adata, "class", n_genes=15, n_resamples=0)
-    >>> selection_verdict(adata)[0]
-    '15 of 200 genes are selected.'
-    """
-    return SelectionReport(adata, key).verdict()
+    return SelectionResult(adata, key)

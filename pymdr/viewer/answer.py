@@ -10,8 +10,7 @@ from math import isfinite
 
 import pandas as pd
 
-from pymdr.findings import Check, Finding, Status, ranked
-from pymdr.report.words import Words, words_for
+from pymdr.findings import Check, Finding, Status, Words, ranked
 
 _MOST_SUBJECTS = 4
 
@@ -33,9 +32,9 @@ class Answer:
 
     Examples
     --------
-    >>> from pymdr.findings import Kind
-    >>> Answer.of([Finding(Kind.NO_HIDDEN_FACTOR), Finding(Kind.NO_TABLE, Status.NOT_CHECKED)]).sentences()[1]
-    '[fine] Unrecorded: No hidden factor stands out.'
+    >>> from pymdr.findings.values import MarkedRows, OutOfDate
+    >>> Answer.of([MarkedRows(2), OutOfDate(("labels",))]).sentences()[1]
+    '[fine] Values: Left out: 2 rows marked as reverse, contaminant or site-only.'
     """
 
     verdict: str
@@ -46,21 +45,21 @@ class Answer:
 
     @classmethod
     def of(cls, findings: Iterable[Finding]) -> "Answer":
-        worded = [(finding, words_for(finding)) for finding in ranked(findings)]
+        worded = [(found, found.words()) for found in ranked(findings)]
         (first, verdict), lines = worded[0], []
         details = [verdict.detail]
         for check in Check:
-            own = [(finding, words) for finding, words in worded[1:] if finding.check == check]
-            text = "" if check in (Check.NEXT, Check.DETAIL) else _joined(own)
+            of_check = [words for found, words in worded[1:] if found.check == check]
+            text = "" if check in (Check.NEXT, Check.DETAIL) else _joined(of_check)
             if text:
-                statuses = [finding.status for finding, _ in own] + [first.status] * (
-                    first.check == check and first.is_urgent
-                )
-                explained = [words.text for _, words in own if words.detail or words.sentence not in text]
+                statuses = [found.status for found, _ in worded[1:] if found.check == check]
+                if first.check == check and first.is_urgent:
+                    statuses.append(first.status)
+                explained = [words.text for words in of_check if words.detail or words.sentence not in text]
                 lines.append(Line(check, min(statuses, key=list(Status).index), text, explained))
             elif check != Check.NEXT:
-                details += [words.text for _, words in own]
-        steps = [words.sentence for finding, words in worded if finding.check == Check.NEXT]
+                details += [words.text for words in of_check]
+        steps = [words.sentence for found, words in worded if found.check == Check.NEXT]
         return cls(
             verdict.sentence, first.status, lines, _advice(worded, bool(steps)) + steps, list(filter(None, details))
         )
@@ -73,20 +72,20 @@ class Answer:
 
 def _advice(worded: Sequence[tuple[Finding, Words]], has_steps: bool) -> list[str]:
     """That of the most pressing finding; of one that is fine only if nothing else says what to do."""
-    verdict = [words.advice for finding, words in worded[:1] if finding.status != Status.FINE and words.advice]
-    urgent = [words.advice for finding, words in worded if finding.is_urgent and words.advice]
-    others = [words.advice for finding, words in worded if words.advice and not has_steps]
+    verdict = [words.advice for found, words in worded[:1] if found.status != Status.FINE and words.advice]
+    urgent = [words.advice for found, words in worded if found.is_urgent and words.advice]
+    others = [words.advice for _, words in worded if words.advice and not has_steps]
     return (verdict or urgent or others)[:1]
 
 
-def _joined(worded: Sequence[tuple[Finding, Words]]) -> str:
+def _joined(worded: Iterable[Words]) -> str:
     sentences = []
-    for topic, group in groupby((words for _, words in worded), lambda words: words.topic):
-        own = list(group)
-        subjects = list(dict.fromkeys(words.subject for words in own))
-        if not topic or len(own) == 1:
-            sentences += [words.sentence for words in own]
+    for topic, group in groupby(worded, lambda words: words.topic):
+        alike = list(group)
+        if not topic or len(alike) == 1:
+            sentences += [words.sentence for words in alike]
             continue
+        subjects = list(dict.fromkeys(words.subject for words in alike))
         if len(subjects) > _MOST_SUBJECTS:
             subjects = [*subjects[: _MOST_SUBJECTS - 1], f"and {len(subjects) - _MOST_SUBJECTS + 1} more"]
         sentences.append(f"{topic}: {'; '.join(subjects)}.")
@@ -101,16 +100,18 @@ def finding_records(findings: Iterable[Finding]) -> list[dict[str, object]]:
 
     return [
         {
-            "kind": own.kind.value,
-            "check": own.check.value,
-            "status": own.status.value,
-            **{name: list(getattr(own, name)) for name in ("columns", "samples", "names")},
-            "size": number(own.size),
-            "p_value": number(own.p_value),
-            "numbers": {name: number(value) for name, value in own.numbers.items()},
-            "text": words_for(own).text,
+            "kind": found.kind,
+            "check": found.check.value,
+            "status": found.status.value,
+            "columns": list(found.columns),
+            "samples": list(found.samples),
+            "names": list(found.names),
+            "size": number(found.size),
+            "p_value": number(found.p_value),
+            "numbers": {name: number(value) for name, value in found.numbers.items()},
+            "text": found.words().text,
         }
-        for own in ranked(findings)
+        for found in ranked(findings)
     ]
 
 

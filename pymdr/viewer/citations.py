@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from pymdr._support.wording import listed
-from pymdr.findings.inputs import InputDescription
+from pymdr.findings.values import InputDescription
 from pymdr.reducers import all_methods
 
 _BARTENHAGEN = (

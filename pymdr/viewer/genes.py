@@ -17,15 +17,18 @@ def shown_genes(
     genes = genes.assign(
         name=[label[len(gene) + 2 : -1] for gene, label in zip(genes["gene"], genes["label"], strict=True)]
     )
-    own = GENE_COLUMNS if genes["name"].any() else GENE_COLUMNS[:1]
-    return Table(title, genes, [*before, *own, *after], folded=folded, copied="gene")
+    naming = GENE_COLUMNS if genes["name"].any() else GENE_COLUMNS[:1]
+    return Table(title, genes, [*before, *naming, *after], folded=folded, copied="gene")
 
 
 def axis_lines(genes: pd.DataFrame) -> list[list[str]]:
     """For each axis of one picture."""
     return [
-        [f"{gene.correlation:+.2f} {shorten(gene.label, _LONGEST_LINE, placeholder='…)')}" for gene in own.itertuples()]
-        for _, own in genes.groupby("axis")
+        [
+            f"{gene.correlation:+.2f} {shorten(gene.label, _LONGEST_LINE, placeholder='…)')}"
+            for gene in of_axis.itertuples()
+        ]
+        for _, of_axis in genes.groupby("axis")
     ]
 
 
@@ -33,9 +36,7 @@ def axis_genes_section(genes: pd.DataFrame, pictures: list[str], *others: Table)
     """`pictures` has the title of each row's picture."""
     if genes.empty:
         return []
-    numbers = [Column("loading", "Loading", "+.2f")] * ("loading" in genes) + [
-        Column("correlation", "Correlation", "+.2f")
-    ]
+    numbers = [Column(key, key.capitalize(), "+.2f") for key in ("loading", "correlation") if key in genes]
     before = [Column("picture", "Picture"), Column("axis", "Axis", "d")]
     table = shown_genes("Genes along the axes", genes.assign(picture=pictures), before, numbers)
     note = "The genes that rise (+) or fall (−) most along each axis. This is no test of any gene."
@@ -43,9 +44,7 @@ def axis_genes_section(genes: pd.DataFrame, pictures: list[str], *others: Table)
 
 
 def gene_set_table(tests: pd.DataFrame) -> Table:
-    columns = [Column("axis", "Axis")] * ("axis" in tests) + [
-        Column("gene_set", "Set"),
-        Column("n_genes", "Genes", "d"),
-    ]
+    columns = [Column(key, key.capitalize()) for key in ("axis", "contrast") if key in tests]
+    columns += [Column("gene_set", "Set"), Column("n_genes", "Genes", "d")]
     columns += [Column("direction", "Direction"), Column("p_value", "p", ".2g"), Column("fdr", "FDR", ".2g")]
     return Table("Your gene sets", tests, columns, max_rows=30)

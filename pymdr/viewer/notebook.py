@@ -6,6 +6,7 @@ sheet, where the page itself would add megabytes each time.
 
 import warnings
 from base64 import b64encode
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,6 @@ from matplotlib.figure import Figure
 
 from pymdr.errors import PymdrWarning
 from pymdr.viewer.blocks import Chart, image_of
-from pymdr.viewer.page import Page, template
 from pymdr.viewer.pictures import Picture, Pictures, colourings
 from pymdr.viewer.scatter import LegendEntries, PointStyle, add_key, draw_points
 from pymdr.viewer.style import ALL_MARKERS, literal
@@ -21,19 +21,19 @@ from pymdr.viewer.style import ALL_MARKERS, literal
 _MOST_PICTURES = 3
 
 
-def notebook_html(page: Page) -> str:
-    figure = _first_figure(page)
-    image = "" if figure is None else b64encode(image_of(figure, "png", dpi=90)).decode()
-    return template("notebook.html").render(page=page, image=image)
+def first_image(blocks: Sequence[object]) -> str:
+    """As a PNG in base 64; empty if the page has no figure."""
+    figure = _first_figure(blocks)
+    return "" if figure is None else b64encode(image_of(figure, "png", dpi=90)).decode()
 
 
-def _first_figure(page: Page) -> Figure | None:
-    for block in page.blocks:
+def _first_figure(blocks: Sequence[object]) -> Figure | None:
+    for block in blocks:
         if isinstance(block, Pictures) and any(picture.only_in != 3 for picture in block.pictures):
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", PymdrWarning)  # the analysis has warned of its labels already
                 return _draw(block)
-    return next((block.figure for block in page.blocks if isinstance(block, Chart)), None)
+    return next((block.figure for block in blocks if isinstance(block, Chart)), None)
 
 
 def _draw(block: Pictures) -> Figure:

@@ -8,15 +8,17 @@ from dataclasses import dataclass, field
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from types import MethodType
+from typing import ClassVar
 
 import jinja2
 import pandas as pd
 
 from pymdr._support.option_kinds import StrPath
 from pymdr.core.scale import Scale
-from pymdr.files import write_text
+from pymdr.files import write_csv, write_text
 from pymdr.findings import Finding
-from pymdr.findings.inputs import InputDescription
+from pymdr.findings.values import InputDescription
 from pymdr.version import __version__
 from pymdr.viewer.answer import Answer, finding_records, findings_table
 from pymdr.viewer.blocks import Chart, Code, Paragraph, Table
@@ -45,8 +47,8 @@ class Page:
 
     Examples
     --------
-    >>> from pymdr.findings import Finding, Kind
-    >>> page = Page("A report", Answer.of([Finding(Kind.CLASSIFIES)]), [Section("Why", [Paragraph("p < 0.001")])])
+    >>> from pymdr.findings.values import Note
+    >>> page = Page("A report", Answer.of([Note("They differ.")]), [Section("Why", [Paragraph("p < 0.001")])])
     >>> "<p>p &lt; 0.001</p>" in page.html()
     True
     """
@@ -118,6 +120,26 @@ def input_facts(about: InputDescription, settings: Mapping[str, str]) -> dict[st
     return {**facts, "Distance": about["metric"], **settings, "Versions": versions}
 
 
+@dataclass(frozen=True)
+class ResultTable:
+    """One of a result's tables, declared once for Python, the shell and R."""
+
+    name: str
+    source: str = ""  # the result's attribute or method, if it has another name; it gives None for no table
+    file: str | None = ""  # without ".csv", if it has another name; None if the shell does not write it
+    is_optional: bool = False  # the shell writes it only if it holds something
+    header_prefix: str = ""  # for the file, where nothing else says what its columns are
+
+    @property
+    def file_name(self) -> str | None:
+        return None if self.file is None else f"{self.file or self.name}.csv"
+
+    def of(self, result: object) -> pd.DataFrame | None:
+        value = getattr(result, self.source or self.name)
+        value = value() if isinstance(value, MethodType) else value
+        return value.to_frame() if isinstance(value, pd.Series) else value
+
+
 class Answering(ABC):
     """A result that prints as its first screen, and shows itself in a notebook."""
 
@@ -146,7 +168,9 @@ class Answering(ABC):
     def write_findings(self, path: StrPath) -> Path:
         """Write the findings as JSON, for a pipeline to act on, and return the path."""
         records = finding_records(self.found())
-        status = next((own for own in ("stop", "look") if any(record["status"] == own for record in records)), "fine")
+        status = next(
+            (worst for worst in ("stop", "look") if worst in {record["status"] for record in records}), "fine"
+        )
         content = {"pymdr": __version__, "status": status, "verdict": self.answer().verdict, "findings": records}
         write_text(json.dumps(content, indent=1, ensure_ascii=False) + "\n", path)
         return Path(path)
@@ -155,13 +179,35 @@ class Answering(ABC):
         return "\n".join(self.verdict())
 
     def _repr_html_(self) -> str:
-        from pymdr.viewer.notebook import notebook_html  # imports matplotlib, which is slow to start
+        from pymdr.viewer.notebook import first_image  # imports matplotlib, which is slow to start
 
-        return notebook_html(self.page())
+        page = self.page()
+        return template("notebook.html").render(page=page, image=first_image(page.blocks))
 
 
 class Reportable(Answering, ABC):
-    """It also writes a report."""
+    """It also has tables, and writes a report."""
+
+    TABLES: ClassVar[tuple[ResultTable, ...]] = ()
+
+    @classmethod
+    def table_files(cls) -> list[str]:
+        """All that `write_tables` may write."""
+        return [declared.file_name for declared in cls.TABLES if declared.file_name]
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Its tables by name, as R has them as fields and the shell writes them as files."""
+        found = {declared.name: declared.of(self) for declared in self.TABLES}
+        return {name: table for name, table in found.items() if table is not None}
+
+    def write_tables(self, folder: StrPath) -> None:
+        """Write its tables into this folder as CSV files, as the shell does."""
+        for declared in self.TABLES:
+            table = declared.of(self) if declared.file_name else None
+            if declared.file_name and table is not None and (table.size or not declared.is_optional):
+                table = table.add_prefix(declared.header_prefix) if declared.header_prefix else table
+                with_names = table.reset_index(drop=table.index.name is None, allow_duplicates=True)
+                write_csv(with_names, Path(folder) / declared.file_name)
 
     def report(self, path: StrPath) -> Path:
         """Write the answer and its evidence as one HTML file that works offline, and return its path."""

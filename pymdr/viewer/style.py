@@ -101,7 +101,8 @@ def shortened(names: Iterable[object], length: int = 26) -> list[str]:
     if len(set(texts)) > 1 and max(map(len, texts)) > length:
         start = _shared_start(texts)
         end = _shared_start([text[start:][::-1] for text in texts])
-        texts = ["…" * (start > 0) + text[start : len(text) - end] + "…" * (end > 0) for text in texts]
+        opening, closing = "…" if start else "", "…" if end else ""
+        texts = [opening + text[start : len(text) - end] + closing for text in texts]
     return [text if len(text) <= length else text[: length - 9] + "…" + text[-8:] for text in texts]
 
 

@@ -110,8 +110,8 @@ def _disassemble(adata: AnnData, path: Place, hints: Hints, r_class: str) -> dic
     parts["layers"] = named_list({n: assay(v, "layers", n) for n, v in adata.layers.items() if n is not None})
     for slot in _MAPPINGS:
         parts[slot] = named_list({name: aligned(slot, name, value) for name, value in getattr(adata, slot).items()})
-    own = {key: value for key, value in adata.uns.items() if key not in (LAYOUT_KEY, R_TYPES_KEY, PYTHON_TYPES_KEY)}
-    parts["uns"] = to_r(own, (*path, "uns"), hints)
+    of_user = {key: value for key, value in adata.uns.items() if key not in (LAYOUT_KEY, R_TYPES_KEY, PYTHON_TYPES_KEY)}
+    parts["uns"] = to_r(of_user, (*path, "uns"), hints)
     if adata.raw is not None:
         raw = AnnData(adata.raw.X[:], pd.DataFrame(index=adata.obs_names), adata.raw.var, varm=dict(adata.raw.varm))
         parts["raw"] = named_list(_disassemble(raw, ("raw",), hints, "SummarizedExperiment"))

@@ -43,7 +43,7 @@ Affix = tuple[str, str]  # what stands before and after a sample's name
 
 
 @dataclass(frozen=True)
-class Choice:
+class ChosenFamily:
     samples: dict[int, str]  # the columns that hold the values, with their samples' names
     left_out: frozenset[int]  # the columns of the other families
     note: str
@@ -187,11 +187,13 @@ def usual_quantities(names: Mapping[Key, str]) -> list[Key]:
     plain = {key: set(words(name)) - _SUBSETS for key, name in names.items()}
     are_alike = len(set(map(frozenset, plain.values()))) == 1
     # All of a protein's peptides but those that count for another, where no column is plain.
-    by_subset = [key for own in (set(), {"razor"}) for key, name in names.items() if _SUBSETS & set(words(name)) == own]
+    by_subset = [
+        key for subset in (set(), {"razor"}) for key, name in names.items() if _SUBSETS & set(words(name)) == subset
+    ]
     return usual or by_subset * are_alike
 
 
-def choose_family(names: Names, cells: Cells) -> Choice | None:
+def choose_family(names: Names, cells: Cells) -> ChosenFamily | None:
     """The family that holds the values, or None if the table has no families."""
     numeric = {column: name for column, name in names.items() if not _is_text(cells[column])}
     samples = _samples_with_several_columns(names, cells)
@@ -210,7 +212,7 @@ def choose_family(names: Names, cells: Cells) -> Choice | None:
     note = f"Took the columns {_pattern(chosen)!r} as the samples."
     if others:
         note += f" Left out {some(map(_pattern, others))}; choose otherwise with {the_option('columns')}."
-    return Choice(
+    return ChosenFamily(
         families[chosen],
         frozenset(c for affix in others for c in families[affix]) - set(families[chosen]),
         note,
@@ -224,7 +226,7 @@ def matches(pattern: str, name: str) -> bool:
     return re.fullmatch(expression, name, re.IGNORECASE) is not None
 
 
-def choose_columns(patterns: Sequence[str], names: Names, cells: Cells) -> Choice:
+def choose_columns(patterns: Sequence[str], names: Names, cells: Cells) -> ChosenFamily:
     """The columns that the reader asked for. A pattern passes over text, and over fields such as Length."""
     numeric = {c: name for c, name in names.items() if not _is_text(cells[c]) and not describes_genes(name)}
     samples = _samples_with_several_columns(names, cells)
@@ -245,7 +247,7 @@ def choose_columns(patterns: Sequence[str], names: Names, cells: Cells) -> Choic
         chosen |= by_pattern[pattern.casefold()] if is_family else found
     untouched = [members for members in families.values() if chosen.keys().isdisjoint(members)]
     note = f"Took the columns {some(patterns)}."
-    return Choice(
+    return ChosenFamily(
         dict(sorted(chosen.items())),
         frozenset(column for members in untouched for column in members),
         note,

@@ -184,11 +184,11 @@ def named_as_annotation(names: Sequence[str]) -> list[bool]:
     usage = Counter(word for name in parts for word in set(name))
     found, are_numbered = [], sum(numbered) > len(names) / 2
     for place, name in enumerate(names):
-        own = " ".join(word for word in parts[place] if usage[word] <= max(len(names) / 2, 1))
+        telling = " ".join(word for word in parts[place] if usage[word] <= max(len(names) / 2, 1))
         is_figure = "%" in name[:1] + name[-2:] and not any(map(str.isdecimal, name))
         # "ReferenceIntensity" beside "s1" and "s2" names a quantity, and they name samples.
-        is_measure = is_quantity(name) or (are_numbered and any(map(_QUANTITIES.fullmatch, own.split()[1:])))
-        is_descriptive = not numbered[place] and (is_figure or is_measure or bool(_DESCRIPTIVE.search(own)))
+        is_measure = is_quantity(name) or (are_numbered and any(map(_QUANTITIES.fullmatch, telling.split()[1:])))
+        is_descriptive = not numbered[place] and (is_figure or is_measure or bool(_DESCRIPTIVE.search(telling)))
         found.append(tests[place] or is_descriptive or describes_genes(name))
 
     rest = [place for place in range(len(names)) if not found[place] and parts[place]]

@@ -16,7 +16,7 @@ from pymdr.io.cells import annotation_table
 from pymdr.io.grids import Grid
 from pymdr.io.messages import some, the_option, warn_and_record
 from pymdr.io.options import ReadOptions
-from pymdr.io.sample_tables import SampleTable
+from pymdr.io.sample_tables import SampleSheet
 from pymdr.io.tables.column_families import matches, usual_quantities
 from pymdr.io.tables.column_names import (
     describes_genes,
@@ -56,7 +56,7 @@ class _Column:
         return found if is_determined else None
 
 
-def read_if_long(grid: Grid, head: Head, options: ReadOptions, table: SampleTable | None) -> AnnData | None:
+def read_if_long(grid: Grid, head: Head, options: ReadOptions, table: SampleSheet | None) -> AnnData | None:
     """None unless one column holds the values, and two others, each with repeats, say whose they are."""
     value = _value_column(head, options)
     if value is None:
@@ -72,10 +72,10 @@ def read_if_long(grid: Grid, head: Head, options: ReadOptions, table: SampleTabl
     is_named = np.all([(np.array(key.levels) != "")[key.codes] for key in pair], axis=0)
     n_unnamed = int(np.sum(~is_named & ~np.isnan(values)))
     if not is_named.all():  # as are empty rows, and totals
-        kept = {own: own.in_rows(is_named) for own in columns.values()}
+        kept = {column: column.in_rows(is_named) for column in columns.values()}
         values, pair = values[is_named], (kept[pair[0]], kept[pair[1]])
         columns = dict(zip(columns, kept.values(), strict=True))
-    adata = _pivot(values, *pair, [own for own in columns.values() if own not in pair], head.names[value])
+    adata = _pivot(values, *pair, [column for column in columns.values() if column not in pair], head.names[value])
     if n_unnamed:
         warn_and_record(
             adata, f"Left out {n_unnamed:,} of its values, which lack a {pair[0].name!r} or a {pair[1].name!r}."
@@ -106,7 +106,7 @@ def _coded(name: str, text: pa.ChunkedArray) -> _Column:
     return _Column(name, recoded.astype(np.int32)[coded.indices.to_numpy()], levels.tolist())
 
 
-def _sample_and_gene(keys: list[_Column], values: Array, table: SampleTable | None) -> tuple[_Column, _Column] | None:
+def _sample_and_gene(keys: list[_Column], values: Array, table: SampleSheet | None) -> tuple[_Column, _Column] | None:
     """Of the pairs that have one value for each combination, the one whose names say most. Then the first."""
 
     def as_sample(key: _Column) -> int:
@@ -154,9 +154,9 @@ def _sample_and_gene(keys: list[_Column], values: Array, table: SampleTable | No
 def _first_clash(values: Array, sample: _Column, gene: _Column) -> int | None:
     """A row whose value differs from that of another of its sample and gene. The first rows mostly settle it."""
     for rows in (slice(10_000), slice(None)):
-        own, places = values[rows], (sample.codes[rows], gene.codes[rows])
-        kept = _spread(own, places, (len(sample.levels), len(gene.levels)))[places]
-        if len(clashing := np.flatnonzero((kept != own) & ~(np.isnan(kept) & np.isnan(own)))):
+        measured, places = values[rows], (sample.codes[rows], gene.codes[rows])
+        kept = _spread(measured, places, (len(sample.levels), len(gene.levels)))[places]
+        if len(clashing := np.flatnonzero((kept != measured) & ~(np.isnan(kept) & np.isnan(measured)))):
             return int(clashing[0])
     return None
 
@@ -170,11 +170,13 @@ def _spread(values: Array, places: tuple[Array, Array], shape: tuple[int, int]) 
 
 def _pivot(values: Array, sample: _Column, gene: _Column, others: list[_Column], quantity: str) -> AnnData:
     X = _spread(values, (sample.codes, gene.codes), (len(sample.levels), len(gene.levels)))
-    of_samples = {own: codes for own in others if (codes := own.of(sample)) is not None}
-    of_genes = {own: codes for own in others if own not in of_samples and (codes := own.of(gene)) is not None}
+    of_samples = {column: codes for column in others if (codes := column.of(sample)) is not None}
+    of_genes = {
+        column: codes for column in others if column not in of_samples and (codes := column.of(gene)) is not None
+    }
 
     def annotation(found: Mapping[_Column, Array], key: _Column) -> pd.DataFrame:
-        cells = [(own.name, [own.levels[code] for code in codes]) for own, codes in found.items()]
+        cells = [(column.name, [column.levels[code] for code in codes]) for column, codes in found.items()]
         return annotation_table(cells, key.levels, as_category=key is sample)
 
     with repeated_names_allowed():
@@ -184,7 +186,7 @@ def _pivot(values: Array, sample: _Column, gene: _Column, others: list[_Column],
         f"It has a row for each sample ({sample.name!r}) and gene ({gene.name!r}). Took the values of {quantity!r}; "
         f"choose otherwise with {the_option('columns')}.",
     )
-    if varying := [own.name for own in others if own not in of_samples and own not in of_genes]:
+    if varying := [column.name for column in others if column not in of_samples and column not in of_genes]:
         add_reading_notes(adata, f"Left out {some(varying)}, which belong to neither a sample nor a gene.")
     if n_absent := max(X.size - len(values), 0):
         are_zeros = re.search("count|reads|umi", squashed(quantity)) is not None and values.min() > 0

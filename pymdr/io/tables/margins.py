@@ -16,7 +16,7 @@ from anndata import AnnData
 from pymdr._support.wording import spelling
 from pymdr.core import Array
 from pymdr.io.messages import some, the_option, warn_and_record
-from pymdr.io.sample_tables import SampleTable
+from pymdr.io.sample_tables import SampleSheet
 from pymdr.io.tables.column_names import (
     could_name_a_sample,
     describes_samples,
@@ -79,7 +79,7 @@ def genes_to_obs(adata: AnnData, places: Sequence[int]) -> AnnData:
     return _rebuilt(adata, X, obs, adata.var.iloc[kept])
 
 
-def without_named_annotation(adata: AnnData, table: SampleTable | None, at_edges: bool) -> AnnData:
+def without_named_annotation(adata: AnnData, table: SampleSheet | None, at_edges: bool) -> AnnData:
     """Without the supposed samples whose names describe the genes, such as a row of detection limits."""
     names = adata.obs_names.tolist()
     annotates = np.array(named_as_annotation(names)) & (True if table is None else ~table.names(names))
@@ -93,7 +93,7 @@ def without_named_annotation(adata: AnnData, table: SampleTable | None, at_edges
     return columns_to_var(adata, np.flatnonzero(annotates).tolist())
 
 
-def without_odd_columns(adata: AnnData, table: SampleTable | None) -> AnnData:
+def without_odd_columns(adata: AnnData, table: SampleSheet | None) -> AnnData:
     names = adata.obs_names.tolist()
     judgement = judge_columns(adata.X, names, np.zeros(len(names), bool) if table is None else table.names(names))
 
@@ -166,7 +166,7 @@ def without_summary_rows(adata: AnnData, only_counters: bool = False) -> AnnData
     return genes_to_obs(adata, found)
 
 
-class Evidence(Enum):
+class Oddity(Enum):
     OTHER_KIND = "no sample could have these values"
     OTHER_SCALE = "a sample would hardly have these values"
     UNLIKE = "a sample from elsewhere could have these values"
@@ -177,11 +177,11 @@ class Evidence(Enum):
 class OddColumn:
     place: int
     reason: str
-    evidence: Evidence
+    evidence: Oddity
 
 
 @dataclass(frozen=True)
-class Judgement:
+class OddColumns:
     set_aside: list[OddColumn]
     doubtful: list[OddColumn]  # kept, but perhaps no samples
     unusual: list[OddColumn]  # kept, and surely samples
@@ -217,16 +217,16 @@ def _find_odd(X: Array, is_reference: Array) -> list[OddColumn]:
     is_huge = (size > 100 * usual(size)) & (usual(size) > 0)
     # The first that holds describes a column.
     signs = [
-        (is_share & is_unrelated & are_large, "all between 0 and 1, like p-values", Evidence.OTHER_KIND),
-        (is_signed & disagrees & are_positive, "partly negative, like fold changes", Evidence.OTHER_KIND),
-        ((empty > 0.9) & (usual(empty) < 0.7), "nearly all zero or missing", Evidence.FAILED),
-        (is_whole & (empty < 0.05) & (usual(is_whole) == 0), "whole numbers, unlike the others", Evidence.OTHER_SCALE),
-        (~is_whole & (usual(is_whole) == 1), "fractions, where the others are whole", Evidence.OTHER_SCALE),
-        (disagrees & (empty >= 0.05), "unrelated to the others, with gaps", Evidence.FAILED),
-        (disagrees & is_rescaled, "unrelated to the others, on another scale", Evidence.OTHER_SCALE),
-        (is_unrelated & is_huge, "far larger than the others", Evidence.OTHER_SCALE),
-        (disagrees, "unrelated to the others", Evidence.UNLIKE),
-        ((1 - agreement > 0.25 + 3 * (1 - usual(agreement))), "only loosely related to the others", Evidence.UNLIKE),
+        (is_share & is_unrelated & are_large, "all between 0 and 1, like p-values", Oddity.OTHER_KIND),
+        (is_signed & disagrees & are_positive, "partly negative, like fold changes", Oddity.OTHER_KIND),
+        ((empty > 0.9) & (usual(empty) < 0.7), "nearly all zero or missing", Oddity.FAILED),
+        (is_whole & (empty < 0.05) & (usual(is_whole) == 0), "whole numbers, unlike the others", Oddity.OTHER_SCALE),
+        (~is_whole & (usual(is_whole) == 1), "fractions, where the others are whole", Oddity.OTHER_SCALE),
+        (disagrees & (empty >= 0.05), "unrelated to the others, with gaps", Oddity.FAILED),
+        (disagrees & is_rescaled, "unrelated to the others, on another scale", Oddity.OTHER_SCALE),
+        (is_unrelated & is_huge, "far larger than the others", Oddity.OTHER_SCALE),
+        (disagrees, "unrelated to the others", Oddity.UNLIKE),
+        ((1 - agreement > 0.25 + 3 * (1 - usual(agreement))), "only loosely related to the others", Oddity.UNLIKE),
     ]  # fmt: skip
     found: dict[int, OddColumn] = {}
     for holds, reason, evidence in signs:
@@ -245,7 +245,7 @@ def _find_derived(X: Array, names: Sequence[str], loners: list[int]) -> list[Odd
         group = [other for other in others if names[other].startswith(names[place])]
         for members, whose in ((others, "the others"), (group, "its group")):
             if len(members) > 1 and (name := summary_of(some_genes[place], some_genes[members])):
-                found.append(OddColumn(place, f"the {name} of {whose}", Evidence.OTHER_KIND))
+                found.append(OddColumn(place, f"the {name} of {whose}", Oddity.OTHER_KIND))
     return found
 
 
@@ -264,10 +264,10 @@ def summary_of(line: Array, others: Array) -> str | None:
     return None
 
 
-def judge_columns(X: Array, names: Sequence[str], in_table: Array) -> Judgement:
+def judge_columns(X: Array, names: Sequence[str], in_table: Array) -> OddColumns:
     """`X` has a row for each column of the file. `in_table` flags those that a sample table names."""
     if len(X) < 3 or X.shape[1] < _FEWEST_GENES:
-        return Judgement([], [], [])
+        return OddColumns([], [], [])
     numbered = np.array(in_a_series(names))
     is_reference = next(flags for flags in (in_table, numbered, np.ones(len(X), bool)) if flags.sum() >= 2)
     loners = [p for p, name in enumerate(names) if not (in_table[p] or numbered[p] or could_name_a_sample(name))]
@@ -275,28 +275,28 @@ def judge_columns(X: Array, names: Sequence[str], in_table: Array) -> Judgement:
     odd = {column.place: column for column in [*_find_odd(X, is_reference), *derived]}
     plain = [place for place in range(len(X)) if place not in odd]
     if not plain:
-        return Judgement([], [], [])
+        return OddColumns([], [], [])
     plain_shapes = {shape(names[place]) for place in plain}
     plain_starts = {word for place in plain for word in words(names[place])[:1]}
     names_tell = np.mean(in_table[plain] | in_a_scheme([names[place] for place in plain])) >= 0.75
 
-    judgement = Judgement([], [], [])
+    judgement = OddColumns([], [], [])
     for place, column in sorted(odd.items()):
         name = names[place]
         is_alike = in_table[place] or shape(name) in plain_shapes
         is_at_edge = not plain[0] < place < plain[-1]
         is_stranger = place in loners and plain_starts.isdisjoint(words(name)[:1]) and is_at_edge
         is_empty = in_table.any() and not is_alike and not np.nan_to_num(X[place]).any()
-        if column.evidence is Evidence.OTHER_KIND and not is_alike:
+        if column.evidence is Oddity.OTHER_KIND and not is_alike:
             if not names_tell and column not in derived:
                 raise ValueError(
                     f"The values of the column {name!r} are {column.reason}. If it is no sample, name it with "
                     f"{the_option('annotations')}; if it is one, give {spelling().setting('columns', '*')}."
                 )
             judgement.set_aside.append(column)
-        elif is_empty or (column.evidence is Evidence.OTHER_SCALE and is_stranger and names_tell):
+        elif is_empty or (column.evidence is Oddity.OTHER_SCALE and is_stranger and names_tell):
             judgement.set_aside.append(column)
-        elif column.evidence is Evidence.FAILED or is_alike:
+        elif column.evidence is Oddity.FAILED or is_alike:
             judgement.unusual.append(column)
         else:
             judgement.doubtful.append(column)

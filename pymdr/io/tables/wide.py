@@ -17,8 +17,8 @@ from pymdr.io.cells import MISSING, annotation_table, is_number
 from pymdr.io.grids import Grid
 from pymdr.io.messages import some, the_option, warn
 from pymdr.io.options import ReadOptions
-from pymdr.io.sample_tables import SampleTable
-from pymdr.io.tables.column_families import Choice, choose_columns, choose_family
+from pymdr.io.sample_tables import SampleSheet
+from pymdr.io.tables.column_families import ChosenFamily, choose_columns, choose_family
 from pymdr.io.tables.column_names import (
     could_name_a_sample,
     describes_genes,
@@ -52,7 +52,7 @@ _CLEAR = 3  # times the variance
 _GENE = re.compile(r"ENS[A-Z]*[GT]\d{6}|[NX][MR]_\d|\d+_([a-z]_)?at$")
 
 
-def read_wide_table(grid: Grid, head: Head, options: ReadOptions, table: SampleTable | None) -> AnnData:
+def read_wide_table(grid: Grid, head: Head, options: ReadOptions, table: SampleSheet | None) -> AnnData:
     """A table in no particular format."""
     plan = plan_table(grid, head, options, table)
     layout = plan.layout
@@ -138,7 +138,7 @@ class TablePlan:
     quantity: str
 
 
-def _has_identifiers(head: Head, by_rows: bool, table: SampleTable | None) -> bool:
+def _has_identifiers(head: Head, by_rows: bool, table: SampleSheet | None) -> bool:
     """The first column identifies the rows, unless it plainly holds measurements."""
     first = next(iter(head.cells))
     name, cells = head.names[first], head.cells[first]
@@ -150,7 +150,7 @@ def _has_identifiers(head: Head, by_rows: bool, table: SampleTable | None) -> bo
     return not is_measured and not (table is not None and not by_rows and table.count_matches([name]) > 0)
 
 
-def _sample_columns(head: Head, candidates: list[int], table: SampleTable | None) -> list[int]:
+def _sample_columns(head: Head, candidates: list[int], table: SampleSheet | None) -> list[int]:
     names = [head.names[c] for c in candidates]
     in_table = set() if table is None else {c for c, found in zip(candidates, table.names(names), strict=True) if found}
     numeric = [c for c in candidates if not head.is_text(c)]
@@ -177,7 +177,7 @@ def _cut_off(head: Head, candidates: list[int], values: list[int]) -> set[int]:
     return {c for run in outside for c in run if not in_scheme[c] and not could_name_a_sample(head.names[c])}
 
 
-def require_one_block(head_names: list[str], values: list[int], text: list[int], table: SampleTable | None) -> None:
+def require_one_block(head_names: list[str], values: list[int], text: list[int], table: SampleSheet | None) -> None:
     """Columns that annotation cuts off from the others may be samples or more annotation."""
     names = [head_names[c] for c in values]
     is_known = in_a_scheme(names) if table is None else table.names(names) | in_a_scheme(names)
@@ -208,8 +208,8 @@ def _require_names(head: Head, values: list[int], is_surely_header: bool) -> Non
 
 
 def _choose_values(
-    head: Head, candidates: list[int], by_rows: bool, options: ReadOptions, table: SampleTable | None
-) -> Choice:
+    head: Head, candidates: list[int], by_rows: bool, options: ReadOptions, table: SampleSheet | None
+) -> ChosenFamily:
     names = {column: head.names[column] for column in candidates}
     if options.columns:
         return choose_columns(tuple(options.columns), names, head.cells)
@@ -231,10 +231,10 @@ def _choose_values(
         )
     if not values:
         raise ValueError("It has no column of numbers.")
-    return Choice({column: names[column] for column in values}, frozenset(), "")
+    return ChosenFamily({column: names[column] for column in values}, frozenset(), "")
 
 
-def plan_table(grid: Grid, head: Head, options: ReadOptions, table: SampleTable | None) -> TablePlan:
+def plan_table(grid: Grid, head: Head, options: ReadOptions, table: SampleSheet | None) -> TablePlan:
     columns = list(head.cells)
     by_rows = lies_by_rows(head, table) if options.samples_in is None else options.samples_in == "rows"
     given = {head.names.index(find_name(name, filter(None, head.names), "column")) for name in options.annotations}
@@ -280,7 +280,7 @@ def plan_table(grid: Grid, head: Head, options: ReadOptions, table: SampleTable 
     return TablePlan(layout, by_rows, head.further, notes, choice.quantity)
 
 
-def lies_by_rows(head: Head, table: SampleTable | None) -> bool:
+def lies_by_rows(head: Head, table: SampleSheet | None) -> bool:
     first, *others = head.cells
     leading = [first, *takewhile(head.is_text, others)]
     if table is not None:

@@ -16,7 +16,7 @@ from pymdr.io.r.session import true_in_r
 from pymdr.io.r.to_python import Vector, to_python, to_table
 from pymdr.io.r.to_r import to_r
 from pymdr.io.r.values import Hints, RValue, Simple, ask_r
-from pymdr.io.sample_tables import SampleTable
+from pymdr.io.sample_tables import SampleSheet
 from pymdr.r.api.inputs import read_data
 from pymdr.store.columns import find_name
 from pymdr.store.entries import is_ours
@@ -186,7 +186,7 @@ def add_sample_table(adata: AnnData, samples: RValue) -> None:
         table = table.reset_index(drop=True)
     is_nameless = adata.obs_names.equals(pd.Index(np.arange(1, adata.n_obs + 1)).astype(str))
     if not is_nameless:
-        SampleTable.from_frame(table).join_to(adata)
+        SampleSheet.from_frame(table).join_to(adata)
     elif len(table) == adata.n_obs:
         adata.obs = adata.obs.assign(**{str(name): column.array for name, column in table.items()})
     else:

@@ -54,8 +54,8 @@ def audit_dr(x: RValue, embeddings: RValue, assay: Simple, report: Simple, optio
     # Imported here for the start-up time.
     import pandas as pd
 
+    from pymdr.audit.integration import IntegrationResult
     from pymdr.r.api.annotated import input_anndata
-    from pymdr.report.audit.integration import IntegrationReport
 
     path = checked_report(report)
     # All that the container has: the PCA among them is what a picture is held against by default.
@@ -68,20 +68,20 @@ def audit_dr(x: RValue, embeddings: RValue, assay: Simple, report: Simple, optio
     result = call(pymdr.tl.audit, adata, replace(options, embeddings=_attach(adata, x, embeddings)))
     if path is not None:
         result.report(path)
-    if isinstance(result, IntegrationReport):
-        fields = {"summary": result.summary, "types": result.types, "stored": adata.uns["audit"]}
-        return as_r_result({**answer_fields(result), **fields}, "pymdr_integration")
+    if isinstance(result, IntegrationResult):
+        return as_r_result(
+            {**answer_fields(result), **result.tables(), "stored": adata.uns["audit"]}, "pymdr_integration"
+        )
     tables = {
-        key: pd.DataFrame({"sample": result.names, "quality": own.quality, "misplaced": own.misplaced})
-        for key, own in result.pictures.items()
+        key: pd.DataFrame({"sample": result.names, "quality": picture.quality, "misplaced": picture.misplaced})
+        for key, picture in result.pictures.items()
     }
     content = {
         **answer_fields(result),
-        "summary": result.summary,
-        "clusters": result.clusters,
+        **result.tables(),
         "embedding": result.pictures[result.preferred].coordinates,
         "samples": tables[result.preferred],
-        "pictures": {key: own.coordinates for key, own in result.pictures.items()},
+        "pictures": {key: picture.coordinates for key, picture in result.pictures.items()},
         "by_picture": tables,
         "neighbors": (result.neighbors + 1).astype(np.int32),
         "stored": adata.uns["audit"],
@@ -100,7 +100,7 @@ def _attach(adata: "AnnData", x: RValue, embeddings: RValue) -> list[str] | None
     is_list = embeddings.type == "list" and "data.frame" not in embeddings.attr("class")
     names = list(embeddings.attr("names")) if is_list else ["picture"]
     if not names or not all(names) or len(set(names)) < len(names):
-        raise OptionError("embeddings", "must give each of its matrices a name of its own.")
+        raise OptionError("embeddings", "must give each of its matrices a name of its picture.")
     keys = []
     for name, matrix in zip(names, embeddings.data if is_list else [embeddings], strict=True):
         in_order = matched_by_name({"x": x, "embedding": matrix})["embedding"]

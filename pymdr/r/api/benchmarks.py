@@ -7,20 +7,20 @@ from typing import TYPE_CHECKING
 import pymdr
 from pymdr._support.checks import as_list
 from pymdr._support.options import call
-from pymdr.benchmark.options import BenchmarkOptions
-from pymdr.benchmark.settings import PICTURE_DIMS
+from pymdr.benchmark.options import PICTURE_DIMS, BenchmarkOptions
 from pymdr.files import require_writable
 from pymdr.io.r.values import RValue, Simple
 from pymdr.r.api import declaration as shared
 from pymdr.r.api.declaration import Argument, arguments_of, r_function
 from pymdr.r.api.reducers import as_argument
-from pymdr.r.api.values import answer_fields, as_r_result, file_name
+from pymdr.r.api.values import answer_fields, as_r_result, file_name, with_dim_as_text
 from pymdr.reducers import all_parameters
 
 if TYPE_CHECKING:
     from anndata import AnnData
 
-    from pymdr.report.benchmark.results import Result
+    from pymdr.benchmark.result import Result
+
 
 REPORT = Argument("report", "Also write the HTML report to this file.", "NULL")
 GRID = {
@@ -29,8 +29,6 @@ GRID = {
     )
     for name, parameter in all_parameters().items()
 }
-_WITH_AUTO = ("scores", "permutations")  # their `dim` mixes numbers and words
-_TABLES = (*_WITH_AUTO, "failures", "samples", "axis_genes", "davies_bouldin")
 _EARLY_GRID = ("sigma", "n_neighbors", "t", "alpha", "allow_shrink")  # others go last: R's callers pass by position
 _ORDER: tuple[str | Argument, ...] = (
     *("labels", "methods", "dims", "n_splits", "protocol", "groups"),
@@ -61,39 +59,16 @@ def benchmark_input(
     return input_anndata(x, assay, use_rep, as_list(options.embeddings)), replace(options, grid=given, use_rep=use_rep)
 
 
-def _details(result: "Result") -> dict[str, object]:
-    from pymdr.report.benchmark.results import BenchmarkResult, RegressionResult  # here for the start-up time
-
-    details: dict[str, object] = {"flags": result.flags}
-    if isinstance(result, BenchmarkResult | RegressionResult):
-        names = result.samples["name"].to_numpy()[result.predictions["sample"]]
-        details["predictions"] = result.predictions.assign(sample=names).astype({"dim": str})
-    if result.recommended is None:
-        return details
-    method, dim = result.recommended
-    if isinstance(dim, int) and dim in PICTURE_DIMS:
-        details |= {"recommended": f"{method}_{dim}d", "misplaced": result.misplaced().reset_index(drop=True)}
-    if isinstance(result, BenchmarkResult):
-        details |= {"confusion": result.confusion(), "missed": result.missed().reset_index(drop=True)}
-    elif isinstance(result, RegressionResult):
-        details["predicted"] = result.predicted().reset_index(drop=True)
-    return details
-
-
 def _benchmark_value(result: "Result", stored: Mapping[str, object]) -> RValue:
     content = {
         **answer_fields(result),
         **({"p_value": result.p_value} if hasattr(result, "p_value") else {}),
-        "summary": result.summary().astype({"dim": str}),
-        **{
-            name: table.astype({"dim": str}) if name in _WITH_AUTO else table
-            for name, table in vars(result).items()
-            if name in _TABLES
-        },
-        **_details(result),
+        **{name: with_dim_as_text(table) for name, table in result.tables().items()},
         "pictures": {f"{picture.method}_{picture.dim}d": picture.embedding for picture in result.pictures},
         "stored": stored,
     }
+    if result.recommended is not None and result.recommended[1] in PICTURE_DIMS:
+        content["recommended"] = "{}_{}d".format(*result.recommended)
     return as_r_result(content, "pymdr_benchmark")
 
 

@@ -8,7 +8,7 @@ from pymdr._support.checks import as_list, flag, one_of
 from pymdr._support.options import call, make
 from pymdr.errors import OptionError
 from pymdr.files import atomic_path
-from pymdr.io.options import ReadOptions, Table
+from pymdr.io.options import ReadOptions, TableFile
 from pymdr.io.r.values import Borrowed, RValue, Simple, text
 from pymdr.r import R_CLASSES, from_anndata
 from pymdr.r.api import declaration as shared
@@ -31,7 +31,7 @@ dim(readAnnData(file, as = "matrix"))"""
 
 def _with_tables(argument: Argument) -> Argument:
     declared = ReadOptions.declared().get(argument.name)
-    return replace(argument, is_object=declared is not None and isinstance(declared.kind, Table))
+    return replace(argument, is_object=declared is not None and isinstance(declared.kind, TableFile))
 
 
 def _source(file: RValue) -> str | list[str] | dict[str, str]:

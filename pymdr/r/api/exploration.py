@@ -23,7 +23,7 @@ from pymdr.r.api.values import answer_fields, as_r_result, file_name
 
 if TYPE_CHECKING:
     from pymdr.design.gene_model import GeneModel
-    from pymdr.handover.folder import Handover
+    from pymdr.exploration.handover import Handover
 
 
 @r_function(
@@ -55,26 +55,21 @@ def explore_dr(x: RValue, samples: RValue, assay: Simple, report: Simple, option
     result = call(pymdr.tl.explore, adata, options)
     if path is not None:
         result.report(path)
-    checks, names = result.checks, pd.Index(result.checks.names)
-    by_sample = {"samples": checks.columns, "quality": result.quality, "hidden_factors": result.hidden_factors}
-    by_sample |= {"genes": result.gene_values} | ({} if result.mended is None else {"mended": result.mended})
+    checks = result.checks
+
+    def with_row_names(table: pd.DataFrame) -> pd.DataFrame:
+        return table.rename_axis(None) if table.index.is_unique else table.reset_index(drop=True)
+
+    tables = {
+        **result.tables(),
+        "samples": checks.by_sample(checks.columns),
+        "genes": checks.by_sample(result.gene_values),
+    }
     content = {
         **answer_fields(result),
         "design": result.design,
         "design_code": result.design_code,
-        "roles": result.roles.to_dict(),
-        **{
-            name: getattr(result, name)
-            for name in ("drivers", "confounded", "flags", "axis_genes", "programs", "gene_set_tests")
-        },
-        **{
-            name: getattr(result, name).rename_axis(None)
-            for name in ("terms", "annotations", "axes", "cell_types", "proportions")
-        },
-        **{
-            name: own.set_axis(names) if names.is_unique else own.reset_index(drop=True)
-            for name, own in by_sample.items()
-        },
+        **{name: with_row_names(table) for name, table in tables.items()},
         "distances": checks.map_distances,
         "distance_rows": checks.map_rows + 1,
         "color": result.main_columns[:1],
@@ -120,9 +115,9 @@ def handover_dr(
     x: RValue, folder: Simple, samples: RValue, assay: Simple, _as: Simple, overwrite: Simple, options: ExploreOptions
 ) -> RValue:
     # Imported here for the start-up time.
+    from pymdr.exploration.run import handover_of, write_handover
     from pymdr.r.api.annotated import add_sample_table, stored_results, working_anndata
-    from pymdr.store.results import EXPLORATION, result_entry
-    from pymdr.tl.handing_over import handover_of, write_handover
+    from pymdr.store.entries import EXPLORATION, result_entry
 
     references, contrasts = list[str](), list[str]()
     if "pymdr_exploration" in x.attr("class"):

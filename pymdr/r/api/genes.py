@@ -2,7 +2,6 @@
 
 import pymdr
 from pymdr._support.options import call
-from pymdr.findings import Check
 from pymdr.io.r.session import call_r
 from pymdr.io.r.values import Borrowed, RValue
 from pymdr.r.api import declaration as shared
@@ -37,17 +36,19 @@ _FIRST = (
 )
 def select_genes(x: RValue, assay: str | None, samples: RValue, options: SelectionOptions) -> RValue:
     # Imported here for the start-up time.
+    from pymdr.findings import Check
     from pymdr.r.api.annotated import add_sample_table, r_value, working_anndata
-    from pymdr.report.words import words_for
-    from pymdr.store.selections import COLUMNS, F_COLUMNS, read_selection
+    from pymdr.selection.gene_list import read_selection
+    from pymdr.store.leak_guard import COLUMNS, F_COLUMNS
 
     adata = working_anndata(x, assay, "x")
     add_sample_table(adata, samples)
     call(pymdr.tl.select_genes, adata, options)
     columns = adata.var[[f"pca_{column}" for column in COLUMNS + F_COLUMNS]]
     stored = read_selection(adata, "pca")
-    for finding in (own for own in stored.notes if own.check != Check.DETAIL and words_for(own).sentence):
-        print(words_for(finding).sentence)  # R shows it as a message
+    for note in stored.notes:
+        if note.check != Check.DETAIL and note.words().sentence:
+            print(note.words().sentence)  # R shows it as a message
     if not call_r("is_container", x.to_sexp())[0]:
         table = as_r_table(
             columns if columns.index.is_unique else columns.reset_index(names="gene"), "pymdr_genes", "pymdr_result"
@@ -87,8 +88,7 @@ def evaluate_selection(x: RValue, assay: str | None, samples: RValue, options: E
     content = {
         **answer_fields(result),
         "p_value": result.p_value,
-        "summary": result.summary(),
-        "scores": result.scores,
+        **result.tables(),
         "stored": adata.uns["selection_evaluation"],
     }
     return as_r_result(content, "pymdr_evaluation")

@@ -14,7 +14,6 @@ from pymdr.r import from_anndata
 from pymdr.r.api import declaration as shared
 from pymdr.r.api.declaration import Argument, arguments_of, given_options, r_function
 from pymdr.r.api.inputs import read_data
-from pymdr.store.history import HISTORY_KEY
 
 if TYPE_CHECKING:
     from anndata import AnnData
@@ -66,7 +65,7 @@ def preprocess_dr(
     from pymdr.pp.recipe import apply_steps
     from pymdr.r.api.annotated import PREPROCESSED_ASSAY, r_value, working_anndata
     from pymdr.store.batches import KEY as CORRECTIONS_KEY
-    from pymdr.store.history import SCANPY_KEY, recorded_libraries, value_steps
+    from pymdr.store.history import HISTORY_KEY, SCANPY_KEY, recorded_libraries, value_steps
 
     adata = working_anndata(x, assay, "x")
     columns = {"remove_batch": _as_columns(adata, remove_batch, "batch"), "keep": _as_columns(adata, keep, "keep")}

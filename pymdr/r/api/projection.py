@@ -42,9 +42,9 @@ _RELEASED_ORDER = (
 )
 def project_dr(new: RValue, reference: RValue, assay: str | None, options: ProjectionOptions) -> RValue:
     # Imported here for the start-up time: they load anndata, which the functions on matrices do without.
+    from pymdr.projection.comparison import describe_projection
+    from pymdr.projection.run import foreign_column, projection_columns
     from pymdr.r.api.annotated import embedding_chain, r_value, source_assay, stored_embedding, working_anndata
-    from pymdr.report.projection import describe_projection
-    from pymdr.store.projection import foreign_column, projection_columns
 
     call_r("require_container", reference, "reference")
     name = options.key

@@ -58,13 +58,13 @@ def report_dr(x: RValue, file: Simple, evaluation: RValue) -> RValue:
 def stored_result(x: RValue) -> "Reportable":
     """That of exploreDR, auditDR or benchmarkDR; or the benchmark in a container."""
     # Imported here for the start-up time.
+    from pymdr.audit.run import audit_in
+    from pymdr.benchmark.run import benchmark_in
+    from pymdr.exploration.result import ExplorationResult
     from pymdr.r.api.annotated import stored_results, working_anndata
-    from pymdr.report.exploration.result import ExplorationResult
     from pymdr.store.codec import decode
+    from pymdr.store.entries import AUDIT, BENCHMARK, EXPLORATION, result_entry
     from pymdr.store.freshness import freshness_of
-    from pymdr.store.results import AUDIT, BENCHMARK, EXPLORATION, result_entry
-    from pymdr.tl.auditing import audit_in
-    from pymdr.tl.benchmarking import benchmark_in
 
     classes, stored = x.attr("class"), stored_results(x)
     if "pymdr_exploration" in classes:

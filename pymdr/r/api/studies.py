@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, cast
 import pymdr
 from pymdr._support.options import call
 from pymdr.benchmark.options import BenchmarkOptions
-from pymdr.benchmark.study_options import NOISE_DIMS, NoiseOptions, SimulationOptions, StudyOptions
 from pymdr.errors import OptionError
 from pymdr.io.r.values import RValue, Simple
 from pymdr.r.api import declaration as shared
@@ -16,6 +15,7 @@ from pymdr.r.api.declaration import Argument, arguments_of, r_function
 from pymdr.r.api.inputs import read_data
 from pymdr.r.api.reports import stored_result
 from pymdr.r.api.values import answer_fields, as_r_result, as_r_table, file_name
+from pymdr.study.options import NOISE_DIMS, NoiseOptions, SimulationOptions, StudyOptions
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -118,7 +118,7 @@ def simulation_dr(options: SimulationOptions) -> RValue:
 
 
 def _study_value(tables: dict[str, "pd.DataFrame"]) -> RValue:
-    from pymdr.report.study.result import StudyResult  # here for the start-up time
+    from pymdr.study.result import StudyResult  # here for the start-up time
 
     portable = {name: table.astype({"dim": str}) if "dim" in table else table for name, table in tables.items()}
     return as_r_result({**answer_fields(StudyResult(tables, Path())), **portable}, "pymdr_study")

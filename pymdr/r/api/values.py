@@ -39,12 +39,15 @@ def _nan_as_na(table: RValue) -> RValue:
     return table
 
 
+def with_dim_as_text(table: "pd.DataFrame") -> "pd.DataFrame":
+    """A benchmark's column `dim` may mix numbers and words, as no vector of R can."""
+    return table.astype({"dim": str}) if "dim" in table and table["dim"].dtype == object else table
+
+
 def as_r_table(table: "pd.DataFrame", *classes: str) -> RValue:
     from pymdr.r.api.annotated import r_value  # here for the start-up time
 
-    value = _nan_as_na(
-        r_value(table.astype({"dim": str}) if "dim" in table and table["dim"].dtype == object else table)
-    )
+    value = _nan_as_na(r_value(with_dim_as_text(table)))
     value.attrs["class"] = text([*classes, "data.frame"])
     return value
 

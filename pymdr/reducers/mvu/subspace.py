@@ -106,8 +106,8 @@ def refine(Y: Array, basis: Array, heads: Array, tails: Array, b: Array, n_compo
 
     def state(unknowns: Array) -> tuple[Array, Array]:
         """The centred coordinates, and each edge's squared length over its limit."""
-        own, weights = np.split(unknowns.reshape(n + len(smooth), -1), [n])
-        Y, sq_lengths = own + smooth.T @ weights.astype(np.float32), np.empty(m)
+        offsets, weights = np.split(unknowns.reshape(n + len(smooth), -1), [n])
+        Y, sq_lengths = offsets + smooth.T @ weights.astype(np.float32), np.empty(m)
         edge_products(Y, Y, heads, tails, sq_lengths, sq_lengths)
         return Y - np.full(n, 1 / n) @ Y, sq_lengths / b
 

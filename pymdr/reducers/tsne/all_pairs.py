@@ -130,12 +130,12 @@ class Divergence:
         n_axes, n = embedding.shape
         picture, gradient, totals = np.zeros((_AXES, n)), np.zeros((_AXES, n)), np.zeros(n)
         picture[:n_axes] = embedding
-        power, own = 1.5 if self._light_tails else 1.0, self._own_share
+        power, self_share = 1.5 if self._light_tails else 1.0, self._own_share
         _measure(picture, self._light_tails, self._closeness, totals)
-        repulsions = own / totals + (1 - own) / totals.mean()  # the derivatives by each Z
+        repulsions = self_share / totals + (1 - self_share) / totals.mean()  # the derivatives by each Z
         _add_forces(picture, self._light_tails, self._closeness, self._attraction, repulsions, gradient)
         logs = np.log(self._closeness, out=self._closeness)
-        normalisation = own * np.log(totals).sum() + (1 - own) * n * np.log(totals.mean())
+        normalisation = self_share * np.log(totals).sum() + (1 - self_share) * n * np.log(totals.mean())
         return normalisation - power * (self._attraction @ logs), 2 * power * gradient[:n_axes]
 
     def descend(self, start: Array, n_steps: int) -> Array:
@@ -181,9 +181,14 @@ def _add_forces(
             weight = row[j] * np.sqrt(row[j]) if light_tails else row[j]
             forces[j] = (pulls[j] - weight * (repulsion + later_repulsions[j])) * row[j]
         for axis in range(_AXES):
-            own, others, later_gradient, total = picture[axis, i], picture[axis, i + 1 :], gradient[axis, i + 1 :], 0.0
+            position, others, later_gradient, total = (
+                picture[axis, i],
+                picture[axis, i + 1 :],
+                gradient[axis, i + 1 :],
+                0.0,
+            )
             for j in range(n - i - 1):
-                force = forces[j] * (own - others[j])
+                force = forces[j] * (position - others[j])
                 later_gradient[j] -= force
                 total += force
             gradient[axis, i] += total

@@ -1,1 +1,0 @@
-"""The sentences, figures and page of an exploration. A benchmark's report shares those on the samples."""

@@ -1,1 +1,0 @@
-"""The sentences, figures and page of a study."""

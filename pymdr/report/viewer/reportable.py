@@ -1,0 +1,1 @@
+from pymdr.viewer.page import Answering as Answering

@@ -17,10 +17,11 @@ from sklearn import manifold
 from sklearn.manifold._t_sne import _joint_probabilities, _kl_divergence
 
 import pymdr
+from pymdr.core.perplexity import Affinities
 from pymdr.core.reconstruction import weighted_mode
 from pymdr.metrics import rnx_auc
 from pymdr.reducers.tsne import many_samples
-from pymdr.reducers.tsne.all_pairs import Affinities, Divergence, perplexities
+from pymdr.reducers.tsne.all_pairs import Divergence, perplexities
 from pymdr.reducers.tsne.repulsion import Repulsion
 
 

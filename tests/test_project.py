@@ -2,13 +2,16 @@
 
 import gzip
 import os
+import pkgutil
 import re
 import shlex
 import shutil
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
+import grimp
 import numpy as np
 import pandas as pd
 import pytest
@@ -175,3 +178,21 @@ def test_a_newer_format_is_a_clear_error():
     for reader in readers:
         with pytest.raises(ValueError, match="format 99.*Upgrade pymdr"):
             reader(adata)
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    graph = grimp.build_graph("pymdr", exclude_type_checking_imports=True, cache_dir=None)
+    imports = {name: graph.find_modules_directly_imported_by(name) - {name} for name in graph.modules}
+    assert len(list(TopologicalSorter(imports).static_order())) == len(graph.modules)
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "pymdr.exploration.result.ExplorationResult",
+        "pymdr.viewer.page.Answering",
+        "pymdr.benchmark.result.Result",
+    ],
+)
+def test_the_import_paths_of_the_last_manual_still_work(path):
+    assert pkgutil.resolve_name(path).__name__ == path.rpartition(".")[2]

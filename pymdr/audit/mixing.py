@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import connected_components
 
 from pymdr.audit.placement import share_in_common
 from pymdr.core import Array
-from pymdr.core.perplexity import perplexity_weights
+from pymdr.core.perplexity import Affinities
 from pymdr.core.samples import Samples
 from pymdr.core.tall import TallGeometry
 
@@ -71,7 +71,9 @@ def median_lisi(neighbors: Array, distances: Array, codes: Array) -> float:
 
     2019).
     """
-    weights, n = perplexity_weights(distances, max((neighbors.shape[1] + 1) // 3, 1)), len(codes)
+    affinities = Affinities(distances)  # not squared, as in LISI's definition
+    affinities.add_scale(max((neighbors.shape[1] + 1) // 3, 1), tolerance=1e-6)
+    weights, n = affinities.mean, len(codes)
     shares = csr_array((weights.ravel(), (np.arange(n).repeat(neighbors.shape[1]), codes[neighbors].ravel())))
     return float(np.median(1 / shares.power(2).sum(axis=1)))
 

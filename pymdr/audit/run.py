@@ -35,8 +35,7 @@ from pymdr.store.keys import entry_of
 
 INTEGRATION = "is_of_integration"
 _FLAG_COLORS = ("#D0D0D0", "#D55E00")  # for scanpy, of False and True
-
-_MOST_CLUSTERS = 100
+_MOST_CLUSTERS = 100  # the steps of a simulation are whole numbers that recur, but make no clusters
 
 
 def run_audit(adata: AnnData, options: AuditOptions) -> AuditResult | IntegrationResult:
@@ -45,7 +44,11 @@ def run_audit(adata: AnnData, options: AuditOptions) -> AuditResult | Integratio
     pictures = read_pictures(adata, options.embeddings)
     key = claim_names(adata, pictures.coordinates, options.key_added)
     values = None if options.labels is None else sample_values(adata, options.labels, "labels").reset_index(drop=True)
-    labels = None if values is None or _is_pseudotime(values) else class_labels(values, adata.n_obs, str(values.name))
+    labels = (
+        None
+        if values is None or is_measurement(values, _MOST_CLUSTERS)
+        else class_labels(values, adata.n_obs, str(values.name))
+    )
     truth = ground_truth(adata, reference_of(adata, pictures, options), options.prepare)
     found = audit_pictures(truth.samples, pictures.coordinates, labels, adata.obs, None if labels else values, options)
     result = AuditResult(
@@ -70,11 +73,6 @@ def run_audit(adata: AnnData, options: AuditOptions) -> AuditResult | Integratio
     columns = {"labels": str(values.name)} if values is not None and isinstance(options.labels, str) else {}
     write_audit(adata, key, options.key_added, result, truth.given, columns)
     return result.beside(adata, Freshness())
-
-
-def _is_pseudotime(values: pd.Series) -> bool:
-    """Or any other measurement. The steps of a simulation are whole numbers that recur, but make no clusters."""
-    return is_measurement(values) or (values.dtype.kind in "iu" and values.nunique() > _MOST_CLUSTERS)
 
 
 def _audit_integration(adata: AnnData, batch: SampleValues, options: AuditOptions) -> IntegrationResult:

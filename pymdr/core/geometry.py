@@ -196,3 +196,11 @@ class Query:
         """Each new sample's k nearest of the reference, and their squared distances."""
         neighbors = smallest(self.sq_distances, k)
         return neighbors, np.take_along_axis(self.sq_distances, neighbors, axis=1)
+
+
+def smallest_first(values: Array, k: int) -> tuple[Array, Array]:
+    """The columns of `smallest` in rising order, and their values."""
+    columns = smallest(values, k)
+    found = np.take_along_axis(values, columns, axis=1)
+    order = np.argsort(found, axis=1, kind="stable")
+    return np.take_along_axis(columns, order, axis=1), np.take_along_axis(found, order, axis=1)

@@ -9,15 +9,6 @@ from enum import StrEnum
 
 import pandas as pd
 
-
-class Role(StrEnum):
-    LABELS = "labels"  # what is studied
-    COVARIATE = "covariate"  # other biology
-    BATCH = "batch"  # the laboratory's doing
-    SUBJECT = "subject"  # its samples are not independent
-    IGNORED = "ignored"
-
-
 _INDIVIDUALS = {
     *("donor", "patient", "subject", "individual", "participant", "person", "volunteer", "pair", "twin", "family"),
     *("mouse", "rat", "animal", "fish", "plant", "litter", "dam", "mother", "cage", "tank", "pen", "clone"),
@@ -43,6 +34,18 @@ _NUMBERING = {"id", "ids", "no", "nr", "num", "number", "name", "code", "barcode
 _CONDITIONS = re.compile(
     r"(?i)time|day|week|hour|minute|dose|conc|stage|grade|age|type|group|cond|treat|drug|diet|clust|leiden|louv"
 )
+_SAMPLE_NAME = re.compile(
+    r"(parent|client)?(sample|patient|subject|specimen|participant|mouse|animal)s?(id|name|identifier|no)?|"
+    r"(r?file|run|replicate)name|run|rawfile|(depmap|model)id|cellline(name)?"
+)
+
+
+class Role(StrEnum):
+    LABELS = "labels"  # what is studied
+    COVARIATE = "covariate"  # other biology
+    BATCH = "batch"  # the laboratory's doing
+    SUBJECT = "subject"  # its samples are not independent
+    IGNORED = "ignored"
 
 
 def _words(name: str) -> list[str]:
@@ -57,6 +60,11 @@ def _last_word(name: str) -> str:
 def names_samples(name: str) -> bool:
     """As "sample_id" and Seurat's "orig.ident" do."""
     return name == "orig.ident" or _last_word(name) in ("sample", "specimen", "biosample", "library")
+
+
+def heads_sample_names(name: str) -> bool:
+    """Whether a file's column of this name may tell its rows' samples apart. There a patient or a run will do."""
+    return _SAMPLE_NAME.fullmatch(re.sub(r"[\W_]", "", name).lower()) is not None
 
 
 def names_individuals(name: str) -> bool:

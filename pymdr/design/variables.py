@@ -177,10 +177,13 @@ def classes_in_titles(titles: Variable) -> Variable | None:
     return replace(classes, is_from_titles=True)
 
 
-def is_measurement(values: ArrayLike) -> bool:
+def is_measurement(values: ArrayLike, most_classes: float = np.inf) -> bool:
     """Whether these are numbers that measure, such as ages, and do not number classes."""
     series = pd.Series(values).infer_objects()
-    return series.dtype.kind in "iuf" and not _are_classes(_finite(series).dropna())
+    if series.dtype.kind not in "iuf":
+        return False
+    numbers = _finite(series).dropna()
+    return numbers.nunique() > most_classes or not _are_classes(numbers)
 
 
 def class_labels(values: ArrayLike, n_samples: int, name: str = "labels", as_classes: bool | None = None) -> Labels:

@@ -12,11 +12,11 @@ import pandas as pd
 from anndata import AnnData
 
 from pymdr.core import Array
+from pymdr.design.roles import heads_sample_names
 from pymdr.files import without_guard
 from pymdr.io.cells import Row, annotation_table
 from pymdr.io.grids import Grid, columns_of, rows_in_memory, split_header
 from pymdr.io.messages import some, warn_and_record
-from pymdr.io.tables.column_names import names_samples
 from pymdr.store.history import add_reading_notes
 
 _MOST_TURNED = 100  # rows
@@ -177,7 +177,7 @@ class SampleSheet:
     def is_of_samples(self) -> bool:
         """By the name of its worksheet, or of its first column."""
         is_named = re.search("(?i)sample|pheno|clinical|design", self.sheet) is not None
-        return is_named or any(names_samples(str(name)) for name in self.table.columns[:1])
+        return is_named or any(heads_sample_names(str(name)) for name in self.table.columns[:1])
 
     def count_matches(self, names: Sequence[str]) -> int:
         return max((int((match_names(names, keys) >= 0).sum()) for _, keys in self.keys), default=0)

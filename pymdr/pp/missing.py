@@ -3,6 +3,8 @@
 import numpy as np
 
 from pymdr.core import Array
+from pymdr.core.geometry import Geometry
+from pymdr.core.samples import Samples
 
 _FEWEST_FOR_GROUPS, _MOST_FOR_GROUPS = 6, 2000  # samples
 MOST_MISSING = 0.5  # of a feature's values; with more, a filling would be most of what it says
@@ -50,9 +52,6 @@ def worth_keeping(values: Array, gaps_are_low: bool) -> Array:
     if not gaps_are_low or not is_common.any() or not _FEWEST_FOR_GROUPS <= len(values) <= _MOST_FOR_GROUPS:
         return is_common
     centred = np.nan_to_num(values[:, is_common] - np.nanmean(values[:, is_common], axis=0))
-    products = centred @ centred.T
-    remoteness = products.diagonal() - 2 * products
-    np.fill_diagonal(remoteness, np.inf)
-    first, second = np.argsort(remoteness, axis=1, kind="stable")[:, :2].T
+    first, second = Geometry(Samples(centred)).nearest(2).T
     is_shared = is_present & is_present[first] & is_present[second]
     return is_common | (2 * is_shared.sum(axis=0) > is_present.sum(axis=0))

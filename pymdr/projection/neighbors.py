@@ -7,7 +7,7 @@ import numpy as np
 from pymdr._support.memory import require_memory
 from pymdr.core import Array
 from pymdr.core.distances import exact_search
-from pymdr.core.geometry import smallest
+from pymdr.core.geometry import smallest_first
 from pymdr.core.samples import Samples
 from pymdr.core.scale import spread_evenly
 from pymdr.core.tall import TallGeometry
@@ -98,7 +98,5 @@ def nearest_others(points: Array, count: int) -> Neighbors:
 
 def nearest_by(sq_distances: Array, count: int) -> Neighbors:
     """The nearest columns for each row of a matrix of squared distances."""
-    positions = smallest(sq_distances, count)
-    distances = np.sqrt(np.take_along_axis(sq_distances, positions, axis=1))
-    order = np.argsort(distances, axis=1, kind="stable")
-    return Neighbors(np.take_along_axis(positions, order, axis=1), np.take_along_axis(distances, order, axis=1))
+    positions, nearest = smallest_first(sq_distances, count)
+    return Neighbors(positions, np.sqrt(nearest))

@@ -18,6 +18,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from pymdr._support.wording import spelled_as
@@ -52,8 +53,9 @@ def _answer(name: str, version: str, arguments: RValue) -> RValue:
     if version != __version__:  # an R package older than 0.2 does not check this itself
         problem = f"The R package is pymdr {version}, but its Python has pymdr {__version__}. Install both anew."
         return named_list({"error": text(problem)})
-    function, reply = all_functions()[name], {}
-    r_names = {argument.python: argument.name for argument in function.arguments if argument.python}
+    function, reply = all_functions().get(name), {}
+    declared = function.arguments if function else ()
+    r_names = {argument.python: argument.name for argument in declared if argument.python}
     given = dict(zip(arguments.attr("names"), arguments.data, strict=True))
     printed = io.StringIO()
     with warnings.catch_warnings(record=True) as caught, redirect_stderr(_Console()), redirect_stdout(printed):
@@ -61,7 +63,7 @@ def _answer(name: str, version: str, arguments: RValue) -> RValue:
         try:
             has_container = "x" in given and true_in_r("is_container", given["x"])
             with safe_around_forks(), spelled_as(RSpelling(r_names, has_container)):
-                reply["value"] = function.call(given)
+                reply["value"] = function.call(given) if function else _NOT_EXPORTED[name](given)
         except KeyboardInterrupt:
             reply["interrupted"] = RValue("logical", [True])
         except (ValueError, OSError, MemoryError, ImportError) as error:
@@ -72,6 +74,15 @@ def _answer(name: str, version: str, arguments: RValue) -> RValue:
     reply["messages"] = text([*printed.getvalue().splitlines(), *(line for line in is_remark if is_remark[line])])
     reply["warnings"] = text(line for line in is_remark if not is_remark[line])
     return named_list(reply)
+
+
+def _is_measurement(given: dict[str, RValue]) -> RValue:
+    from pymdr.design.variables import is_measurement  # here for the start-up time
+
+    return RValue("logical", [is_measurement(np.asarray(given["values"].data, dtype=float))])
+
+
+_NOT_EXPORTED = {"is_measurement": _is_measurement}  # what the package's own R code asks
 
 
 @contextmanager

@@ -16,11 +16,9 @@
 
 .symbols <- function(n) rep_len(c(16, 17, 15, 18, 1, 2, 0, 5, 6, 3, 8), n)
 
-# A few numbers, or whole numbers that recur, are the codes of classes.
+# Python has the rule, so that a plot colours a column as the tests read it.
 .is_measurement <- function(values) {
-  if (!is.numeric(values) || is.object(values)) return(FALSE)
-  distinct <- unique(values[is.finite(values)])
-  length(distinct) > 6 && (any(distinct %% 1 != 0) || length(distinct) > min(20, length(values) / 2))
+  is.numeric(values) && !is.object(values) && .call_python("is_measurement", list(values = as.double(values)))
 }
 
 # Missing and blank labels become a last class of their own.

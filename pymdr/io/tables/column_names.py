@@ -19,10 +19,6 @@ _SAMPLE_FIELD = re.compile(
     r"gender|stage|grade|status|time(point)?|condition|treatment|phenotype|genotype|diagnosis|disease|outcome|"
     r"response|tissue|(cell|sub)type|dose|replicate|donor|eweight"
 )
-_SAMPLE_NAME = re.compile(
-    r"(parent|client)?(sample|patient|subject|specimen|participant|mouse|animal)s?(id|name|identifier|no)?|"
-    r"(r?file|run|replicate)name|run|rawfile|(depmap|model)id|cellline(name)?"
-)
 _MEASURED = re.compile(
     r"gene(?!ra)|protein|peptide|detector|uniprot|assay|target|analyte|metabolite|compound|lipid|feature|probe|transcript|symbol"
 )
@@ -110,10 +106,6 @@ def describes_genes(name: str) -> bool:
 
 def describes_samples(name: str) -> bool:
     return _SAMPLE_FIELD.fullmatch(squashed(name)) is not None
-
-
-def names_samples(name: str) -> bool:
-    return _SAMPLE_NAME.fullmatch(squashed(name)) is not None
 
 
 def names_genes(name: str) -> bool:

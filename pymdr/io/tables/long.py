@@ -12,6 +12,7 @@ from anndata import AnnData
 
 from pymdr._support.wording import spelling
 from pymdr.core import Array
+from pymdr.design.roles import heads_sample_names
 from pymdr.io.cells import annotation_table
 from pymdr.io.grids import Grid
 from pymdr.io.messages import some, the_option, warn_and_record
@@ -25,7 +26,6 @@ from pymdr.io.tables.column_names import (
     is_quantity,
     is_test_result,
     names_genes,
-    names_samples,
     scale_named_by,
     squashed,
 )
@@ -112,7 +112,7 @@ def _sample_and_gene(keys: list[_Column], values: Array, table: SampleSheet | No
     def as_sample(key: _Column) -> int:
         return (
             4 * (table is not None and table.count_matches(key.levels[:500]) > 1)
-            + 2 * names_samples(key.name)
+            + 2 * heads_sample_names(key.name)
             + describes_samples(key.name)
         )
 

@@ -13,16 +13,12 @@ from pyarrow import csv
 
 from pymdr._support.wording import spelling
 from pymdr.core import Array
+from pymdr.design.roles import heads_sample_names
 from pymdr.io.cells import MISSING, DateCell, Notation, Row, find_notation, is_number, is_word, may_mean_missing
 from pymdr.io.grids import Grid, as_strings, split_header, split_lines, unquoted
 from pymdr.io.messages import the_option
 from pymdr.io.options import ReadOptions
-from pymdr.io.tables.column_names import (
-    describes_genes,
-    describes_samples,
-    names_samples,
-    squashed,
-)
+from pymdr.io.tables.column_names import describes_genes, describes_samples, squashed
 from pymdr.io.text import TextFile, require_shape, require_text_cells
 
 _COUNTER_NAMES = ("", "x", "x1", "unnamed0", "no", "nr", "index", "row", "rownumber")
@@ -128,7 +124,7 @@ def _with_names_first(head: Head) -> Head:
     """Where the values come first and the samples' names last, the columns are taken as if the names led."""
     columns = list(head.cells)
     trailing = list(takewhile(head.is_text, reversed(columns)))
-    naming = [c for c in trailing if names_samples(head.names[c])]
+    naming = [c for c in trailing if heads_sample_names(head.names[c])]
     if not naming or not head.names[columns[0]] or head.can_name(columns[0]):
         return head
     return replace(head, cells={c: head.cells[c] for c in (*naming, *trailing, *columns)})

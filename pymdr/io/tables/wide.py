@@ -13,6 +13,7 @@ import pandas as pd
 from anndata import AnnData
 
 from pymdr._support.wording import spelling
+from pymdr.design.roles import heads_sample_names
 from pymdr.io.cells import MISSING, annotation_table, is_number
 from pymdr.io.grids import Grid
 from pymdr.io.messages import some, the_option, warn
@@ -29,7 +30,6 @@ from pymdr.io.tables.column_names import (
     is_summary,
     named_as_annotation,
     names_genes,
-    names_samples,
     scale_named_by,
     shape,
 )
@@ -252,8 +252,8 @@ def plan_table(grid: Grid, head: Head, options: ReadOptions, table: SampleSheet 
     naming = text if has_ids else [c for c in text if head.is_text(c) and describes_genes(head.names[c])]
     identifiers = head.naming_column(naming) if naming else None
     if by_rows and has_ids and identifiers is not None:
-        headed = [c for c in text if names_samples(head.names[c]) and len(set(head.cells[c])) == len(head.rows)]
-        identifiers = identifiers if not headed or names_samples(head.names[identifiers]) else headed[0]
+        headed = [c for c in text if heads_sample_names(head.names[c]) and len(set(head.cells[c])) == len(head.rows)]
+        identifiers = identifiers if not headed or heads_sample_names(head.names[identifiers]) else headed[0]
     if by_rows and table is not None and has_ids and identifiers is not None:
         identifiers = max(identifiers, columns[0], key=lambda column: table.count_matches(head.cells[column]))
 
@@ -307,7 +307,7 @@ def _by_its_own_evidence(head: Head, columns: Sequence[int]) -> bool:
     has_classes = any(
         describes_samples(head.names[c]) and len(set(head.cells[c])) <= len(head.rows) / 2 for c in columns[:10]
     )
-    names_rows = any(names_samples(head.names[c]) for c in columns[:3] if c == columns[0] or head.is_text(c))
+    names_rows = any(heads_sample_names(head.names[c]) for c in columns[:3] if c == columns[0] or head.is_text(c))
     if not names_rows and sum(has_quantity(head.names[c]) for c in numeric) > max(len(numeric) / 4, 1):
         return False  # families of columns differ in their level too
     names_columns = any(describes_samples(row[0]) for row in head.further)

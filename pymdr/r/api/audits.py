@@ -100,7 +100,7 @@ def _attach(adata: "AnnData", x: RValue, embeddings: RValue) -> list[str] | None
     is_list = embeddings.type == "list" and "data.frame" not in embeddings.attr("class")
     names = list(embeddings.attr("names")) if is_list else ["picture"]
     if not names or not all(names) or len(set(names)) < len(names):
-        raise OptionError("embeddings", "must give each of its matrices a name of its picture.")
+        raise OptionError("embeddings", "must give each of its matrices a name of its own.")
     keys = []
     for name, matrix in zip(names, embeddings.data if is_list else [embeddings], strict=True):
         in_order = matched_by_name({"x": x, "embedding": matrix})["embedding"]

@@ -21,6 +21,7 @@ from pymdr._support.memory import require_memory
 from pymdr._support.progress import bar
 from pymdr._support.threads import one_thread
 from pymdr.core import Array
+from pymdr.core.perplexity import Affinities
 
 _STEPS_PER_SCALE = 25
 _STEPS_AT_LAST = 200
@@ -29,10 +30,6 @@ _STEPS_AT_LAST = 200
 _FEW = 500
 _OWN_SHARE_OF_FEW = 0.95
 _OWN_SHARE_OF_MANY = 0.5
-
-_TOLERANCE = 1e-4  # of the entropy
-_MOST_STEPS = 60  # ties among the nearest can put a small perplexity out of reach
-_NEGLIGIBLE = 30.0  # e to the minus this adds nothing to a sum of at least 1
 
 _AXES = 3
 
@@ -55,62 +52,6 @@ def coarse_to_fine(sq_distances: Array, layout: Array) -> Array:
 def perplexities(n_samples: int) -> list[int]:
     """The scales, from coarse to fine: ..., 8, 4, 2, the first being at most half the samples."""
     return [2**power for power in range(max((n_samples // 2).bit_length() - 1, 1), 0, -1)]
-
-
-class Affinities:
-    """The mean of Gaussian neighbourhoods of several sizes. Rows are samples, and an infinite distance is no pair."""
-
-    def __init__(self, sq_distances: Array) -> None:
-        # Measured from the nearest, so that no row underflows.
-        self._excess = sq_distances - sq_distances.min(axis=1, keepdims=True)
-        typical = np.mean(self._excess, axis=1, where=np.isfinite(self._excess))
-        self._precisions = 1 / np.where(typical > 0, typical, 1.0)
-        self._sum, self._n_scales = np.zeros_like(self._excess), 0
-
-    def add_scale(self, perplexity: float) -> None:
-        _add_neighborhoods(self._excess, np.log(perplexity), self._precisions, self._sum)
-        self._n_scales += 1
-
-    @property
-    def mean(self) -> Array:
-        """Each row sums to 1."""
-        return self._sum / self._n_scales
-
-
-@compiled(error_model="numpy")
-def _add_neighborhoods(excess: Array, entropy: float, precisions: Array, total: Array) -> None:
-    """Add to each row of `total` the distribution ∝ exp(−precision·excess) that has this entropy.
-
-    Newton's method on the log of the precision, from the last scale's. The entropy falls at the rate Var(exponent).
-    """
-    weights = np.empty(excess.shape[1])
-    for row in range(excess.shape[0]):
-        precision, too_low, too_high, mass = precisions[row], 0.0, np.inf, 1.0
-        for _ in range(_MOST_STEPS):
-            mass, first, second = 0.0, 0.0, 0.0
-            for column in range(len(weights)):
-                exponent = precision * excess[row, column]
-                weights[column] = 0.0
-                if exponent < _NEGLIGIBLE:
-                    weight = np.exp(-exponent)
-                    weights[column] = weight
-                    mass += weight
-                    first += weight * exponent
-                    second += weight * exponent * exponent
-            surplus = np.log(mass) + first / mass - entropy
-            if abs(surplus) < _TOLERANCE:
-                break
-            if surplus > 0:
-                too_low = precision
-            else:
-                too_high = precision
-            variance = max(second / mass - (first / mass) ** 2, 1e-12)
-            precision *= np.exp(min(max(surplus / variance, -2.0), 2.0))
-            if not too_low < precision < too_high:
-                precision = np.sqrt(too_low * too_high)
-        precisions[row] = precision
-        for column in range(len(weights)):
-            total[row, column] += weights[column] / mass
 
 
 # Sums may be reordered, which lets the processor take several pairs at once.

@@ -13,10 +13,12 @@ from pymdr._support.memory import require_memory
 from pymdr._support.progress import bar, slices
 from pymdr._support.threads import in_threads, own_threads
 from pymdr.core import Array
+from pymdr.core.geometry import smallest_first
 from pymdr.core.layout import reproducible_layout
+from pymdr.core.perplexity import Affinities
 from pymdr.core.reconstruction import weighted_mode
 from pymdr.core.tall import TallGeometry
-from pymdr.reducers.tsne.all_pairs import Affinities, coarse_to_fine, perplexities
+from pymdr.reducers.tsne.all_pairs import coarse_to_fine, perplexities
 from pymdr.reducers.tsne.repulsion import AXES, Repulsion
 
 _LANDMARKS = 1000
@@ -51,9 +53,7 @@ def _nearest_landmarks(geometry: TallGeometry, landmarks: Array) -> Array:
     """Not by `exact_search`, whose scikit-learn takes a second to load."""
 
     def of_some(rows: slice) -> Array:
-        sq = geometry.sq_to(rows, landmarks)
-        nearest = np.argpartition(sq, _LANDMARKS_PER_SAMPLE, axis=1)[:, :_LANDMARKS_PER_SAMPLE]
-        return np.take_along_axis(nearest, np.take_along_axis(sq, nearest, axis=1).argsort(axis=1), axis=1)
+        return smallest_first(geometry.sq_to(rows, landmarks), _LANDMARKS_PER_SAMPLE)[0]
 
     return np.vstack(in_threads(of_some, slices(geometry.n_samples, _ROWS_AT_ONCE), "Placing"))
 

@@ -25,7 +25,7 @@ test_that("a matrix with a shuffled table gives a DGEList or an EList, with its 
   dds <- example_dds()
   samples <- data.frame(arm = dds$condition, mouse = rep(1:6, each = 2), row.names = colnames(dds))[12:1, ]
   counts <- DESeq2::counts(dds)
-  reads <- handoverDR(counts, design = ~ arm + (1 | mouse), samples = samples, as = "DGEList", reference = "B", progress = FALSE)
+  reads <- handoverDR(counts, design = ~ arm + (1 | mouse), samples = samples, samples_in = "columns", as = "DGEList", reference = "B", progress = FALSE)
   expect_equal(unname(reads$counts[, 1]), unname(rowSums(counts[rownames(reads), 1:2])))
   expect_identical(colnames(reads$contrasts), "A vs B")
   logs <- handoverDR(counts, design = ~ arm + (1 | mouse), samples = samples, as = "EList", progress = FALSE)

@@ -1,14 +1,13 @@
 """What every question starts from: the prepared values, and the model of the samples."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
 
 import numpy as np
 import pandas as pd
 from anndata import AnnData
-from scipy import sparse
 
 from pymdr._support.checks import Seed, as_list, generator
 from pymdr._support.shared_options import SampleValues
@@ -21,6 +20,7 @@ from pymdr.core.scale import Scale, ValueSummary
 from pymdr.design.adjustment import LabelDesign, refuse_outside_correction
 from pymdr.design.caveats import CellsCounted, label_findings
 from pymdr.design.formula import Formula
+from pymdr.design.genes.values import GeneValues
 from pymdr.design.model import SampleModel
 from pymdr.design.search import FittedModel
 from pymdr.design.space import SampleSpace
@@ -168,41 +168,13 @@ def columns_in(fit: FittedModel) -> list[str]:
     return [variable.origin for variable in (*(part for term in fit.terms for part in term.variables), *model.sources)]
 
 
-@dataclass(frozen=True, eq=False)
-class GeneValues:
-    matrix: Array  # samples x genes: counts, or logarithms to base 2 with NaN for a gap
-    var: pd.DataFrame
-    are_counts: bool
-    lengths: Array | None = None  # likewise: by how much each gene's counts are raised in each sample
-
-    @property
-    def genes(self) -> pd.Index:
-        return self.var.index
-
-    def pooled(self, pools: Array) -> "GeneValues":
-        """With a row for each pool; a sample whose pool is −1 is left out. Counts are summed, and logs averaged."""
-        used = np.flatnonzero(pools >= 0)
-        if np.array_equal(pools, np.arange(len(pools))):
-            return self
-        summing = sparse.csr_array((np.ones(len(used)), (pools[used], used)), (pools.max() + 1, len(pools)))
-        sums = summing @ np.nan_to_num(self.matrix)
-        if not self.are_counts:
-            counts = summing @ np.isfinite(self.matrix).astype(float)
-            return replace(self, matrix=sums / np.where(counts > 0, counts, np.nan))
-        if self.lengths is None:
-            return replace(self, matrix=sums)
-        # A pool's length is the one that gives its reads the abundance that its samples have together.
-        weights = self.matrix + 0.5
-        return replace(self, matrix=sums, lengths=(summing @ weights) / (summing @ (weights / self.lengths)))
-
-
-def gene_values(adata: AnnData, layer: str | None, model: SampleModel) -> GeneValues:
+def gene_values(adata: AnnData, layer: str | None, model: SampleModel, prepare: bool = True) -> GeneValues:
     """The counts, also where they lie in a layer "counts" beside their logarithms; or else the prepared values."""
     for source in [layer, "counts"] if "counts" in adata.layers else [layer]:
         samples = read_input(adata, source).samples
         if samples.holds_distances:
             raise ValueError("These data are distances between samples, which have no genes to test.")
-        if scale_of(adata, source, ValueSummary.of(samples)) == Scale.COUNTS:
+        if prepare and scale_of(adata, source, ValueSummary.of(samples)) == Scale.COUNTS:
             genes = np.flatnonzero(~marked_rows(adata.var))
             samples.require_finite()
             return GeneValues(samples.part(genes=genes).dense(), adata.var.iloc[genes], True, _lengths(adata, genes))
@@ -213,7 +185,7 @@ def gene_values(adata: AnnData, layer: str | None, model: SampleModel) -> GeneVa
         )
     if "standardize" in (step["name"] for step in applied_steps(adata, layer)):
         raise ValueError("These values are standardised, so they have no fold changes. Give them before that step.")
-    values = prepared(adata, layer=layer, fills_gaps=False).adata
+    values = prepared(adata, layer=layer, is_wanted=prepare, fills_gaps=False).adata
     logs = read_input(values, layer).samples.dense() * np.log2(log_base(values, layer))
     return GeneValues(logs, values.var, False)
 

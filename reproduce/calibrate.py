@@ -8,6 +8,7 @@ import sys
 import warnings
 from collections.abc import Callable
 
+import gene_lists
 import joblib
 import numpy as np
 import pandas as pd
@@ -71,6 +72,8 @@ def main(n_runs: int, is_chosen: Callable[[str], bool]) -> None:
         print_table(
             title, {name: trial for name, trial in trials.items() if is_chosen(f"{title} {name}")}, columns, n_runs
         )
+    if DATA.is_dir() and is_chosen("Gene lists"):
+        gene_lists.print_table(n_runs)
 
 
 if __name__ == "__main__":

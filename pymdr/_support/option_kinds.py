@@ -2,8 +2,9 @@
 
 import math
 import numbers
+import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from os import PathLike
 
 from pymdr._support import checks
@@ -148,3 +149,22 @@ class Several(Kind):
 
     def parse(self, text: str) -> object:
         return self.each.parse(text)
+
+
+@dataclass(frozen=True)
+class Expectations(Several):
+    """Genes with the direction of their change, by name or as texts. They become texts such as "Chd8=down in het"."""
+
+    each: Kind = field(default_factory=lambda: Name("GENE=up|down"))
+    may_be_empty: bool = True
+
+    def check(self, name: str, value: object) -> object:
+        if hasattr(value, "items"):
+            value = [f"{gene}={change}" for gene, changes in value.items() for change in checks.as_list(changes)]
+        texts = []
+        for text in checks.as_list(value):
+            parts = re.fullmatch(r"\s*(.+?)\s*=\s*(up|down)( in .+?)?\s*", checks.text(name, text), re.IGNORECASE)
+            if parts is None:
+                raise OptionError(name, f'must give each gene "up" or "down", as Chd8=down does; got {text!r}.')
+            texts.append(f"{parts[1]}={parts[2].lower()}{parts[3] or ''}")
+        return tuple(texts)

@@ -89,3 +89,8 @@ def percent(share: float) -> str:
 
 def counted(count: float, noun: str) -> str:
     return f"{count:,.0f} {noun}" + ("" if count == 1 else "s")
+
+
+def fold(log2_change: float) -> str:
+    """As in "1.5-fold" and "120-fold"."""
+    return f"{float(format(2**log2_change, '.2g' if log2_change > 0.3 else '.3g')):,g}-fold"

@@ -11,6 +11,7 @@ from pymdr._support.option_kinds import StrPath
 from pymdr.annotation.symbols import GeneNames
 from pymdr.core import Array
 from pymdr.errors import OptionError
+from pymdr.scoring.uncertainty import false_discovery_rates
 
 GeneSets = StrPath | Mapping[str, Iterable[str]]
 _GENE_CORRELATION = 0.01  # within a set, as limma presumes it
@@ -66,5 +67,4 @@ def compare_sets(statistics: Array, sets: Mapping[str, Array]) -> pd.DataFrame:
 def with_fdr(tests: pd.DataFrame) -> pd.DataFrame:
     """The strongest first, with the p-values adjusted as by Benjamini and Hochberg (1995)."""
     tests = tests.sort_values("p_value", kind="stable", ignore_index=True)
-    scaled = tests["p_value"] * len(tests) / np.arange(1, len(tests) + 1)
-    return tests.assign(fdr=scaled[::-1].cummin().clip(upper=1))
+    return tests.assign(fdr=false_discovery_rates(tests["p_value"].to_numpy()))

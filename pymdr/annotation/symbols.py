@@ -20,6 +20,7 @@ _SYMBOL_COLUMNS = (
 _ENSEMBL = r"^(?P<species>ENS[A-Z]*G)(?P<number>\d{11})"
 # As StringTie and others write them: an identifier with a long number, and then the symbol.
 _WITH_SYMBOL = r"^(?:[A-Za-z_-]+\d{5,}(?:\.\d+)?|MSTRG\.\d+)[|_:](?P<symbol>[A-Za-z][^|]*)$"
+_PROBE_SET = r"_at$"  # Affymetrix's, as in M27891_at
 _BEYOND_ROW_NUMBERS = 60_000  # most smaller numbers are some human gene's Entrez identifier, and prove nothing
 
 
@@ -38,7 +39,7 @@ class GeneNames:
     def labels(self, positions: Array | list[int]) -> list[str]:
         """Each gene's identifier, with its symbol or description if one is known."""
         described = self._column(("description",))
-        extras = self._symbols[positions]
+        extras = self.symbols[positions]
         if described is not None:
             extras = np.where(extras == "", described[positions], extras)
         return [
@@ -49,7 +50,7 @@ class GeneNames:
     @cached_property
     def keys(self) -> pa.Array:
         """What to match lists of genes by: the first symbol, or else the identifier, in capitals."""
-        names = np.where(self._symbols == "", self.var.index.to_numpy(dtype=object), self._symbols)
+        names = np.where(self.symbols == "", self.var.index.to_numpy(dtype=object), self.symbols)
         return pc.utf8_upper(pc.replace_substring_regex(pa.array(names, pa.string()), r"\s*(;|///).*", ""))
 
     def matching(self, pattern: str) -> Array:
@@ -57,14 +58,15 @@ class GeneNames:
         return pc.match_substring_regex(self.keys, f"^(?:{pattern})$").to_numpy(zero_copy_only=False)
 
     @cached_property
-    def _symbols(self) -> Array:
+    def symbols(self) -> Array:
         """Empty where none is known."""
         annotated = self._column(_SYMBOL_COLUMNS)
         if annotated is not None:
             return annotated
         identifiers = pa.array(self.var.index.to_numpy(dtype=object), pa.string())
         pairs = pc.extract_regex(identifiers, _WITH_SYMBOL)
-        if pairs.null_count < len(pairs) / 2:
+        are_probes = pc.sum(pc.match_substring_regex(identifiers, _PROBE_SET), min_count=0).as_py() > len(pairs) / 2
+        if pairs.null_count < len(pairs) / 2 and not are_probes:
             return pc.if_else(pairs.is_valid(), pc.struct_field(pairs, "symbol"), "").to_numpy(zero_copy_only=False)
         return _looked_up(identifiers)
 
@@ -72,6 +74,20 @@ class GeneNames:
         plain = {re.sub(r"[\W_]", "", str(column).lower()): column for column in self.var}
         column = next((self.var[plain[name]] for name in names if name in plain), None)
         return None if column is None else column.astype(str).where(column.notna(), "").to_numpy(dtype=object)
+
+    def positions(self, name: str) -> Array:
+        """Of the genes with this identifier; or else with this symbol, or an identifier without its version."""
+        identifiers = self.var.index.astype(str)
+        if (identifiers == name).any():
+            return np.flatnonzero(identifiers == name)
+        plain = identifiers.str.upper().str.replace(r"^(ENS\w+)\.\d+$", r"\1", regex=True)
+        return np.flatnonzero((plain == name.upper()) | (self.keys.to_numpy(zero_copy_only=False) == name.upper()))
+
+    def short(self, positions: Array) -> list[str]:
+        """Each gene's symbol, or else its identifier."""
+        return [
+            symbol or str(gene) for gene, symbol in zip(self.var.index[positions], self.symbols[positions], strict=True)
+        ]
 
 
 @cache

@@ -17,7 +17,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 from scipy.spatial.distance import pdist, squareform
 
-from pymdr.audit.placement import nearest_in_picture
+from pymdr.audit.placement import nearest_in_picture, picture_width
 from pymdr.core import Array
 from pymdr.core.samples import Samples
 from pymdr.core.tall import TallGeometry
@@ -40,9 +40,9 @@ _SMALLEST_PIECE = 0.15  # of its cluster
 _SMALLEST_ISLAND = 0.02  # of all samples, where there are no clusters
 _DIVIDES = 0.9  # of each piece lies in classes of its own
 _FAR = 0.85  # of the distance between a typical pair of clusters
-_MISLEADING = 2.0  # the factor between picture and data
+MISLEADING = 2.0  # the factor between picture and data
 
-ClusterKind = Literal["near", "mixed", "apart", "torn", "gap", "divided", "size", "density"]
+ClusterKind = Literal["near", "far", "mixed", "apart", "torn", "gap", "divided", "size", "density", "distance"]
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,8 @@ class Clusters:
         self.neighbors = TallGeometry(Samples(self.points), seed=0).nearest(_N_NEIGHBORS)
 
     def findings(self, picture: Array) -> list[ClusterRow]:
-        width, drawn = _width(picture), picture[self.rows]
+        """With a row of the kind "distance" for every pair, which is the evidence and no finding."""
+        width, drawn = picture_width(picture), picture[self.rows]
         drawn_beside = nearest_in_picture(drawn, _N_NEIGHBORS)
         pieces = [_pieces(drawn, members, width, _SMALLEST_PIECE) for members in self.members]
         found = list(self._of_pieces(pieces, drawn_beside))
@@ -119,20 +120,24 @@ class Clusters:
             # Each piece counts for itself: the largest of two clusters may be from different conditions.
             nearest = min(product(np.flatnonzero(owners == a), np.flatnonzero(owners == b)), key=drawn_distance.item)
             in_data = distance[np.ix_(owners == a, owners == b)].min()
-            if is_joined[a, b]:
-                is_parted = drawn_contact[a, b] <= _CLEARLY_LESS * contact[a, b]
-                if is_parted and _gap(first, second) >= 2 * _VISIBLE_GAP * width:
-                    yield ClusterRow("apart", *names, drawn_contact[a, b], contact[a, b])
+            yield ClusterRow("distance", *names, drawn_distance[nearest], in_data)
+            is_parted = is_joined[a, b] and drawn_contact[a, b] <= _CLEARLY_LESS * contact[a, b]
+            if is_parted and _gap(first, second) >= 2 * _VISIBLE_GAP * width:
+                yield ClusterRow("apart", *names, drawn_contact[a, b], contact[a, b])
+            elif drawn_distance[nearest] >= max(1, MISLEADING * in_data) and in_data <= 1:
+                yield ClusterRow("far", *names, drawn_distance[nearest], in_data)
+            elif is_joined[a, b]:
+                continue
             elif drawn_contact[a, b] >= max(_MIXED, leaning[a, b] / _CLEARLY_LESS):
                 yield ClusterRow("mixed", *names, drawn_contact[a, b], leaning[a, b])
-            elif in_data >= max(_FAR, _MISLEADING * drawn_distance[nearest]):
+            elif in_data >= max(_FAR, MISLEADING * drawn_distance[nearest]):
                 beside = max((radii[nearest[0]] + radii[nearest[1]]) / 2, typical_drawn / 6)
                 if _gap(drawn[bodies[nearest[0]]], drawn[bodies[nearest[1]]]) <= beside:
                     yield ClusterRow("near", *names, drawn_distance[nearest], in_data)
 
     def _of_shapes(self, drawn: Array, bodies: list[Array]) -> Iterator[ClusterRow]:
         # Of two clusters, the typical one lies halfway between them.
-        limit = np.log(_MISLEADING) / (2 if len(bodies) == 2 else 1)
+        limit = np.log(MISLEADING) / (2 if len(bodies) == 2 else 1)
         size, drawn_size = (_relative([_radius(space[body]) for body in bodies]) for space in (self.points, drawn))
         spacing, drawn_spacing = (
             _relative([_spacing(space[body]) for body in bodies]) for space in (self.points, drawn)
@@ -156,7 +161,7 @@ class Continuum:
 
     def findings(self, picture: Array, is_reported: Array) -> list[ClusterRow]:
         """Without the gaps beside samples whose cluster `is_reported` as torn or apart already."""
-        drawn, width, found = picture[self.rows], _width(picture), []
+        drawn, width, found = picture[self.rows], picture_width(picture), []
         pieces = _pieces(drawn, np.arange(len(drawn)), width, _SMALLEST_ISLAND)
         piece_of = _sides(pieces, len(drawn))
         is_joined, in_data, in_picture = _joints(self.neighbors, nearest_in_picture(drawn, _N_NEIGHBORS), piece_of)
@@ -173,10 +178,6 @@ class Continuum:
                     ClusterRow("gap", self.places[first], self.places[second], in_picture[a, b], in_data[a, b])
                 )
         return found
-
-
-def _width(picture: Array) -> float:
-    return float(np.ptp(np.quantile(picture, [0.005, 0.995], axis=0), axis=0).max())
 
 
 def _pieces(drawn: Array, members: Array, width: float, smallest: float) -> list[Array]:

@@ -1,13 +1,14 @@
 """The audit of an integration: each representation of the cells, beside the one that was not corrected."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
 from pymdr._support.wording import counted, listed, spelling
 from pymdr.audit.mixing import (
+    BATCH_COLUMNS,
     FEWEST_CELLS,
     MERGED_FROM,
     MIXED_FROM,
@@ -15,6 +16,7 @@ from pymdr.audit.mixing import (
     MOST_FOR_SILHOUETTES,
     MOST_MEASURED,
     N_NEIGHBORS,
+    PRESERVED_FROM,
     STRUCTURE_LOST,
     TYPE_COLUMNS,
     Measured,
@@ -28,6 +30,7 @@ from pymdr.reducers import get_method
 from pymdr.reducers.embedder import Embedder
 from pymdr.scoring.labels import Labels
 from pymdr.viewer import (
+    Chart,
     Column,
     Page,
     Picture,
@@ -47,6 +50,8 @@ _MEASURES = (
     Column("embedding", "Representation"),
     Column("mixing", "Batches mix", ".2f"),
     Column("purity", "Neighbours of own type", ".0%"),
+    Column("worst_mixing", "The worst batch in a type", ".2f"),
+    Column("preserved", "Conditions preserved", ".0%"),
     Column("structure_kept", "Structure kept", ".2f"),
     Column("ilisi", "iLISI", ".2f"),
     Column("clisi", "cLISI", ".2f"),
@@ -77,11 +82,15 @@ class IntegrationResult(Reportable):
         A row for each `embedding` and `cell_type`: `mixing`, from 0 for batches that lie apart to 1 for shuffled ones,
         and NaN for a type of one batch; `purity`, the share of its neighbours that are of its type; and, if it was
         overcorrected, the type that it is `merged_with`, with that type's share of its neighbours now and before.
+    batches
+        A row for each `embedding`, `cell_type` and `batch` that shares it: its `mixing`, and whether it lies `apart`.
+        One that does fails the embedding. `summary` has the `worst_mixing`, and with `preserve` the share of the
+        conditions' separation that is `preserved`.
     baseline
         The representation that was taken as uncorrected.
     """
 
-    TABLES = (ResultTable("summary"), ResultTable("types"))
+    TABLES = (ResultTable("summary"), ResultTable("types"), ResultTable("batches"))
 
     summary: pd.DataFrame
     types: pd.DataFrame
@@ -93,6 +102,9 @@ class IntegrationResult(Reportable):
     names: list[str]
     classes: pd.DataFrame  # their batches and types
     about: InputDescription
+    batches: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=BATCH_COLUMNS))
+    preserved: str = ""  # the column whose differences must stay
+    is_presumed: bool = False  # nobody named it
     freshness: Freshness = field(default_factory=Freshness)
 
     def found(self) -> list[Finding]:
@@ -109,27 +121,46 @@ class IntegrationResult(Reportable):
         }
 
     def page(self) -> Page:
+        # Imported here for the start-up time.
+        from matplotlib.figure import Figure
+
+        from pymdr.audit.figures import draw_mixing
+
         pictures = [Picture(key, points) for key, points in self.pictures().items()]
         drawn = f"A t-SNE of {len(self.names):,} cells in each representation. The measures do not rest on it."
+        measures = [
+            column for column in _MEASURES if column.key in self.summary and self.summary[column.key].notna().any()
+        ]
         sections = [
             Section("The batches", [Pictures(self.names, pictures, self.classes, color=self.batch)], drawn),
-            Section("Measures", [Table("Measures", self.summary, _MEASURES)], "Higher is better, and 1 is the most."),
+            Section("Measures", [Table("Measures", self.summary, measures)], "Higher is better, and 1 is the most."),
         ]
         if self.labels:
             table = Table("In each cell type", self.types.sort_values("cell_type", kind="stable"), _OF_TYPES)
             sections.insert(
                 1, Section("The types", [Pictures(self.names, pictures, self.classes, color=self.labels), table])
             )
-        settings = {"Batches": self.batch, "Cell types": self.labels or "none given", "Uncorrected": self.baseline}
+        if len(self.batches):
+            chart = Chart("Each batch in each type", draw_mixing(Figure(layout="constrained"), self.batches))
+            note = "From 0 for apart to 1 for shuffled. Red ones fail; a blank has too few cells, or no partner."
+            sections.insert(0, Section("Each batch in each type", [replace(chart, note=note)]))
+        settings = {
+            "Batches": self.batch,
+            "Preserved": self.preserved or "nothing",
+            "Cell types": self.labels or "none given",
+            "Uncorrected": self.baseline,
+        }
         return Page(
             title=f"pymdr audit: {self.about['name']}",
             answer=self.answer(),
             sections=sections,
             facts=input_facts(self.about, settings),
             methods=(
-                f"The mixing of the batches is the share of a cell's {N_NEIGHBORS} nearest neighbours within its type "
-                f"that come from other batches, over that share for shuffled batches; from {MIXED_FROM} they count as "
-                f"mixed. A type counts as merged if another has gained {100 * MERGED_FROM:.0f} points, and three "
+                "The mixing of a batch in a type is the overlap between the other batches' shares of its cells' "
+                f"{N_NEIGHBORS} "
+                f"nearest neighbours and their shares of the type; two standard errors below {MIXED_FROM}, it "
+                "counts as "
+                f"apart. A type counts as merged if another has gained {100 * MERGED_FROM:.0f} points, and three "
                 f"standard errors, of its neighbours since {self.baseline}. LISI {cite('lisi')}, the silhouettes (of "
                 f"up to {MOST_FOR_SILHOUETTES:,} cells) and the graph connectivity were scaled as in scIB "
                 f"{cite('scib')}. {software_sentence(self.about['versions'])}"
@@ -146,21 +177,31 @@ def audit_integration(
     spaces: Mapping[str, Array],
     batches: Labels,
     labels: Labels | None,
+    preserved: Labels | None,
     names: pd.Index,
     about: InputDescription,
     rng: np.random.Generator,
 ) -> IntegrationResult:
     """The first of `spaces` is the uncorrected one. Cells without a batch or a type are not measured."""
     types = np.zeros(len(names), dtype=int) if labels is None else labels.codes
-    rows = rng.permutation(np.flatnonzero((batches.codes >= 0) & (types >= 0)))[:MOST_MEASURED]
+    conditions = np.zeros(len(names), dtype=int) if preserved is None else preserved.codes
+    rows = rng.permutation(np.flatnonzero((batches.codes >= 0) & (types >= 0) & (conditions >= 0)))[:MOST_MEASURED]
     if np.sum(np.bincount(batches.codes[rows]) >= FEWEST_CELLS) < 2:
         raise ValueError(f"{batches.name!r} needs two batches of at least {FEWEST_CELLS} cells each.")
-    cells = TypedCells(batches.codes[rows], types[rows], ["all"] if labels is None else labels.classes)
+    cells = TypedCells(
+        batches.codes[rows],
+        types[rows],
+        conditions[rows],
+        batches.classes,
+        ["all"] if labels is None else labels.classes,
+    )
     measured = {key: Measured.of(points[rows], cells) for key, points in spaces.items()}
     baseline = next(iter(spaces))
-    by_type = {key: space.by_type(measured[baseline]) for key, space in measured.items()}
+    by_batch = {key: space.by_batch() for key, space in measured.items()}
+    by_type = {key: space.by_type(measured[baseline], by_batch[key]) for key, space in measured.items()}
     summary = pd.DataFrame(
-        {"embedding": key, **space.overall(measured[baseline], by_type[key])} for key, space in measured.items()
+        {"embedding": key, **space.overall(measured[baseline], by_type[key], by_batch[key])}
+        for key, space in measured.items()
     )
     order = {"passes": False, "overcorrected": True, "mixing": False}
     drawn = np.sort(rows[:MOST_DRAWN])
@@ -174,9 +215,15 @@ def audit_integration(
         {key: points[drawn].astype(np.float32) for key, points in spaces.items()},
         names[drawn].tolist(),
         pd.DataFrame(
-            {column.name: column.as_categorical()[drawn] for column in (batches, labels) if column is not None}
+            {
+                column.name: column.as_categorical()[drawn]
+                for column in (batches, labels, preserved)
+                if column is not None
+            }
         ),
         about,
+        pd.concat([table.assign(embedding=key) for key, table in by_batch.items()], ignore_index=True)[BATCH_COLUMNS],
+        "" if preserved is None else preserved.name,
     )
 
 
@@ -188,7 +235,12 @@ def integration_findings(result: IntegrationResult) -> Iterator[Finding]:
         is_needless = summary.set_index("embedding").loc[result.baseline, "passes"]
         yield Integrated(result.preferred, result.baseline if is_needless else "", batch, labels)
     else:
-        yield NotIntegrated(tuple(summary["embedding"]), batch, labels, bool(summary["overcorrected"].any()))
+        best = summary.iloc[0]
+        yield NotIntegrated(
+            tuple(summary["embedding"]), batch, labels, bool(best["overcorrected"]), _worst(result, best["embedding"])
+        )
+    if result.preserved:
+        yield Preserving(result.preserved, batch, result.is_presumed)
     for _, row in summary.iterrows():
         yield from _of_representation(result, row)
     if not labels:
@@ -199,14 +251,53 @@ def integration_findings(result: IntegrationResult) -> Iterator[Finding]:
     yield TakenAsUncorrected(result.baseline, result.n_measured, result.about["n_samples"], len(summary))
 
 
+def _worst(result: IntegrationResult, key: str) -> str:
+    """The batch that lies most apart, with its type; empty if none does."""
+    apart = result.batches[(result.batches["embedding"] == key) & result.batches["apart"].astype(bool)]
+    if apart.empty:
+        return ""
+    worst = apart.loc[apart["mixing"].idxmin()]
+    return f"{worst['batch']} in {worst['cell_type']}" if result.labels else str(worst["batch"])
+
+
+@finding("condition_erased", Check.DESIGN, Status.LOOK)
+class ConditionErased(Finding):
+    representation: ColumnName
+    column: ColumnName
+    preserved: Size
+
+    def words(self) -> Words:
+        return Words(
+            f"{self.representation} erases {self.column!r}: {self.preserved:.0%} of its separation is left.",
+            f"Cells of different {self.column!r} are then drawn and clustered together, whatever it does to them.",
+        )
+
+
+@finding("preserving", Check.DESIGN)
+class Preserving(Finding):
+    column: ColumnName
+    batch: str
+    is_presumed: bool
+
+    def words(self) -> Words:
+        if not self.is_presumed:
+            return Words(f"The batches had to mix within each {self.column!r} only.")
+        return Words(
+            f"Each {self.batch!r} lies inside one {self.column!r}, so the batches had to mix within that only.",
+            f"If {self.column!r} is technical too, set {spelling().setting('preserve', 'none')}.",
+        )
+
+
 def _of_representation(result: IntegrationResult, row: pd.Series) -> Iterator[Finding]:
     key, types = row["embedding"], result.types[result.types["embedding"] == row["embedding"]]
     # That the batches lay apart is why they were corrected, and no fault if a correction has mended it.
     fault = Status.FINE if key == result.baseline and result.summary["passes"].any() else Status.LOOK
     if not np.isnan(row["mixing"]):
-        apart = tuple(types[types["mixing"] < MIXED_FROM].sort_values("mixing")["cell_type"])
-        n_types = types["mixing"].count() if result.labels else 0
-        yield BatchesMix(key, apart, row["mixing"], n_types, status=fault if apart else Status.FINE)
+        batches, worst = result.batches[result.batches["embedding"] == key], _worst(result, key)
+        status = fault if worst or row["mixing"] < MIXED_FROM else Status.FINE
+        yield BatchesMix(key, worst, row["mixing"], int(batches["apart"].sum()), len(batches), status=status)
+    if row.get("preserved", np.nan) < PRESERVED_FROM:
+        yield ConditionErased(key, result.preserved, row["preserved"])
     merged = types[types["merged_with"] != ""].sort_values("merged_share", ascending=False)
     pairs = merged[~merged[["cell_type", "merged_with"]].apply(frozenset, axis=1, result_type="reduce").duplicated()]
     for pair in pairs.itertuples():
@@ -226,7 +317,7 @@ class Integrated(Finding):
 
     def words(self) -> Words:
         sentence = f"{self.best} passes: the batches of {self.batch!r} mix"
-        sentence += " within the cell types, and no types were merged." if self.labels else "."
+        sentence += " within each cell type, and no types were merged." if self.labels else "."
         if self.mixed_already not in ("", self.best):
             sentence += f" They mix in {self.mixed_already} already."
         return Words(
@@ -238,18 +329,35 @@ class Integrated(Finding):
 
 @finding("not_integrated", Check.EFFECTS, Status.LOOK, is_answer=True)
 class NotIntegrated(Finding):
-    representations: ColumnNames
+    representations: ColumnNames  # the best first
     batch: str
     labels: str
-    is_overcorrected: bool
+    is_overcorrected: bool  # the best one
+    worst: str
 
     def words(self) -> Words:
-        subject, which = f"{self.representations[0]} does not pass", "an"
-        if len(self.representations) > 1:
-            subject, which = "No representation passes", "another"
-        or_else = ", or the correction went too far" if self.is_overcorrected else ""
-        sentence = f"{subject}: the batches of {self.batch!r} do not mix{or_else}."
-        return Words(sentence, advice=f"Try {which} integration, or analyse each batch by itself.")
+        best, faults = self.representations[0], []
+        if self.worst or not self.is_overcorrected:
+            faults.append(
+                f"not all batches of {self.batch!r} mix" + (f", least of all {self.worst}" if self.worst else "")
+            )
+        if self.is_overcorrected:
+            faults.append("the correction went too far")
+        if len(self.representations) == 1:
+            subject, which = f"{best} does not pass:", "an"
+        else:
+            subject, which = f"No representation passes. In the best, {best},", "another"
+        advice = f"Try {which} integration, or analyse each batch by itself."
+        if len(self.representations) > 1 and self.worst and not self.is_overcorrected:
+            advice = (
+                f"Of these, use {best}; but where a batch lies apart, take no cluster for a new type. Or try another "
+                "integration."
+            )
+        return Words(
+            f"{subject} {'; and '.join(faults)}.",
+            "Cells that really differ between donors, as tumour cells do, should not mix.",
+            advice,
+        )
 
 
 @finding("no_shared_type", Check.EFFECTS, Status.LOOK, is_answer=True)
@@ -267,15 +375,16 @@ class NoSharedType(Finding):
 @finding("mixing", Check.MIXING)
 class BatchesMix(Finding):
     representation: ColumnName
-    apart_in: tuple[str, ...]
+    worst: str
     mixing: Size
-    n_types: int
+    n_apart: int
+    n_judged: int  # batches in types
 
     def words(self) -> Words:
         subject = f"{self.representation} {self.mixing:.2f}"
-        if self.apart_in and self.n_types:
-            subject += f", apart in {'every type' if len(self.apart_in) == self.n_types else listed(self.apart_in)}"
-        detail = "Neighbours from other batches run from 0, for batches that lie apart, to 1, for shuffled ones."
+        if self.worst:
+            subject += f", with {self.n_apart} of {self.n_judged} apart, most of all {self.worst}"
+        detail = "That is the mean over each batch in each type that it shares."
         return Words(f"{subject}.", detail, topic="From 0 for apart to 1 for shuffled", subject=subject)
 
 

@@ -12,6 +12,7 @@ from pymdr.core import Array
 from pymdr.core.perplexity import Affinities
 from pymdr.core.samples import Samples
 from pymdr.core.tall import TallGeometry
+from pymdr.design.terms import crossed
 
 FEWEST_CELLS = 10  # of a batch in a type
 N_NEIGHBORS = 14  # scanpy's 15 without the cell itself
@@ -21,6 +22,9 @@ N_FOR_LISI = 89
 MIXED_FROM = 0.5  # halfway from batches that lie apart to shuffled ones
 MERGED_FROM = 0.05  # of a type's neighbours, gained by another type
 STRUCTURE_LOST = 0.05
+PRESERVED_FROM = 0.5  # of the conditions' separation before the correction
+_SEPARATED_FROM = 0.1  # less is nothing to preserve
+BATCH_COLUMNS = ["embedding", "cell_type", "batch", "n_cells", "mixing", "apart"]
 MOST_MEASURED, MOST_FOR_SILHOUETTES, MOST_DRAWN = 30_000, 4000, 2000
 TYPE_COLUMNS = [
     "embedding",
@@ -42,20 +46,24 @@ def nearest(points: Array, k: int) -> tuple[Array, Array]:
     return np.take_along_axis(geometry.nearest(k), order, axis=1), np.sqrt(np.take_along_axis(sq, order, axis=1))
 
 
-def batch_mixing(points: Array, batches: Array) -> float:
-    """The neighbours from other batches, as a share of those that shuffled batches would give. Each batch counts once.
+def batch_mixing(points: Array, batches: Array) -> pd.DataFrame:
+    """By `batch` that has enough cells: `n_cells`, its `mixing` with the others, and that figure's standard `error`.
 
-    It is 0 if the batches lie apart and about 1 if they are alike, whatever their sizes. NaN without two to compare.
+    The mixing is the share of the neighbours that each other batch would get if all were shuffled, and does get. It is
+    0 for a batch that lies apart and 1 for a shuffled one, and no partner can make up for the batches that it avoids.
     """
     sizes = np.bincount(batches)
-    is_kept = sizes[batches] >= FEWEST_CELLS
-    points, batches, present = points[is_kept], batches[is_kept], np.flatnonzero(sizes >= FEWEST_CELLS)
+    is_kept, present = sizes[batches] >= FEWEST_CELLS, np.flatnonzero(sizes >= FEWEST_CELLS)
     if len(present) < 2:
-        return np.nan
+        return pd.DataFrame(columns=["batch", "n_cells", "mixing", "error"], dtype=float)
+    points, codes, sizes = points[is_kept], np.searchsorted(present, batches[is_kept]), sizes[present]
     # More neighbours than a batch has cells would have to come from others.
-    neighbors = nearest(points, min(N_NEIGHBORS, sizes[present].min() // 2))[0]
-    seen = np.bincount(batches, (batches[neighbors] != batches[:, None]).mean(axis=1))[present] / sizes[present]
-    return min(float(np.mean(seen * (len(points) - 1) / (len(points) - sizes[present]))), 1.0)
+    seen = neighbour_shares(nearest(points, min(N_NEIGHBORS, sizes.min() // 2))[0], codes)
+    expected = np.where(np.eye(len(sizes), dtype=bool), 0, sizes / (len(points) - 1))
+    shared, most = np.minimum(seen, expected).sum(axis=1), expected.sum(axis=1)
+    # A cell's neighbours tend to agree, so the error of a share is taken as that of one draw for each cell.
+    errors = np.sqrt(shared * (1 - shared) / sizes) / most
+    return pd.DataFrame({"batch": present, "n_cells": sizes, "mixing": shared / most, "error": errors})
 
 
 def neighbour_shares(neighbors: Array, codes: Array) -> Array:
@@ -106,6 +114,8 @@ def silhouettes(points: Array, batches: Array, types: Array) -> tuple[float, flo
 class TypedCells:
     batches: Array
     types: Array
+    conditions: Array  # whose differences must stay; all 0 if there are none
+    batch_names: list[str]
     type_names: list[str]
 
     def strata(self) -> list[Array]:
@@ -131,12 +141,38 @@ class Measured:
     def shares(self) -> Array:
         return neighbour_shares(self.neighbors[:, :N_NEIGHBORS], self.cells.types)
 
-    def by_type(self, before: "Measured") -> pd.DataFrame:
+    def by_batch(self) -> pd.DataFrame:
+        """Each batch in each type, among the batches of its own condition. One that is there alone has no row."""
+        cells, tables = self.cells, []
+        for (code, _), rows in pd.DataFrame({0: cells.types, 1: cells.conditions}).groupby([0, 1]).indices.items():
+            if len(table := batch_mixing(self.points[rows], cells.batches[rows])):
+                tables.append(
+                    table.assign(cell_type=cells.type_names[code], batch=np.take(cells.batch_names, table["batch"]))
+                )
+        if not tables:
+            return pd.DataFrame(columns=BATCH_COLUMNS[1:])
+        # Of a batch that holds several conditions, the one in which it mixes least.
+        table = (
+            pd.concat(tables, ignore_index=True).eval("best = mixing + 2 * error").sort_values("best", kind="stable")
+        )
+        table = table.drop_duplicates(["cell_type", "batch"]).sort_index(ignore_index=True)
+        return table.assign(apart=table["best"] < MIXED_FROM)[BATCH_COLUMNS[1:]]
+
+    def separation(self) -> float:
+        """Of the conditions within the types: 0 if a cell's neighbours are of its own by chance, 1 if all are."""
+        cells, neighbors = self.cells, self.neighbors[:, :N_NEIGHBORS]
+        is_of_type = cells.types[neighbors] == cells.types[:, None]
+        n_alike = np.sum(is_of_type & (cells.conditions[neighbors] == cells.conditions[:, None]))
+        both = crossed(cells.types, cells.conditions)
+        by_chance = is_of_type.sum(axis=1) @ (np.bincount(both)[both] / np.bincount(cells.types)[cells.types])
+        return float((n_alike - by_chance) / max(is_of_type.sum() - by_chance, 1))
+
+    def by_type(self, before: "Measured", by_batch: pd.DataFrame) -> pd.DataFrame:
         cells, shares, earlier, found = self.cells, self.shares, before.shares, []
         sizes = np.bincount(cells.types)
         gains = np.where(np.eye(len(shares), dtype=bool), -1, shares - earlier)
         for code in np.flatnonzero(sizes >= FEWEST_CELLS):
-            is_own, other = cells.types == code, gains[code].argmax()
+            other = gains[code].argmax()
             # A cell's neighbours tend to agree, so the error of a share is taken as that of one draw for each cell.
             error = np.sqrt(shares[code, other] * (1 - shares[code, other]) / sizes[code])
             is_merged = gains[code, other] >= max(MERGED_FROM, 3 * error)
@@ -144,7 +180,7 @@ class Measured:
                 {
                     "cell_type": cells.type_names[code],
                     "n_cells": sizes[code],
-                    "mixing": batch_mixing(self.points[is_own], cells.batches[is_own]),
+                    "mixing": by_batch["mixing"][by_batch["cell_type"] == cells.type_names[code]].astype(float).mean(),
                     "purity": shares[code, code],
                     "merged_with": cells.type_names[other] if is_merged else "",
                     "merged_share": shares[code, other] if is_merged else np.nan,
@@ -160,18 +196,22 @@ class Measured:
             kept += ((share_in_common(now, earlier) - chance) / (1 - chance)).tolist()
         return float(np.mean(kept)) if kept else np.nan
 
-    def overall(self, before: "Measured", by_type: pd.DataFrame) -> dict[str, float]:
+    def overall(self, before: "Measured", by_type: pd.DataFrame, by_batch: pd.DataFrame) -> dict[str, float]:
         batches, types, some = self.cells.batches, self.cells.types, slice(MOST_FOR_SILHOUETTES)
         n_batches, n_types = len(np.unique(batches)), len(np.unique(types))
         shared, kept = by_type.dropna(subset="mixing"), self.structure_kept(before)
         mixed = np.average(shared["mixing"], weights=shared["n_cells"]) if len(shared) else np.nan
-        is_overcorrected = bool(by_type["merged_with"].any() or kept < STRUCTURE_LOST)
+        at_first = before.separation()
+        preserved = float(np.clip(self.separation() / at_first, 0, 1)) if at_first >= _SEPARATED_FROM else np.nan
+        is_overcorrected = bool(by_type["merged_with"].any() or kept < STRUCTURE_LOST or preserved < PRESERVED_FROM)
         of_types = (n_types - median_lisi(self.neighbors, self.distances, types)) / max(n_types - 1, 1)
         of_batches, between_types = silhouettes(self.points[some], batches[some], types[some])
         return {
-            "passes": bool(mixed >= MIXED_FROM) and not is_overcorrected,
+            "passes": len(by_batch) > 0 and not by_batch["apart"].any() and not is_overcorrected,
             "overcorrected": is_overcorrected,
             "mixing": mixed,
+            "worst_mixing": by_batch["mixing"].astype(float).min(),
+            "preserved": preserved,
             "purity": by_type["purity"].mean() if n_types > 1 else np.nan,
             "structure_kept": kept,
             "ilisi": (median_lisi(self.neighbors, self.distances, batches) - 1) / (n_batches - 1),

@@ -49,6 +49,19 @@ class AuditOptions(ProgressOptions, PrepareOptions, GeneOptions):
         "all its axes, the labels are the cell types, and `use_rep` is the uncorrected one, by default the PCA.",
         r_name="batch",
     )
+    preserve: SampleValues | None = option(
+        None,
+        PerSample(),
+        "With `batch`: the sample column, such as the treatment, whose differences an integration must keep. By "
+        "default "
+        'a biological column that every batch lies inside; `"none"` keeps none.',
+    )
+    sample: str | None = option(
+        None,
+        Name("COLUMN"),
+        "The column that names each cell's sample, to say which clusters come from one. By default it is found by "
+        "its name.",
+    )
     n_pcs: int | None = option(
         None,
         Whole(1),

@@ -1,25 +1,20 @@
 """The report of an audit, and its chart."""
 
-from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
-from pymdr.audit.placement import CHANCE_LEVEL, NEARER_AT_HOME, TIMES_USUAL
+from pymdr.audit.figures import draw_audit, draw_cluster_distances
+from pymdr.audit.placement import TIMES_USUAL, VISIBLE
 from pymdr.audit.verdict import cluster_findings
-from pymdr.core import Array
 from pymdr.store.embeddings import plain_name
 from pymdr.viewer import Chart, Column, Page, Picture, Pictures, Section, Table, cite, input_facts, software_sentence
 from pymdr.viewer.citations import values_sentences
-from pymdr.viewer.scatter import PointStyle, draw_points, name_on_data
-from pymdr.viewer.style import MISSING_COLOR, STANDS_OUT, literal
 
 if TYPE_CHECKING:
-    from pymdr.audit.result import AuditedPicture, AuditResult
+    from pymdr.audit.result import AuditResult
 
 
 _SCORES = (
@@ -31,9 +26,6 @@ _SCORES = (
     Column("distance_correlation", "Large distances", ".2f"),
     Column("n_misplaced", "Misplaced", ",d"),
 )
-
-_MOST_LINES = 200
-_MOST_NAMED = 30
 
 
 def audit_page(result: "AuditResult") -> Page:
@@ -66,7 +58,13 @@ def audit_page(result: "AuditResult") -> Page:
         ),
         Section(
             "Where they mislead",
-            [Chart("Quality and misplacement", chart), *_cluster_table(result), *_misplaced_table(result)],
+            [
+                Chart("Quality and misplacement", chart),
+                *_distance_chart(result),
+                *_cluster_table(result),
+                *_origins(result),
+                *_misplaced_table(result),
+            ],
             f"A line leads from a misplaced {unit} to the middle of its true neighbours.",
         ),
         Section(
@@ -87,11 +85,38 @@ def audit_page(result: "AuditResult") -> Page:
     )
 
 
+def _distance_chart(result: "AuditResult") -> list[Chart]:
+    if len(result.distances) < 3:
+        return []
+    note = "Each point is a pair of clusters. Above the band they are drawn too far apart, and below it too near."
+    return [
+        Chart(
+            "Distances between the clusters",
+            draw_cluster_distances(Figure(layout="constrained"), result.distances),
+            note,
+        )
+    ]
+
+
+def _origins(result: "AuditResult") -> list[Table]:
+    columns = [
+        Column("cluster", "Cluster"),
+        Column("n_cells", "Cells", ",d"),
+        Column("sample", "Main sample"),
+        Column("sample_share", "Its share", ".0%"),
+        Column("depth", "Depth, times the others'", ".2f"),
+        Column("mitochondrial_share", "Mitochondrial share, likewise", ".2f"),
+        Column("follows", "Set apart by"),
+    ]
+    shown = [column for column in columns if column.key in result.origins]
+    return [Table("Where each cluster comes from", result.origins, shown)] if shown else []
+
+
 def _cluster_table(result: "AuditResult") -> list[Table]:
     rows = [
         {"Picture": key, "Finding": words.topic, "Clusters": words.subject, "Evidence": words.detail}
         for key in result.pictures
-        for words in (found.words() for found in cluster_findings(result, key))
+        for words in (replace(found, is_said=True).words() for found in cluster_findings(result, key))
     ]
     return [Table("Clusters", pd.DataFrame(rows))] if rows else []
 
@@ -118,11 +143,10 @@ def _methods(result: "AuditResult") -> str:
         f"Each embedding was compared with {about['compared_with']} ({about['metric']} distance).",
         f"A {unit}'s quality is the mean of its trustworthiness and its continuity {cite('trustworthiness')} for {k} "
         "neighbours, rescaled so that a random place scores 0.",
-        f"A {unit} was called misplaced if its true neighbours were drawn no nearer to it than to the best "
-        f"{CHANCE_LEVEL:.0%} of randomly placed {unit}s, a permutation null in the manner of scDEED "
-        f"{cite('scdeed')}, and either over {TIMES_USUAL} times as far, in rank, as is usual among those neighbours or "
-        f"farther than for half of the randomly placed {unit}s. It also had to be {NEARER_AT_HOME} times as far, "
-        f"in the data, from the {unit}s drawn beside it as from those beside its true neighbours.",
+        f"A {unit} was called misplaced if most of its true neighbours were drawn over {VISIBLE:.0%} of the picture's "
+        f"width away, and either {TIMES_USUAL} times as far as is usual among those neighbours, or farther than "
+        "for half "
+        f"of randomly placed {unit}s, a permutation null in the manner of scDEED {cite('scdeed')}.",
         f"Embeddings were scored by the area under the R_NX curve {cite('rnx')} and by the distance correlation "
         f"{cite('distance_correlation')}.",
     ]
@@ -131,58 +155,3 @@ def _methods(result: "AuditResult") -> str:
     if not about["ranks_are_exact"]:
         sentences.append(f"Ranks were estimated from the distances to a random subsample of the {unit}s.")
     return " ".join([*sentences, software_sentence(about["versions"])])
-
-
-def draw_audit(figure: Figure, result: "AuditResult", palette: Mapping[str, str]) -> Figure:
-    """A row for each picture: its clusters, each sample's quality, and where the misplaced ones belong."""
-    n_panels = 2 if result.labels is None else 3
-    figure.set_size_inches(10, (9 / n_panels + 0.2) * len(result.pictures))
-    rows = figure.subplots(len(result.pictures), n_panels, squeeze=False)
-    for axes, (key, picture) in zip(rows, result.pictures.items(), strict=True):
-        drawn = picture.coordinates[:, :2]
-        if drawn.shape[1] == 1:
-            drawn = np.column_stack([drawn, np.linspace(0, np.ptp(drawn), len(drawn))])
-        if result.classes is not None:
-            _draw_clusters(axes[0], drawn, result.classes, dict(palette))
-        elif result.labels is not None:
-            figure.colorbar(draw_points(axes[0], drawn, result.labels, continuous=True)[""], ax=axes[0], shrink=0.7)
-            axes[0].set_title(literal(result.labels.name))
-        _draw_quality(axes[-2], drawn, picture.quality)
-        _draw_misplaced(axes[-1], drawn, picture, result.neighbors)
-        axes[0].set_ylabel(literal(key), fontsize=12)
-        for ax in axes:
-            ax.set(xticks=[], yticks=[])
-            ax.set_aspect("equal", adjustable="datalim")
-    return figure
-
-
-def _draw_clusters(ax: Axes, drawn: Array, labels: pd.Series, palette: dict[str, str]) -> None:
-    entries = draw_points(ax, drawn, labels, style=PointStyle(palette))
-    name_on_data(
-        ax,
-        {name: entries[name] for name in map(str, labels.value_counts().index[:_MOST_NAMED]) if name in entries},
-        size=7,
-    )
-    ax.set_title(literal(labels.name))
-
-
-def _draw_quality(ax: Axes, drawn: Array, quality: Array) -> None:
-    worst_last = np.argsort(-quality)
-    dots = draw_points(ax, drawn[worst_last], pd.Series(quality[worst_last]), continuous=True)[""]
-    dots.set_clim(0, 1)
-    ax.figure.colorbar(dots, ax=ax, shrink=0.7)
-    ax.set_title("Quality (0 is a random place)")
-
-
-def _draw_misplaced(ax: Axes, drawn: Array, picture: "AuditedPicture", neighbors: Array) -> None:
-    draw_points(ax, drawn, None)
-    ax.collections[0].set_facecolor(MISSING_COLOR)
-    rows = np.flatnonzero(picture.misplaced)
-    worst = rows[np.argsort(picture.quality[rows])[:_MOST_LINES]]
-    homes = np.median(drawn[neighbors[worst]], axis=1)
-    ax.add_collection(LineCollection(list(np.stack([drawn[worst], homes], axis=1)), colors=STANDS_OUT, linewidths=0.6))
-    size = float(np.clip(3000 / max(len(rows), 1), 1, 14))
-    ax.scatter(
-        drawn[rows, 0], drawn[rows, 1], s=size, color=STANDS_OUT, linewidths=0, rasterized=len(rows) > _MOST_LINES
-    )
-    ax.set_title(f"Misplaced: {len(rows):,}")

@@ -13,8 +13,8 @@ from pymdr._support.machine import usable_cores
 from pymdr._support.threads import in_threads
 from pymdr.core import Array
 
-CHANCE_LEVEL = 0.05
-TIMES_USUAL = 4
+VISIBLE = 0.1  # of the picture's width
+TIMES_USUAL = 3
 NEARER_AT_HOME = 1.15
 _AT_WORST = 1.35  # times the distance of the true neighbours
 _NULL_DRAWS = 4000
@@ -51,18 +51,11 @@ def judge_placement(
     ranks_in_data = ranks_from(points, everyone, drawn_beside, witnesses)
     ranks_in_picture = ranks_from(picture, everyone, neighbors, witnesses)
 
-    # The null: samples that are dropped at the place of a random other one.
-    dropped, places = rng.integers(len(points), size=(2, _NULL_DRAWS))
-    by_chance = _displacement(ranks_from(picture, places, neighbors[dropped], witnesses))
-    resolution = len(points) / len(witnesses)
-    misplaced = _misplaced(_displacement(ranks_in_picture), by_chance, neighbors, resolution)
-    suspects = np.flatnonzero(misplaced)
-    misplaced[suspects] = _gain_at_home(points, suspects, neighbors, drawn_beside) > NEARER_AT_HOME
     return Placement(
         trustworthiness=_rank_score(ranks_in_data),
         continuity=_rank_score(ranks_in_picture),
         kept=share_in_common(neighbors, drawn_beside),
-        misplaced=misplaced,
+        misplaced=_misplaced(points, neighbors, picture, drawn_beside, rng),
         drawn_beside=drawn_beside,
     )
 
@@ -78,26 +71,33 @@ def share_in_common(first: Array, second: Array) -> Array:
     return (both[:, 1:] == both[:, :-1]).sum(axis=1) / first.shape[1]
 
 
-def _displacement(ranks_in_picture: Array) -> Array:
-    """How many samples are drawn nearer than the nearest fifth of the true neighbours.
+def picture_width(picture: Array) -> float:
+    """Without a few strays."""
+    return float(np.ptp(np.quantile(picture, [0.005, 0.995], axis=0), axis=0).max())
 
-    A rare cell type has most of its neighbours elsewhere, and one neighbour alone may be near by luck.
+
+def _misplaced(points: Array, neighbors: Array, picture: Array, drawn_beside: Array, rng: np.random.Generator) -> Array:
+    """What a reader sees on clicking a sample: most of its true neighbours are drawn somewhere else.
+
+    They must be visibly far, and much farther than they are from their own. The members of a rare type share that
+    fate, and are not to blame. In a picture that is poor all over, it is enough to be no nearer than by chance.
     """
-    place = max(ranks_in_picture.shape[1] // 5 - 1, 0)
-    return np.sort(ranks_in_picture, axis=1)[:, place]
 
+    def displacement(places: Array, samples: Array) -> Array:
+        lengths = [np.linalg.norm(picture[column] - picture[places], axis=1) for column in neighbors[samples].T]
+        return np.sort(lengths, axis=0)[(neighbors.shape[1] - 1) // 2]
 
-def _misplaced(displacement: Array, by_chance: Array, neighbors: Array, resolution: float) -> Array:
-    """No better placed than by chance, and far worse than its true neighbours are, or worse than half of chance.
-
-    Chance alone would not do: inside a large cluster without structure, every place is as good as any other.
-    """
-    good_luck, usual_luck = np.quantile(by_chance, [CHANCE_LEVEL, 0.5])
-    suspects = np.flatnonzero(displacement > max(good_luck, 2 * neighbors.shape[1]))
-    usual = np.maximum(np.median(displacement[neighbors[suspects]], axis=1), resolution)
-    misplaced = np.zeros(len(displacement), dtype=bool)
-    misplaced[suspects] = displacement[suspects] > np.minimum(TIMES_USUAL * usual, usual_luck)
-    return misplaced
+    everyone = np.arange(len(points))
+    away = displacement(everyone, everyone)
+    suspects = np.flatnonzero(away > VISIBLE * picture_width(picture))
+    of_neighbors = away[neighbors[suspects]]
+    usual = np.maximum(np.median(of_neighbors, axis=1), of_neighbors[:, :3].min(axis=1))
+    by_chance = np.median(displacement(*rng.integers(len(points), size=(2, _NULL_DRAWS))))
+    has_a_home = _gain_at_home(points, suspects, neighbors, drawn_beside) > NEARER_AT_HOME
+    is_lost = (
+        (away[suspects] > by_chance) & (away[suspects] > of_neighbors[:, :3].min(axis=1) * NEARER_AT_HOME) & has_a_home
+    )
+    return np.isin(everyone, suspects[(away[suspects] > TIMES_USUAL * usual) | is_lost])
 
 
 def _gain_at_home(points: Array, rows: Array, neighbors: Array, drawn_beside: Array) -> Array:

@@ -33,6 +33,7 @@ class Measurements:
 
     summary: pd.DataFrame
     clusters: pd.DataFrame
+    distances: pd.DataFrame
     pictures: dict[str, AuditedPicture]
     neighbors: Array
     ranks_are_exact: bool
@@ -60,7 +61,7 @@ def audit_pictures(
     geometry = Geometry(Samples(points[measured]))
     has_clusters = labels is not None and (labels.counts >= FEWEST_MEMBERS).any()
     clusters = Clusters(points, labels, columns, rng) if labels is not None and has_clusters else None
-    continuum = Continuum(points, _places(columns.index, pseudotime), rng) if n >= FEWEST_FOR_GAPS else None
+    continuum = Continuum(points, _places(columns.index, labels, pseudotime), rng) if n >= FEWEST_FOR_GAPS else None
 
     audited, rows, areas, findings = {}, [], [], []
     for key, picture in pictures.items():
@@ -96,7 +97,17 @@ def audit_pictures(
     table = pd.DataFrame(findings, columns=["embedding", *(field.name for field in fields(ClusterRow))])
     types = {name: float if name.startswith("in_") else str for name in table}  # also of an empty table
     best_first = {key: audited[key] for key in summary["embedding"]}
-    return Measurements(summary, table.astype(types), best_first, neighbors, len(witnesses) == n, len(measured))
+    table, is_distance = table.astype(types), table["kind"] == "distance"
+    distances = table[is_distance].drop(columns="kind").reset_index(drop=True)
+    return Measurements(
+        summary,
+        table[~is_distance].reset_index(drop=True),
+        distances,
+        best_first,
+        neighbors,
+        len(witnesses) == n,
+        len(measured),
+    )
 
 
 def _is_reported(found: list[ClusterRow], labels: Labels | None, n_samples: int) -> Array:
@@ -104,7 +115,10 @@ def _is_reported(found: list[ClusterRow], labels: Labels | None, n_samples: int)
     return np.zeros(n_samples, dtype=bool) if labels is None else labels.as_categorical().isin(names)
 
 
-def _places(names: pd.Index, pseudotime: pd.Series | None) -> list[str]:
+def _places(names: pd.Index, labels: Labels | None, pseudotime: pd.Series | None) -> list[str]:
+    if labels is not None:
+        places = np.array([f"a part of {name}" for name in labels.classes] + ["unlabelled ones"], dtype=object)
+        return places[labels.codes].tolist()
     if pseudotime is None:
         return names.tolist()
     return [

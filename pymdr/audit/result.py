@@ -6,6 +6,7 @@ from typing import Self
 import pandas as pd
 from anndata import AnnData
 
+from pymdr.audit.origins import origin_findings
 from pymdr.audit.verdict import audit_findings
 from pymdr.core import Array
 from pymdr.findings import Finding
@@ -49,10 +50,16 @@ class AuditResult(Reportable):
         `n_in_wrong_cluster` of those; and `rivals_best`, which says that the first is not clearly better.
     clusters
         A row for each finding: `embedding`, `kind`, `cluster`, `other`, and a measure `in_picture` and `in_data`. For
-        the kind "near" it is the centres' distance, for "size" the radius and for "density" the distance between
-        neighbours, each as a multiple of the typical one. For "mixed", "apart", "torn", "gap" and "divided" it is the
-        share of neighbours across the border. A "gap" is a tear found without clusters, between the samples `cluster`
-        and `other`. Only "divided" is no fault: those pieces do differ, and `other` is a column that tells them apart.
+        the kinds "near" and "far" it is the centres' distance, for "size" the radius and for "density" the distance
+        between neighbours, each as a multiple of the typical one. For "mixed", "apart", "torn", "gap" and "divided" it
+        is the share of neighbours across the border. A "gap" is a tear found without clusters, between the samples
+        `cluster` and `other`. Only "divided" is no fault: those pieces do differ, and `other` is a column that tells
+        them apart.
+    distances
+        Between the centres of each `cluster` and `other`, `in_picture` and `in_data`, as multiples of the typical one.
+    origins
+        By `cluster`, as far as the data tell: its main `sample` and that one's `sample_share`; its `depth` and
+        `mitochondrial_share` as multiples of the other cells'; and what it `follows` of those.
     pictures
         By embedding: the `coordinates`, and each sample's `quality` and whether it is `misplaced`.
     neighbors
@@ -71,7 +78,13 @@ class AuditResult(Reportable):
     ['X_mine']
     """
 
-    TABLES = (ResultTable("summary"), ResultTable("samples"), ResultTable("clusters"))
+    TABLES = (
+        ResultTable("summary"),
+        ResultTable("samples"),
+        ResultTable("clusters"),
+        ResultTable("distances", is_optional=True),
+        ResultTable("origins", is_optional=True),
+    )
 
     summary: pd.DataFrame
     clusters: pd.DataFrame
@@ -81,6 +94,8 @@ class AuditResult(Reportable):
     labels: pd.Series | None
     about: AuditDescription
     notes: list[Finding]  # what the pictures were compared with, and what was done to it
+    distances: pd.DataFrame = field(default_factory=pd.DataFrame)
+    origins: pd.DataFrame = field(default_factory=pd.DataFrame)
     # These three come from the data as they are now, and are not stored.
     columns: pd.DataFrame = field(default_factory=pd.DataFrame)  # of the samples, to colour by
     scanpy_colors: dict[str, object] = field(default_factory=dict)
@@ -100,7 +115,7 @@ class AuditResult(Reportable):
         return replace(self, columns=columns, scanpy_colors=colors, freshness=freshness)
 
     def found(self) -> list[Finding]:
-        return [*self.freshness.findings(), *self.notes, *audit_findings(self)]
+        return [*self.freshness.findings(), *self.notes, *audit_findings(self), *origin_findings(self.origins)]
 
     def page(self) -> Page:
         from pymdr.audit.page import audit_page  # here for the start-up time: it loads matplotlib

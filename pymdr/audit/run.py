@@ -13,6 +13,7 @@ from pymdr._support.shared_options import SampleValues
 from pymdr._support.wording import spelling
 from pymdr.audit.integration import IntegrationResult, audit_integration
 from pymdr.audit.options import AuditOptions
+from pymdr.audit.origins import cluster_origins
 from pymdr.audit.procedure import audit_pictures
 from pymdr.audit.result import AuditResult
 from pymdr.audit.truth import (
@@ -22,11 +23,15 @@ from pymdr.audit.truth import (
     reference_of,
 )
 from pymdr.benchmark.verdict import BestSettings
-from pymdr.design.variables import class_labels, is_measurement
+from pymdr.design.relations import determines
+from pymdr.design.roles import names_batches, names_conditions, names_individuals, names_replicates, names_traits
+from pymdr.design.variables import Variable, class_labels, is_measurement, read_variable
+from pymdr.errors import OptionError
 from pymdr.findings import Finding
 from pymdr.findings.values import Freshness
+from pymdr.scoring.labels import Labels
 from pymdr.store.codec import decode
-from pymdr.store.columns import read_classes, sample_values
+from pymdr.store.columns import NO_GROUPS, read_classes, sample_values
 from pymdr.store.embeddings import claim_key, plain_name, read_pictures
 from pymdr.store.entries import AUDIT, is_ours, own_columns, writable, write_result
 from pymdr.store.freshness import freshness_of, source_record
@@ -41,6 +46,10 @@ _MOST_CLUSTERS = 100  # the steps of a simulation are whole numbers that recur, 
 def run_audit(adata: AnnData, options: AuditOptions) -> AuditResult | IntegrationResult:
     if options.batch is not None:
         return _audit_integration(adata, options.batch, options)
+    if options.preserve is not None:
+        raise OptionError(
+            "preserve", f"belongs to the audit of an integration, which needs {spelling().option('batch')}."
+        )
     pictures = read_pictures(adata, options.embeddings)
     key = claim_names(adata, pictures.coordinates, options.key_added)
     values = None if options.labels is None else sample_values(adata, options.labels, "labels").reset_index(drop=True)
@@ -54,6 +63,8 @@ def run_audit(adata: AnnData, options: AuditOptions) -> AuditResult | Integratio
     result = AuditResult(
         summary=found.summary,
         clusters=found.clusters,
+        distances=found.distances,
+        origins=pd.DataFrame() if labels is None else cluster_origins(adata, labels, options.sample),
         pictures=found.pictures,
         neighbors=found.neighbors,
         names=adata.obs_names.tolist(),
@@ -82,12 +93,45 @@ def _audit_integration(adata: AnnData, batch: SampleValues, options: AuditOption
     labels = None if options.labels is None else read_classes(adata, options.labels)
     given = read_input(adata, use_rep=next(iter(spaces)))
     about = describe_input(adata, given)
-    result = audit_integration(spaces, batches, labels, adata.obs_names, about, generator(options.rng))
+    preserved = _preserved(adata, batches, options.preserve)
+    result = audit_integration(spaces, batches, labels, preserved, adata.obs_names, about, generator(options.rng))
+    result = replace(result, is_presumed=options.preserve is None)
     named = {"batches": (batch, result.batch), "labels": (options.labels, result.labels)}
+    if result.preserved in adata.obs:
+        named["preserved column"] = result.preserved, result.preserved
     write_integration(
         adata, key, result, given, {role: name for role, (given, name) in named.items() if isinstance(given, str)}
     )
     return result
+
+
+def _preserved(adata: AnnData, batches: Labels, given: SampleValues | None) -> Labels | None:
+    """What the caller names; or else a biological column that every batch lies inside."""
+    if isinstance(given, str) and given == NO_GROUPS and given not in adata.obs:
+        return None
+    batch = Variable(batches.name, pd.Series(batches.as_categorical()))
+    if given is not None:
+        preserved = read_classes(adata, given)
+        if determines(Variable(preserved.name, pd.Series(preserved.as_categorical())), batch):
+            raise OptionError("preserve", f"tells all batches of {batches.name!r} apart, so none could be mixed.")
+        return preserved
+    found = []
+    for name, values in adata.obs.items():
+        if values.nunique() < batch.n_levels and not is_measurement(values, _MOST_CLUSTERS):
+            column = read_variable(values.reset_index(drop=True), str(name), as_classes=True)
+            is_biology = not (
+                names_batches(column.name, column.levels)
+                or names_individuals(column.name)
+                or names_replicates(column.name)
+                or names_traits(column.name)
+            )
+            if is_biology and column.n_levels > 1 and determines(batch, column):
+                found.append(column)
+    return (
+        min(found, key=lambda column: (not names_conditions(column.name), column.n_levels)).as_labels()
+        if found
+        else None
+    )
 
 
 def _settings(adata: AnnData, keys: list[str], best: str) -> list[Finding]:
@@ -151,7 +195,7 @@ def write_audit(
 def write_integration(
     adata: AnnData, key: str, result: IntegrationResult, given: Input, columns: Mapping[str, str]
 ) -> None:
-    source = source_record(adata, given, columns, tuple(result.points))
+    source = source_record(adata, given, columns, spaces=tuple(result.points))
     _write(adata, key, result, {**source, INTEGRATION: True}, [])
 
 

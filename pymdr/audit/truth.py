@@ -10,7 +10,7 @@ from anndata import AnnData
 from numpy.typing import ArrayLike
 
 from pymdr._support.checks import as_list, whole_number
-from pymdr._support.wording import listed, spelling
+from pymdr._support.wording import listed, listing, spelling
 from pymdr.audit.options import AuditOptions
 from pymdr.core import Array
 from pymdr.core.geometry import Geometry
@@ -53,7 +53,7 @@ class MadeFrom:
     layer: str | None = None
     mask_var: str | ArrayLike | None = None
     n_pcs: int | None = None
-    n_skipped: int = 0  # of the first axes, as Seurat's dims = 2:30 leaves out one
+    dims: tuple[int, ...] = ()  # from 1, if they are not the first ones, as with Seurat's dims = c(1, 2, 4:10)
     metric: str = "euclidean"
     lacking_metric: str | None = None  # the recorded one, where pymdr does not have it
 
@@ -97,7 +97,7 @@ def possible_references(adata: AnnData, key: str, options: AuditOptions) -> list
         found = [recorded] if recorded else _presumed_inputs(adata, key) or [MadeFrom("none")]
     if options.metric is not None:
         found = [replace(reference, metric=options.metric, lacking_metric=None) for reference in found]
-    return [replace(reference, n_pcs=options.n_pcs or reference.n_pcs) for reference in found]
+    return [replace(reference, n_pcs=options.n_pcs, dims=()) if options.n_pcs else reference for reference in found]
 
 
 def _recorded_input(adata: AnnData, key: str) -> MadeFrom | None:
@@ -150,9 +150,8 @@ def _named_by(adata: AnnData, basis: Basis, use_rep: str | None, params: Mapping
     if use_rep not in adata.obsm:  # it was deleted since
         return MadeFrom("none")
     if "dims" in params:
-        return replace(
-            known, use_rep=use_rep, n_pcs=int(np.max(params["dims"])), n_skipped=int(np.min(params["dims"])) - 1
-        )
+        dims = tuple(np.unique(params["dims"]).astype(int).tolist())
+        return replace(known, use_rep=use_rep, n_pcs=dims[-1], dims=dims if len(dims) < dims[-1] else ())
     n_pcs = int(np.ravel(params.get("n_columns") or params.get("n_pcs") or 0)[0])
     return replace(known, use_rep=use_rep, n_pcs=min(n_pcs, adata.obsm[use_rep].shape[1]) or None)
 
@@ -197,17 +196,25 @@ def ground_truth(adata: AnnData, reference: MadeFrom, prepare: bool) -> GroundTr
     if description["source"] != "X":
         title += f" ({description['source']})"
     if "use_rep" in data.record:
-        samples = samples.part(genes=None if n_pcs is None else np.arange(reference.n_skipped, n_pcs))
+        samples = samples.part(genes=None if n_pcs is None else np.array(reference.dims or range(1, n_pcs + 1)) - 1)
         first = f"first {samples.n_genes} of the " if samples.n_genes < data.samples.n_genes else ""
         title = f"the {first}{data.samples.n_genes} axes of {data.source}"
-        if reference.n_skipped:
-            title = f"the axes {reference.n_skipped + 1} to {n_pcs} of {data.source}"
+        if reference.dims:
+            title = f"the axes {_in_runs(reference.dims)} of {data.source}"
     elif n_pcs is not None or min(samples.n_samples, samples.n_genes) > _REDUCED_BEYOND:
         samples = principal_components(samples, n_pcs or _N_PCS)
         title = f"the first {samples.n_genes} principal components of {title}"
     compared = ComparedWith(title, reference.basis, reference.metric, reference.lacking_metric or "")
     said = [*findings_on_values(description, values.preparation), compared]
     return GroundTruth(given, samples, description, title, said)
+
+
+def _in_runs(numbers: tuple[int, ...]) -> str:
+    """As in "1, 2 and 4 to 10"."""
+    words: list[str] = []
+    for run in np.split(numbers, np.flatnonzero(np.diff(numbers) > 1) + 1):
+        words += [f"{run[0]} to {run[-1]}"] if len(run) > 2 else map(str, run)
+    return listing(words)
 
 
 @finding("reference", Check.VALUES)

@@ -1,7 +1,7 @@
 """What the numbers of an audit come to: which picture to prefer, and where each misleads."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import nan
 from typing import TYPE_CHECKING, ClassVar
 
@@ -10,14 +10,17 @@ import pandas as pd
 
 from pymdr._support.wording import listed, listed_in_quotes, percent, spelling
 from pymdr.audit.clusters import FEWEST_FOR_GAPS, FEWEST_MEMBERS
-from pymdr.findings import Check, ColumnName, ColumnNames, Finding, SampleNames, Size, Status, Words, finding
+from pymdr.findings import Check, ColumnName, ColumnNames, Finding, SampleNames, Size, Status, Unlisted, Words, finding
 
 if TYPE_CHECKING:
     from pymdr.audit.result import AuditResult
 
 _GOOD, _POOR = 0.75, 0.35  # of the mean quality
 _MANY_MISPLACED = 0.05
+_NEXT_TO_NONE = 0.01
+_NOTICEABLE = 0.01  # of the samples, misplaced
 _MOST_NAMED = 5
+N_SAID = 3  # findings on the clusters of a picture, on the first screen
 _CLEARLY_BETTER = 0.03  # in distance correlation
 FAITHFUL, ROUGH, UNRELIABLE = range(3)
 
@@ -80,7 +83,7 @@ def _misplaced(result: "AuditResult", row: pd.Series) -> Finding:
         n_samples=len(result.names),
         n_pictures=len(result.pictures),
         n_in_wrong_cluster=None if result.classes is None else row["n_in_wrong_cluster"],
-        status=Status.LOOK if count else Status.FINE,
+        status=Status.LOOK if count >= _NOTICEABLE * len(result.names) else Status.FINE,
     )
 
 
@@ -89,10 +92,13 @@ def cluster_findings(result: "AuditResult", key: str) -> list["OnClusters"]:
     found = []
     for row in result.clusters[result.clusters["embedding"] == key].itertuples():
         kind = _ON_CLUSTERS[row.kind]
-        contrast = abs(np.log(row.in_picture / row.in_data) if kind.ratio else row.in_picture - row.in_data)
+        contrast = abs(np.log(max(row.in_picture, _NEXT_TO_NONE) / max(row.in_data, _NEXT_TO_NONE)))
         clusters = tuple(filter(None, (row.cluster, row.other)))
         found.append(kind(key, clusters, contrast, row.in_picture, row.in_data, len(result.pictures)))
-    return sorted(found, key=lambda one: (list(_ON_CLUSTERS.values()).index(type(one)), -one.contrast))
+    faults = [one for one in found if one.is_urgent]
+    said = sorted(faults, key=lambda one: -one.weight * one.contrast)[:N_SAID] or found[:N_SAID]
+    found = [replace(one, is_said=one in said) for one in found]
+    return sorted(found, key=lambda one: (not one.is_said, list(_ON_CLUSTERS.values()).index(type(one)), -one.contrast))
 
 
 def _name(name: str, kind: str = "cluster") -> str:
@@ -179,17 +185,24 @@ class Misplaced(Finding):
         if not count:
             return Words(f"No {unit} is misplaced{where}.")
         verb = "is" if count == 1 else "are"
+        advice = f"Read nothing into the places of the misplaced {unit}s." if self.is_urgent else ""
         sentence = f"{count:,.0f} of {self.n_samples:,} ({percent(count / self.n_samples)}) {verb} misplaced{where}"
         named = listed([_name(name, unit) for name in self.named]) if self.named else ""
-        if count <= _MOST_NAMED:
+        if unit == "cell" and self.by_cluster:  # barcodes tell a reader nothing
+            largest = [*self.by_cluster[:N_SAID], "others"] if len(self.by_cluster) > N_SAID else self.by_cluster
+            detail = "Most of the true neighbours of such a cell are drawn elsewhere."
+            return Words(
+                f"{sentence}: {listed(largest)}.", f"{detail} In a wrong cluster: {self.n_in_wrong_cluster:,}.", advice
+            )
+        if count <= _MOST_NAMED and (unit != "cell" or self.is_urgent):
             sentence += f": {named}"
-        elif self.named:
+        elif self.named and count > _MOST_NAMED:
             sentence += f"; {len(self.named):,} in a wrong cluster: {named}"
         detail = f"A misplaced {unit} is drawn away from the {unit}s that it is most like"
         detail += f": {listed(self.by_cluster)}." if self.by_cluster else "."
         if self.n_in_wrong_cluster is not None:
             detail += f" In a wrong cluster: {self.n_in_wrong_cluster:,.0f}."
-        return Words(f"{sentence}.", detail, f"Read nothing into the places of the misplaced {unit}s.")
+        return Words(f"{sentence}.", detail, advice)
 
 
 @finding("neighbours_kept", Check.PLACES)
@@ -213,14 +226,16 @@ class OnClusters(Finding):
 
     topic: ClassVar[str]
     ratio: ClassVar[str] = ""  # what its numbers are multiples of, if they are no shares of neighbours
+    weight: ClassVar[float] = 1.0  # of its contrast, in choosing the largest findings
     advice: ClassVar[str] = "Do not argue from the picture about the clusters named."
 
     picture: ColumnName
     clusters: tuple[str, ...]
-    contrast: Size  # of the next two
+    contrast: Size  # the logarithm of the factor between the next two
     in_picture: float
     in_data: float
     n_pictures: int
+    is_said: Unlisted[bool] = True  # on the first screen
 
     @property
     def subject(self) -> str:
@@ -232,10 +247,12 @@ class OnClusters(Finding):
             drawn, true = (f"{ratio:.1f}" if ratio >= 0.095 else f"{ratio:.1g}" for ratio in numbers)
             detail = f"{self.ratio.format(drawn)}, against {true} times in the data."
         else:
-            drawn, true = (f"{share:.0%}" if share >= 0.01 else "next to none" for share in numbers)
+            drawn, true = (f"{share:.0%}" if share >= _NEXT_TO_NONE else "next to none" for share in numbers)
             detail = (
                 f"At the border, the sides share {drawn} of their neighbours in the picture, and {true} in the data."
             )
+        if not self.is_said:
+            return Words("", f"{self.topic}: {subject}. {detail}")
         return Words(f"{self.topic}: {subject}.", detail, self.advice, self.topic, subject)
 
 
@@ -248,6 +265,11 @@ class LookMixed(OnClusters):
 class LookNear(OnClusters):
     topic = "Look near, but are far"
     ratio = "They are drawn at {} times the typical distance between clusters"
+
+
+@finding("look_far", Check.CLUSTERS, Status.LOOK)
+class LookFar(LookNear):
+    topic = "Look far, but are near"
 
 
 @finding("look_apart", Check.CLUSTERS, Status.LOOK)
@@ -275,6 +297,7 @@ class Torn(OnClusters):
 @finding("wrong_size", Check.CLUSTERS, Status.LOOK)
 class WrongSize(OnClusters):
     topic = "Size misleads"
+    weight = 0.5  # readers take less from it than from a place
     ratio = "It has {} times the typical cluster's width"
 
     @property
@@ -285,6 +308,7 @@ class WrongSize(OnClusters):
 @finding("wrong_density", Check.CLUSTERS, Status.LOOK)
 class WrongDensity(OnClusters):
     topic = "Density misleads"
+    weight = 0.5
     ratio = "It has {} times the typical distance between neighbours"
 
     @property
@@ -307,6 +331,7 @@ class RightlyDivided(OnClusters):
 _ON_CLUSTERS: dict[str, type[OnClusters]] = {
     "mixed": LookMixed,
     "near": LookNear,
+    "far": LookFar,
     "apart": LookApart,
     "gap": FalseGap,
     "torn": Torn,

@@ -24,6 +24,7 @@ from pymdr.benchmark.tables import BASELINES
 from pymdr.benchmark.targets import Classes, Measurement
 from pymdr.benchmark.unlabelled import run_unlabelled
 from pymdr.core import Array
+from pymdr.design.caveats import DividedRepeats, NoAccuracy
 from pymdr.design.search import FittedModel
 from pymdr.errors import OptionError
 from pymdr.exploration.checks import check_samples
@@ -92,15 +93,21 @@ def check_benchmark(adata: AnnData, options: BenchmarkOptions) -> Plan:
     geometry = detached_geometry(samples)
     fit = study.fit(geometry if len(rows) == adata.n_obs else None)
     splitting, adjustment, n_fitted, notes = None, None, len(rows), study.notes
+    design, is_published = None, protocol == "paper" and options.design is None
     if all_classes is not None:
         design, classes, on_labels = study.scored(fit, all_classes if measured is None else None)
-        is_published = protocol == "paper" and options.design is None
+        if design.independence.divides_units and not is_published:
+            notes += [*on_labels, *design.findings(None), NoAccuracy(all_classes.name)]
+            design, rule = None, None
+    if design is not None and all_classes is not None:
         adjustment = design.adjustment(rows)
         if is_published:
             design = replace(design, fit=replace(fit, terms=[]))
         if adjustment:
             adjustment.refuse_hidden_factors()
         notes += on_labels + design.findings(adjustment)
+        if design.independence.divides_units:
+            notes.append(DividedRepeats())
         # The published splits know of no repeats.
         groups = np.arange(len(rows)) if is_published and options.groups is None else design.independence.groups[rows]
         classes, all_classes = (replace(kept, codes=kept.codes[rows]) for kept in (classes or all_classes, all_classes))

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 # Each is a module here, which is loaded only if the command is named.
 COMMANDS = {
     "explore": "Check the samples, find out what drives them, and write a report.",
+    "differential_genes": "Find the genes that differ, and what each decision does to them, and write a report.",
     "benchmark": "Find out whether the classes differ and which pictures show it, and write a report.",
     "audit": "Say where a UMAP, or any other picture of the samples, differs from the data, and write a report.",
     "embed": "Embed the samples by one or more methods.",

@@ -51,13 +51,17 @@ def run(args: Namespace) -> None:
 def _select_and_evaluate(adata: "AnnData", selecting: SelectionOptions, evaluating: EvaluationOptions | None) -> None:
     """`tl.select_genes` and `tl.evaluate_selection`, which here prepare the values and model the samples only once."""
     # Imported here for the start-up time.
+    from pymdr.selection.evaluation import TooFewToSplitError
     from pymdr.selection.run import evaluate_from, select_from, selection_input
 
     with showing_progress(selecting.progress):
         given = selection_input(adata, selecting)
         select_from(given, adata, selecting)
-        if evaluating is not None:
-            evaluate_from(given, adata, evaluating)
+        try:
+            if evaluating is not None:
+                evaluate_from(given, adata, evaluating)
+        except TooFewToSplitError as error:  # the list itself stands
+            print(error)
 
 
 def _start_workers(given: dict[str, object]) -> None:

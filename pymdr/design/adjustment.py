@@ -12,7 +12,7 @@ import pandas as pd
 from pymdr._support.wording import listed_in_quotes
 from pymdr.core import Array
 from pymdr.core.samples import Samples
-from pymdr.design.caveats import DividedRepeats, design_findings
+from pymdr.design.caveats import design_findings
 from pymdr.design.effects import Contrast, Tester, covariates
 from pymdr.design.hidden import is_hidden_factor
 from pymdr.design.model import Independence, SampleModel
@@ -155,8 +155,6 @@ class LabelDesign:
         found = design_findings(self.model, self.labels.name, [term.name for term in self.fit.terms])
         if adjustment:
             found.append(Adjusted(adjustment.names))
-        if self.independence.divides_units:
-            found.append(DividedRepeats())
         return found
 
 

@@ -11,7 +11,7 @@ from pymdr.design.model import REPEATS, SampleModel
 from pymdr.design.roles import Role
 from pymdr.design.variables import Unusable, Variable
 from pymdr.findings import Check, ColumnName, ColumnNames, Finding, SampleSets, Size, Status, Words, finding
-from pymdr.scoring.labels import Labels, likely_misspellings, spelling_warnings
+from pymdr.scoring.labels import FEWEST_TO_SPLIT, Labels, likely_misspellings, spelling_warnings
 
 _WHY_LEFT_OUT = {
     "identifier": "a value for each sample",
@@ -133,7 +133,18 @@ class GuessedRepeats(Finding):
 class DividedRepeats(Finding):
     def words(self) -> Words:
         detail = "A classifier may then recognise the source, and not the class. No p-value rests on the accuracies."
-        return Words("The splits divide samples of one source, so the accuracies may be far too high.", detail)
+        return Words("These splits divide samples of one source, so their accuracies say nothing of new ones.", detail)
+
+
+@finding("no_accuracy", Check.ACCURACY, Status.NOT_CHECKED)
+class NoAccuracy(Finding):
+    column: ColumnName
+
+    def words(self) -> Words:
+        return Words(
+            f"No accuracy is given: a class of {self.column!r} has fewer than {FEWEST_TO_SPLIT} independent samples.",
+            "A split would have to divide one, and a classifier could then recognise the sample in place of its class.",
+        )
 
 
 @finding("no_replicates", Check.DESIGN, Status.LOOK)

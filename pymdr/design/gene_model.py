@@ -35,6 +35,8 @@ class Compared:
     name: str  # as "treated vs control"
     vector: Array  # a weight for each column of the design
     rows: Array  # flags the samples that it is about
+    sides: Array  # for each sample: +1 in a class before "vs", −1 in one after it, else 0
+    is_main: bool = False  # over all classes of any column that it interacts with
     is_interaction: bool = False
 
 
@@ -71,6 +73,16 @@ class GeneModel:
     def residual_df(self) -> int:
         return self.design.shape[0] - self.design.shape[1]
 
+    @property
+    def first_samples(self) -> Array:
+        """Of each row."""
+        return _first_samples(self.pools)
+
+    @property
+    def sides(self) -> Array:
+        """Contrasts by rows."""
+        return np.array([comparison.sides[self.first_samples] for comparison in self.comparisons])
+
     @cached_property
     def independent_parts(self) -> list["GeneModel"]:
         """The same contrasts, for a tool that knows no correlation.
@@ -101,15 +113,17 @@ class GeneModel:
         return [model for model in models if model.comparisons and model.residual_df > 0]
 
 
-def gene_model(model: SampleModel, advice: Recommendation) -> GeneModel:
+def gene_model(model: SampleModel, advice: Recommendation, without: Array | None = None) -> GeneModel:
+    """`without` flags samples to leave out."""
     if not advice.question:
         raise OptionError("labels", "is missing, and no biological column stands out. Name the column that you study.")
     variables = model.all_variables
     terms = [Term(tuple(variables[name] for name in term.columns)) for term in advice.terms]
     coding = _Coding(terms, {name: reference.level for name, reference in advice.references.items()})
     question = variables[advice.question]
-    pools = _pools(model, question, terms, advice.subject)
-    firsts = np.unique(pools, return_index=True)[1][-(pools.max() + 1) :]
+    pools = _pools(model, question, terms, advice.subject, without)
+    if pools.max() < 1:
+        raise OptionError("labels", "has fewer than two samples to compare.")
     names = pd.Series(model.names)[pools >= 0].groupby(pools[pools >= 0]).agg("+".join)
     rows = pd.Index(unique_names(names.tolist()), dtype=object)
     design = _means(coding.design(np.arange(model.n_samples), {}), pools).set_axis(rows)
@@ -126,8 +140,17 @@ def gene_model(model: SampleModel, advice: Recommendation) -> GeneModel:
     if not advice.subject:
         return found
     subject = variables[advice.subject]
-    subjects = subject.values.astype(object).where(subject.is_known, pd.Series(model.names)).iloc[firsts]
+    subjects = subject.values.astype(object).where(subject.is_known, pd.Series(model.names)).iloc[found.first_samples]
     return replace(found, subjects=subjects.astype(str).astype("category").set_axis(rows).rename(subject.name))
+
+
+def model_without(model: SampleModel, advice: Recommendation, without: Array) -> GeneModel | None:
+    """Without the flagged samples. None if that leaves no contrast, or no replicates."""
+    try:
+        found = gene_model(model, advice, without)
+    except OptionError:
+        return None
+    return found if found.residual_df > 0 else None
 
 
 def unique_names(names: Sequence[str]) -> list[str]:
@@ -136,13 +159,17 @@ def unique_names(names: Sequence[str]) -> list[str]:
     return [f"{name} ({use + 1})" if use else name for name, use in zip(names, uses, strict=True)]
 
 
-def _pools(model: SampleModel, question: Variable, terms: Sequence[Term], subject: str) -> Array:
+def _first_samples(pools: Array) -> Array:
+    return np.unique(pools, return_index=True)[1][-(pools.max() + 1) :]
+
+
+def _pools(model: SampleModel, question: Variable, terms: Sequence[Term], subject: str, without: Array | None) -> Array:
     """Samples that count once in the test of the labels are merged, unless the model itself allows for them."""
     others = model.without_source(subject).units_of(Term.of(question)).codes
     if subject:
         others = crossed(others, model.all_variables[subject].codes)
     biology = [variable.codes for term in terms for variable in term.variables if not variable.is_batch]
-    is_used = question.is_known.copy()
+    is_used = question.is_known.copy() if without is None else question.is_known & ~without
     for found in model.repeats:
         if found.closeness == 0:
             is_used[list(found.rows[1:])] = False
@@ -254,6 +281,14 @@ class _Difference:
         rows = [weight * coding.predicted({**context, self.column: row}) for row, weight in self.weights.items()]
         return np.sum(rows, axis=0).round(12)
 
+    def sides(self, coding: _Coding) -> Array:
+        """A slope has none."""
+        variable = next(variable for variable in coding.variables.values() if variable.origin == self.column)
+        sides = np.zeros(len(variable.codes), dtype=int)
+        for row, weight in self.weights.items() if variable.has_classes else ():
+            sides[variable.codes == variable.codes[row]] = np.sign(weight)
+        return sides
+
 
 def _usual_comparisons(coding: _Coding, question: Variable, space: _RowSpace) -> Iterator[Compared]:
     for difference in _differences(coding, question):
@@ -303,13 +338,21 @@ def _in_contexts(difference: _Difference, coding: _Coding, space: _RowSpace) -> 
     everyone = np.any([rows for _, rows in contexts.values()], axis=0)
     vectors = {title: difference.vector(coding, setting) for title, (setting, _) in contexts.items()}
     vectors = {title: vector for title, vector in vectors.items() if space.holds(vector)} or vectors
-    found = [Compared(name, np.mean(list(vectors.values()), axis=0), everyone)]
+    sides = difference.sides(coding)
+    found = [Compared(name, np.mean(list(vectors.values()), axis=0), everyone, sides * everyone, is_main=True)]
     if len(contexts) > 1:
-        found += [Compared(f"{name} in {title}", vector, contexts[title][1]) for title, vector in vectors.items()]
+        found += [
+            Compared(f"{name} in {title}", vector, contexts[title][1], sides * contexts[title][1])
+            for title, vector in vectors.items()
+        ]
         (first, base), *others = vectors.items()
         found += [
             Compared(
-                f"{name}, in {title} minus in {first}", vector - base, contexts[title][1] | contexts[first][1], True
+                f"{name}, in {title} minus in {first}",
+                vector - base,
+                contexts[title][1] | contexts[first][1],
+                0 * sides,
+                is_interaction=True,
             )
             for title, vector in others
         ]
@@ -323,7 +366,13 @@ def _in_contexts(difference: _Difference, coding: _Coding, space: _RowSpace) -> 
             for row, weight in slope.weights.items()
         ]
         found.append(
-            Compared(f"{name}, its change {slope.name}", np.sum(changes, axis=0) / len(vectors), everyone, True)
+            Compared(
+                f"{name}, its change {slope.name}",
+                np.sum(changes, axis=0) / len(vectors),
+                everyone,
+                0 * sides,
+                is_interaction=True,
+            )
         )
     return found
 

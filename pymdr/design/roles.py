@@ -19,6 +19,7 @@ _BATCHES = {
     *("site", "centre", "center", "lab", "hospital", "operator", "technician", "instrument", "machine", "platform"),
     *("sequencer", "date", "study", "dataset", "cohort", "experiment", "protocol", "block", "layout", "plex"),
     *("channel", "scan", "rin", "rqn", "adapter", "primer", "arrival", "shipment", "mix"),
+    *("tech", "technology", "chemistry", "assay"),
 }
 _REPLICATES = {"replicate", "rep", "repl", "repeat"}
 _LAYOUTS = re.compile(r"(?i)(single|paired)[\W_]?(end|read)s?")
@@ -106,7 +107,11 @@ def is_bookkeeping(name: str, values: pd.Series, is_date: bool) -> bool:
     return is_named and not names_batches(name, [])
 
 
+def names_conditions(name: str) -> bool:
+    return _CONDITIONS.search(name) is not None
+
+
 def are_mere_codes(name: str, levels: list[str]) -> bool:
     """Whether the classes are such as P1 to P9, under a name that speaks of no condition."""
     stems = {re.sub(r"\d+$", "#", level) for level in levels}
-    return len(stems) == 1 and stems.pop().endswith("#") and not _CONDITIONS.search(name)
+    return len(stems) == 1 and stems.pop().endswith("#") and not names_conditions(name)

@@ -119,7 +119,11 @@ def _curve(call: Expression, numbers: Array) -> Array:
             return numbers[:, None] ** np.arange(1, size + 1)
         powers = x[:, None] ** np.arange(1, size + 1)
         return powers - np.nanmean(powers, axis=0)
-    # The natural cubic splines with knots at the quantiles (Hastie et al. 2009, equations 5.4 and 5.5).
-    knots = np.unique(np.nanquantile(x, np.linspace(0, 1, size + 1)))[:-1]
-    cubes = np.maximum(x[:, None] - knots, 0) ** 3 / (1 - knots)
-    return np.column_stack([x, cubes[:, :-1] - cubes[:, -1:]])
+    return natural_spline(x, np.unique(np.nanquantile(x, np.linspace(0, 1, size + 1))))
+
+
+def natural_spline(x: Array, knots: Array) -> Array:
+    """Its columns besides the constant (Hastie et al. 2009, equations 5.4 and 5.5). The knots include both ends."""
+    cubes = np.maximum(x[:, None] - knots, 0) ** 3
+    curves = (cubes[:, :-1] - cubes[:, -1:]) / (knots[-1] - knots[:-1])
+    return np.column_stack([x, curves[:, :-1] - curves[:, -1:]])

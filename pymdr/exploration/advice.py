@@ -131,10 +131,11 @@ class AdvisedFormula(Finding):
     how_chosen: str | None = None
 
     def words(self) -> Words:
+        test = f"{spelling().function('tl.differential_genes')} tests the genes"
         if self.reference is None or self.how_chosen is None:
-            return Words(f"Test the genes with the design {self.formula}")
+            return Words(f"{test} with the design {self.formula}")
         how = _HOW_CHOSEN.get(self.how_chosen, f" (first in the alphabet; see {spelling().option('reference')})")
-        return Words(f"Test the genes against the reference {self.reference}{how} with the design {self.formula}")
+        return Words(f"{test} against the reference {self.reference}{how} with the design {self.formula}")
 
 
 def formula_section(advice: Recommendation, model: GeneModel | None) -> list[Section]:
@@ -151,5 +152,9 @@ def formula_section(advice: Recommendation, model: GeneModel | None) -> list[Sec
     ]
     if model.inestimable:
         blocks.append(Paragraph(f"The design cannot tell these from its other terms: {'; '.join(model.inestimable)}."))
-    how = f"{spelling().function('tl.handover')} writes this model as numbers, with scripts for limma and DESeq2."
+    how = (
+        f"{spelling().function('tl.differential_genes')} tests every gene in this model, and shows what each decision "
+        "does to the list. "
+        f"{spelling().function('tl.handover')} writes the model as numbers, with scripts for limma and DESeq2."
+    )
     return [Section("The formula", [*blocks, Paragraph(how, is_note=True)], "The model to test the genes with.")]

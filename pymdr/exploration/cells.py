@@ -1,40 +1,36 @@
-"""The cells behind the samples: their picture, and how their types differ in proportion and in the genes.
+"""The cells behind the samples: their picture, and what is said of them."""
 
-The units are the samples'.
-"""
-
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from math import isnan
 
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from pymdr._support.wording import counted, listed, percent
+from pymdr._support.wording import listed, percent
 from pymdr.core import Array
 from pymdr.core.samples import Samples
 from pymdr.design.caveats import CELLS_ARE_NO_REPLICATES, ask_for_samples
-from pymdr.design.effects import Contrast
-from pymdr.design.model import SampleModel
-from pymdr.design.permanova import p_values
-from pymdr.design.search import FittedModel, family_p_values
-from pymdr.design.space import SampleSpace
-from pymdr.design.terms import Term
-from pymdr.errors import DegenerateError
+from pymdr.design.recommendation import Recommendation, recommend
+from pymdr.design.roles import Role
+from pymdr.design.search import FittedModel
+from pymdr.exploration.cell_types import (
+    Proportions,
+    compare_genes,
+    compare_proportions,
+    composition_changes,
+    genes_in_types,
+    values_by_type,
+)
 from pymdr.exploration.checks import SampleChecks
-from pymdr.findings import Check, ColumnName, ColumnNames, Finding, PValue, Size, Status, Words, finding
+from pymdr.findings import Check, ColumnName, ColumnNames, Finding, SampleNames, Size, Status, Words, finding
 from pymdr.pp.preparation import prepared
 from pymdr.reducers import get_method
 from pymdr.reducers.embedder import Embedder
-from pymdr.scoring.labels import encode
-from pymdr.scoring.uncertainty import LEVEL, stated_p
+from pymdr.scoring.uncertainty import LEVEL
 from pymdr.store.embeddings import read_coordinates
-from pymdr.store.inputs import read_input, repeated_names_allowed
-from pymdr.store.pooling import POOL_SIZE, Pools
-
-FEWEST_CELLS = 10  # of a type in a sample, for its genes to be used
-COLUMNS = ["n_cells", "n_samples", "proportion_p", "share", "expression_p", "least_p"]
+from pymdr.store.inputs import read_input
+from pymdr.store.pooling import Pools
 
 _MOST_DRAWN, _MOST_EMBEDDED = 10_000, 1000  # cells of a stored picture, and of one that must be made
 _PICTURES = ("umap", "tsne", "pca")
@@ -57,102 +53,59 @@ class Cells:
     tests: pd.DataFrame = field(default_factory=pd.DataFrame)  # by type; the p-values allow for their number
     proportions_p: float = np.nan  # of all types together
     least_p: float = 1.0
+    composition: pd.DataFrame = field(default_factory=pd.DataFrame)  # by type and contrast
+    first_genes: dict[str, list[str]] = field(default_factory=dict)  # by type
+    has_genes: bool = True
+    samples_without_types: list[str] = field(default_factory=list)
 
 
-def with_tests(
-    cells: Cells, profiles: Mapping[str, Array], model: SampleModel, term: Term, others: Sequence[Term], seed: int
-) -> Cells:
-    """`profiles` has each type's samples as points, with NaN for a sample that has too few of its cells."""
-    counts = cells.counts.to_numpy()
-    table = pd.DataFrame(np.nan, pd.Index(cells.counts.columns, dtype=object, name="cell_type"), COLUMNS)
-    table["n_cells"], table["n_samples"] = counts.sum(axis=0), (counts >= FEWEST_CELLS).sum(axis=0)
-    whole = Contrast.of(model, term, others)
-    cells = replace(cells, term=term.name, tests=table)
-    if whole.is_testable and counts.shape[1] > 1:
-        # The arcsine of the root gives a rare type and a common one about the same noise (Phipson et al. 2022).
-        residuals = whole.residuals(np.arcsin(np.sqrt(counts / counts.sum(axis=1, keepdims=True))))
-        assignments = whole.assignments(np.random.default_rng(seed))
-        table["proportion_p"] = family_p_values([(whole, column[:, None]) for column in residuals.T], seed)
-        cells = replace(
-            cells, proportions_p=float(p_values(assignments.mean_squares(residuals))[0]), least_p=assignments.least_p
-        )
-    tests = {}
-    for name, scores in profiles.items():
-        has_cells = pd.Series(~np.isnan(scores[:, 0]))
-        in_type = Term(tuple(replace(variable, values=variable.values.where(has_cells)) for variable in term.variables))
-        if len(in_type.rows) > 2 and (contrast := Contrast.of(model, in_type, others)).is_testable:
-            tests[name] = contrast, contrast.residuals(np.nan_to_num(scores))
-            total = np.square(replace(contrast, known=contrast.known[:, :0]).residuals(np.nan_to_num(scores))).sum()
-            table.loc[name, "share"] = np.square(contrast.added.T @ tests[name][1]).sum() / total
-            table.loc[name, "least_p"] = contrast.assignments(np.random.default_rng(seed)).least_p
-    if tests:
-        table.loc[list(tests), "expression_p"] = np.maximum(
-            family_p_values(list(tests.values()), seed), table.loc[list(tests), "least_p"]
-        )
-    table["proportion_p"] = table["proportion_p"].clip(
-        lower=cells.proportions_p
-    )  # no type differs unless the whole does
-    return cells
-
-
-def describe_cells(
-    pools: Pools, pooled: AnnData, sample: str, by: str | None, is_presumed: bool, fit: FittedModel
-) -> Cells:
-    adata = pools.cells
+def describe_cells(pools: Pools, is_presumed: bool, fit: FittedModel, advice: Recommendation) -> Cells:
+    adata, model, (sample, by, *_) = pools.cells, fit.tester.model, (*pools.keys, "")
     stored = {str(key).lower().removeprefix("x_"): key for key in adata.obsm}
     key = next((stored[name] for name in _PICTURES if name in stored), None)
-    drawn = np.random.default_rng(0).choice(
-        adata.n_obs, min(_MOST_DRAWN if key else _MOST_EMBEDDED, adata.n_obs), replace=False
-    )
-    drawn.sort()
-    coordinates = read_coordinates(adata, key)[drawn, :2] if key else _principal_components(pools, drawn)
-    columns = adata.obs.iloc[drawn].filter(list(dict.fromkeys([by or sample, *pooled.obs]))).reset_index(drop=True)
+    n_drawn = _MOST_DRAWN if key else 0 if pools.sums is None else _MOST_EMBEDDED
+    drawn = np.sort(np.random.default_rng(0).choice(adata.n_obs, min(n_drawn, adata.n_obs), replace=False))
+    coordinates = np.zeros((0, 2))
+    if n_drawn:
+        coordinates = read_coordinates(adata, key)[drawn, :2] if key else _principal_components(pools, drawn)
+    shown = dict.fromkeys([by or sample, sample, *(variable.origin for variable in model.all_variables.values())])
+    columns = adata.obs.iloc[drawn].filter(list(shown)).reset_index(drop=True)
+    names = adata.obs_names[drawn].tolist()
     cells = Cells(
-        sample, by or "", adata.n_obs, is_presumed, adata.obs_names[drawn].tolist(), coordinates, key or "PCA", columns
+        sample,
+        by,
+        adata.n_obs,
+        is_presumed,
+        names,
+        coordinates,
+        key or "PCA",
+        columns,
+        has_genes=pools.sums is not None,
     )
-    if by is None:
+    if not by:
         return cells
-    parts = pools.as_anndata([sample, by])
-    types = encode(parts.obs[by], parts.n_obs, by)
-    rows = pooled.obs_names.get_indexer(np.asarray(encode(parts.obs[sample], parts.n_obs).as_categorical()))
-    counts = np.zeros((pooled.n_obs, len(types.classes)), dtype=int)
-    counts[rows, types.codes] = parts.obs[POOL_SIZE]
-    cells, term = replace(cells, counts=pd.DataFrame(counts, columns=types.classes)), _main_term(fit)
-    if term is None:
-        return cells
-    profiles = {}
-    for code, name in enumerate(types.classes):
-        members = np.flatnonzero((types.codes == code) & (parts.obs[POOL_SIZE] >= FEWEST_CELLS).to_numpy())
-        if (scores := _scores(parts, members)) is not None:
-            profiles[name] = np.full((pooled.n_obs, scores.shape[1]), np.nan)
-            profiles[name][rows[members]] = scores
-    return with_tests(cells, profiles, fit.tester.model, term, fit.all_terms, fit.tester.seed)
-
-
-def _main_term(fit: FittedModel) -> Term | None:
-    """The labels; or else the first term that is not the donor."""
-    model = fit.tester.model
-    terms = [
-        *model.formula_terms[-1:],
-        *fit.drivers,
-        *fit.terms,
-        *(Term.of(variable) for variable in model.originals if not variable.is_technical),
-    ]
-    return (
-        model.term(model.labels)
-        if model.labels
-        else next((term for term in terms if term.variables[0] not in model.sources), None)
+    counts = pools.counts.reset_index(drop=True)
+    untyped = [model.names[row] for row in np.flatnonzero(counts.sum(axis=1) == 0)]
+    cells, advice = (
+        replace(cells, counts=counts, samples_without_types=untyped),
+        advice if advice.question else _for_first_column(fit),
     )
-
-
-def _scores(parts: AnnData, members: Array) -> Array | None:
-    if len(members) < 3:
-        return None
-    try:
-        with repeated_names_allowed():
-            return SampleSpace.of(Samples(prepared(parts[members].copy()).adata.X)).scores
-    except DegenerateError:
-        return None
+    if not advice.question:
+        return cells
+    composition = compare_proportions(counts, model, advice)
+    tests, first_genes = compare_genes(counts, values_by_type(pools, model) if cells.has_genes else {}, model, advice)
+    # Simes's p-value of each type, over all contrasts and types.
+    of_types = composition.groupby("cell_type")["fdr"].min() * composition["contrast"].nunique()
+    tests.insert(2, "proportion_p", of_types.clip(upper=1).astype(float))
+    return replace(
+        cells,
+        term=advice.question,
+        tests=tests,
+        proportions_p=float(tests["proportion_p"].min()),
+        least_p=0.0 if len(composition) else 1.0,
+        composition=composition,
+        first_genes=first_genes,
+    )
 
 
 def _principal_components(pools: Pools, rows: Array) -> Array:
@@ -164,24 +117,25 @@ def cells_alone(checks: SampleChecks) -> Iterator[Finding]:
     """Cells are no replicates, so their shares come without a p-value."""
     yield OnlyCells(len(checks.names))
     of_labels = [term for term in checks.terms if term.column == checks.model.labels]
-    if shares := {effect.column: effect.share for effect in (*of_labels, *checks.drivers)}:
+    if shares := {effect.column: max(effect.adjusted_share, 0) for effect in (*of_labels, *checks.drivers)}:
         yield AmongCells(tuple(shares), shares)
 
 
 def cell_findings(cells: Cells, n_samples: int) -> Iterator[Finding]:
     yield Pooled(cells.sample, cells.n_cells, n_samples, cells.is_presumed)
+    if untyped := tuple(cells.samples_without_types):
+        yield WithoutTypes(cells.by, untyped)
     if not cells.term:
         return
-    tests = cells.tests
-    if len(tests) > 1:
-        differing = tuple(tests["proportion_p"][lambda p: p < LEVEL].sort_values().index)
+    if len(cells.tests) > 1:
         status = Status.FINE if cells.least_p < LEVEL else Status.NOT_CHECKED
-        yield Proportions(cells.term, cells.by, differing, cells.proportions_p, status=status)
-    n_tested = int((tests["least_p"] < LEVEL).sum())
-    by_share = tests.dropna(subset="share").sort_values("share", ascending=False)
-    names = tuple(by_share.index[by_share["expression_p"] < LEVEL] if n_tested else by_share.index)
-    low, high, status = tests["share"].min(), tests["share"].max(), Status.FINE if n_tested else Status.NOT_CHECKED
-    yield ExpressionInTypes(cells.term, cells.by, names, n_tested, len(tests), low, high, status=status)
+        differing = tuple(cells.tests["proportion_p"][lambda p: p < LEVEL].sort_values().index)
+        changes = composition_changes(cells.composition)
+        yield Proportions(
+            cells.term, cells.by, differing, cells.proportions_p, changes, not cells.has_genes, status=status
+        )
+    if cells.has_genes:
+        yield genes_in_types(cells.term, cells.by, cells.tests, cells.first_genes)
 
 
 @finding("only_cells", Check.SAMPLES, Status.NOT_CHECKED, is_answer=True)
@@ -203,7 +157,7 @@ class AmongCells(Finding):
 
     def words(self) -> Words:
         explained = listed([f"{name!r} explains {percent(share)}" for name, share in self.shares.items()])
-        return Words(f"Of the variance among the cells, {explained}.")
+        return Words(f"Of the variance among the cells, beyond what chance gives, {explained}.")
 
 
 @finding("pooled", Check.VALUES)
@@ -218,43 +172,28 @@ class Pooled(Finding):
         return Words(sentence, f"That column was chosen by its name. {ask_for_samples()}" if self.is_presumed else "")
 
 
-@finding("proportions", Check.CELL_TYPES)
-class Proportions(Finding):
-    term: ColumnName
+def _for_first_column(fit: FittedModel) -> Recommendation:
+    """A column that does not drive the whole samples may still act in one type."""
+    model = fit.tester.model
+    first = next(
+        (variable for variable in model.originals if variable.role == Role.COVARIATE and not variable.is_technical),
+        None,
+    )
+    if first is None:
+        return Recommendation()
+    return recommend(replace(fit, tester=replace(fit.tester, model=replace(model, labels=first.name))), [])
+
+
+@finding("without_types", Check.CELL_TYPES, Status.LOOK)
+class WithoutTypes(Finding):
     by: ColumnName
-    differing: tuple[str, ...]
-    p: PValue
+    untyped: SampleNames
 
     def words(self) -> Words:
-        if self.status == Status.NOT_CHECKED:
-            return Words("Their proportions cannot be tested with so few samples.")
-        if self.p >= LEVEL:
-            return Words(f"Their proportions do not differ with {self.term!r} beyond chance ({stated_p(self.p)}).")
-        which = f", most clearly of {listed(self.differing)}" if self.differing else ""
-        sentence = f"Their proportions differ with {self.term!r} ({stated_p(self.p)}){which}."
-        return Words(sentence, "If one type rises, all others fall.")
+        return Words(f"No cell of {listed(self.untyped)} has a {self.by!r}, so the types were tested without that.")
 
 
-@finding("expression_in_types", Check.CELL_TYPES)
-class ExpressionInTypes(Finding):
-    term: ColumnName
-    by: ColumnName
-    differing: tuple[str, ...]
-    n_tested: int
-    n_types: int
-    low: float  # of the shares of the types' variance
-    high: float
-
+@finding("only_proportions", Check.SAMPLES, Status.NOT_CHECKED)
+class OnlyProportions(Finding):
     def words(self) -> Words:
-        if not self.n_tested:
-            sentence = "No type has enough samples for a test of its genes"
-            if not isnan(self.low):
-                sentence += f"; {self.term!r} explains {percent(self.low)} to {percent(self.high)} of their variance"
-            return Words(f"{sentence}.")
-        tested, detail = counted(self.n_tested, "type"), "The p-values allow for the number of types."
-        if n_untested := self.n_types - self.n_tested:
-            detail += f" Too few samples have enough cells of {counted(n_untested, 'other type')}."
-        which = (
-            f"{len(self.differing)} of {tested}: {listed(self.differing)}" if self.differing else f"none of {tested}"
-        )
-        return Words(f"The genes differ with {self.term!r} in {which}.", detail)
+        return Words("The cells have no values, so the samples are known by their proportions alone.")

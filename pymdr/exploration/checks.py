@@ -98,6 +98,7 @@ class SampleChecks:
     sex: Array | None = None  # as the markers show it
     sex_column: str = ""
     mended: pd.DataFrame | None = None  # the sample table with the plainly wrong labels put right
+    mended_from: pd.DataFrame | None = None  # the row that each of its values comes from
     poisson_ratio: float = np.nan  # the replicates' scatter over that of counting alone
 
     @property
@@ -317,13 +318,13 @@ def _with_wrong_labels(
     exchanged = [flag for flag in swaps.flags if isinstance(flag, Exchanged)]
     explained = {flag.row for flag in exchanged if checks.sex_column in flag.also}
     wrong_sex = [flag for flag in wrong_sex if flag.row not in explained]
-    mended = mended_table(table.columns, model, swaps.exchanges, wrong_sex)
+    mended, mended_from = mended_table(table.columns, model, swaps.exchanges, wrong_sex)
     changed = np.flatnonzero([] if mended is None else mended[CHANGE_COLUMN])
     flags = [
         replace(flag, is_mended=flag.row in changed) if isinstance(flag, Exchanged) else flag for flag in swaps.flags
     ]
     searched = [name for name in swaps.searched if name != checks.sex_column]
-    return replace(checks, searched=searched, mended=mended), [*flags, *wrong_sex]
+    return replace(checks, searched=searched, mended=mended, mended_from=mended_from), [*flags, *wrong_sex]
 
 
 def _first_of_each(flags: list[Flag]) -> list[Flag]:

@@ -16,11 +16,13 @@ from scipy.spatial.distance import squareform
 from pymdr.core import Array
 from pymdr.core.libraries import GENES_DETECTED, LIBRARY_SIZE, N_CELLS, SHARES
 from pymdr.exploration.checks import SampleChecks
-from pymdr.viewer.style import COLORS, MISSING_COLOR, look, short_names, tidy
+from pymdr.scoring.uncertainty import LEVEL
+from pymdr.viewer.style import COLORS, DOWN_COLOR, MISSING_COLOR, UP_COLOR, literal, look, short_names, tidy
 
 _MOST_COLUMNS = 15
 _FLAGGED = "#B2182B"
 _MOST_BARS = 4
+_MOST_CONTRASTS = 3
 _MOST_NAMED = 60  # samples
 _MOST_IN_KEY = 10  # classes
 
@@ -130,6 +132,37 @@ def draw_proportions(figure: Figure, proportions: pd.DataFrame, classes: pd.Seri
     for text, name in zip(legend.get_texts(), short_names(shown), strict=True):
         text.set_text(name)
     tidy(ax)
+    return figure
+
+
+def draw_cell_types(figure: Figure, tests: pd.DataFrame, composition: pd.DataFrame) -> Figure:
+    """A row for each type: how its share changes, with the 95% interval, and how many of its genes differ."""
+    has_genes = "n_genes" in tests and tests["n_genes"].notna().any()
+    contrasts = list(dict.fromkeys(composition["contrast"]))[:_MOST_CONTRASTS] if len(composition) else []
+    if not contrasts and not has_genes:
+        raise ValueError("No type of cell was tested.")
+    n_panels = len(contrasts) + has_genes
+    figure.set_size_inches(1.8 + 2.5 * n_panels, float(np.clip(1.3 + 0.26 * len(tests), 2.2, 10)))
+    axes, places = figure.subplots(1, n_panels, sharey=True, squeeze=False)[0], np.arange(len(tests))
+    for ax, contrast in zip(axes, contrasts, strict=False):
+        changes = composition[composition["contrast"] == contrast].set_index("cell_type").loc[tests.index]
+        is_up, is_shown = changes["log2_fold_change"] > 0, changes["fdr"] <= LEVEL
+        colors = np.where(is_shown, np.where(is_up, UP_COLOR, DOWN_COLOR), "#777777").tolist()
+        ax.axvline(0, color="#cccccc", linewidth=1)
+        ax.hlines(places, changes["low"], changes["high"], colors)
+        ax.scatter(changes["log2_fold_change"], places, 22, colors, zorder=3)
+        ax.set_title(literal(fill(contrast, 28)), fontsize=10)
+        ax.set_xlabel("log2 change of its share")
+    if has_genes:
+        bars = axes[-1].barh(places, tests["n_genes"].fillna(0), color=look(0)["color"])
+        labels = ["not tested" if np.isnan(count) else f"{count:,.0f}" for count in tests["n_genes"]]
+        axes[-1].bar_label(bars, labels, padding=3, fontsize=9)
+        axes[-1].set(xlabel="Genes that differ", xlim=(0, 1.3 * max(tests["n_genes"].max(), 1)))
+        axes[-1].xaxis.set_major_locator(MaxNLocator(4, integer=True))
+    axes[0].set_yticks(places, short_names(tests.index), fontsize=9)
+    axes[0].set_ylim(len(tests) - 0.4, -0.6)
+    for ax in axes:
+        tidy(ax)
     return figure
 
 

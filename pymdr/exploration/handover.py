@@ -12,16 +12,17 @@ import numpy as np
 import pandas as pd
 
 from pymdr._support.wording import listed, listed_in_quotes
-from pymdr.analysis import GeneValues
 from pymdr.design.gene_model import GeneModel
+from pymdr.design.genes.values import GeneValues
 from pymdr.design.model import SampleModel
+from pymdr.exploration.cell_types import FEWEST_CELLS
 from pymdr.files import write_csv, write_matrix, write_text
 
 FILES = {"DESeq2": "deseq2.R", "limma": "limma.R", "PyDESeq2": "run_pydeseq2.py"}
 
 
 OUTPUTS = (
-    *(f"{name}.csv" for name in ("values", "lengths", "samples", "design", "contrasts", "subjects")),
+    *(f"{name}.csv" for name in ("values", "lengths", "samples", "design", "contrasts", "subjects", "folders")),
     *FILES.values(),
     "README.txt",
 )
@@ -33,27 +34,34 @@ class ScriptPlan:
 
     are_counts: bool
     has_lengths: bool
-    has_subjects: bool = False  # limma gives them one correlation
-    n_parts: int = 0  # models with independent rows, each in a folder of its own
-    limma_is_in_parts: bool = False
+    has_subjects: bool  # limma gives them one correlation; for the other tools, they make parts with independent rows
+    has_types: bool  # of cell, each in a folder of its own
 
-    @classmethod
-    def of(cls, model: GeneModel, are_counts: bool, has_lengths: bool) -> "ScriptPlan":
-        if model.subjects is None:
-            return cls(are_counts, has_lengths)
-        return cls(are_counts, has_lengths, True, len(model.independent_parts) if are_counts else 0)
+    @property
+    def has_parts(self) -> bool:
+        return self.has_subjects and self.are_counts
+
+
+@dataclass(frozen=True, eq=False)
+class HandedPart:
+    cell_type: str  # empty for whole samples
+    model: GeneModel
+    values: GeneValues  # of all samples
 
 
 @dataclass(frozen=True, eq=False)
 class Handover:
     samples: SampleModel
-    model: GeneModel
-    values: GeneValues  # of all samples
+    parts: list[HandedPart]
     formula: str
 
     @property
     def layout(self) -> ScriptPlan:
-        return ScriptPlan.of(self.model, self.values.are_counts, self.values.lengths is not None)
+        first = self.parts[0]
+        has_subjects = first.model.subjects is not None
+        return ScriptPlan(
+            first.values.are_counts, first.values.lengths is not None, has_subjects, bool(first.cell_type)
+        )
 
     def sample_table(self, model: GeneModel) -> pd.DataFrame:
         """As it was read, with a row for each of the design's. Merged samples keep what they agree on."""
@@ -64,17 +72,24 @@ class Handover:
 
     def write(self, folder: Path) -> None:
         layout = self.layout
-        self._write_tables(self.model, folder)
-        for number, part in enumerate(self.model.independent_parts if layout.n_parts else (), 1):
-            self._write_tables(part, folder / f"part_{number}")
+        places = []
+        for number, part in enumerate(self.parts, 1):
+            place = f"type_{number}" if layout.has_types else "."
+            self._write_tables(part.model, part.values, folder / place)
+            places.append((place, part.cell_type, "all"))
+            for count, model in enumerate(part.model.independent_parts if layout.has_parts else (), 1):
+                places.append((f"{place}/part_{count}", part.cell_type, "independent"))
+                self._write_tables(model, part.values, folder / places[-1][0])
+        if layout.has_types or layout.has_parts:
+            write_csv(pd.DataFrame(places, columns=["folder", "cell_type", "rows"]), folder / "folders.csv")
         for tool, script in scripts(layout).items():
             write_text(script, folder / FILES[tool])
         paragraphs = (textwrap.fill(text, 110) if "\n" not in text else text for text in self._notes())
         write_text("\n\n".join(paragraphs) + "\n", folder / "README.txt")
 
-    def _write_tables(self, model: GeneModel, folder: Path) -> None:
+    def _write_tables(self, model: GeneModel, of_samples: GeneValues, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        values, rows = self.values.pooled(model.pools), model.design.index
+        values, rows = of_samples.pooled(model.pools), model.design.index
         write_matrix(values.matrix.T, values.genes, rows, "gene", folder / "values.csv")
         if values.lengths is not None:
             write_matrix(values.lengths.T, values.genes, rows, "gene", folder / "lengths.csv")
@@ -88,7 +103,7 @@ class Handover:
             )
 
     def _notes(self) -> list[str]:
-        model, layout = self.model, self.layout
+        model, layout = self.parts[0].model, self.layout
         commands = [
             f"{'python' if name.endswith('.py') else 'Rscript'} {name}"
             for name in map(FILES.get, scripts(layout))
@@ -111,7 +126,13 @@ class Handover:
             )
         if model.inestimable:
             notes.append(f"The design cannot tell {listed_in_quotes(model.inestimable)} from its other terms.")
-        if (model.pools < 0).any():
+        if layout.has_types:
+            notes.append(
+                "Each type of cell has these tables in a folder of its own, which folders.csv names, and the scripts' "
+                f"table has the column cell_type. A sample with fewer than {FEWEST_CELLS} cells of a type is left "
+                "out of it."
+            )
+        elif (model.pools < 0).any():
             names = np.array(self.samples.names, dtype=object)[model.pools < 0].tolist()
             notes.append(f"Not used, since they have no label or copy another sample: {listed(names)}.")
         if len(model.design) < np.sum(model.pools >= 0):
@@ -128,10 +149,8 @@ class Handover:
             "Each folder part_N holds a model for some of the contrasts. Where they lie within the subjects, those are "
             "a term of it. Where they lie between the subjects, each subject's samples are merged."
         )
-        if self.layout.limma_is_in_parts:
-            return in_parts
         correlated = "limma.R gives them one correlation, by subjects.csv."
-        return f"{correlated} DESeq2 cannot. {in_parts}" if self.layout.n_parts else correlated
+        return f"{correlated} DESeq2 cannot. {in_parts}" if self.layout.has_parts else correlated
 
 
 def scripts(layout: ScriptPlan) -> dict[str, str]:
@@ -144,4 +163,7 @@ def scripts(layout: ScriptPlan) -> dict[str, str]:
     )
     tools = FILES if layout.are_counts else ["limma"]
     names = {tool: FILES[tool].replace(".py", ".py.jinja") for tool in tools}
-    return {tool: templates.get_template(name).render(asdict(layout)) for tool, name in names.items()}
+    return {
+        tool: templates.get_template(name).render(asdict(layout), has_parts=layout.has_parts)
+        for tool, name in names.items()
+    }

@@ -1,7 +1,7 @@
 """The sample table with the sure exchanges made and the wrong sexes corrected."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,7 @@ from pymdr.design.model import SampleModel
 from pymdr.design.relations import Link
 from pymdr.design.roles import Role
 from pymdr.design.terms import crossed
+from pymdr.design.variables import Variable
 from pymdr.exploration.sex import WrongSex
 
 CHANGE_COLUMN = "pymdr_change"
@@ -23,10 +24,10 @@ class Exchange:
 
 def mended_table(
     table: pd.DataFrame, model: SampleModel, exchanges: Sequence[Exchange], wrong_sexes: Sequence[WrongSex]
-) -> pd.DataFrame | None:
+) -> tuple[pd.DataFrame, pd.DataFrame] | tuple[None, None]:
     """With the sure exchanges made, the wrong sexes corrected, and a column that says so. None if nothing changes.
 
-    Every value is taken from another sample, so it keeps its type and spelling.
+    Every value is taken from a sample, so it keeps its type and spelling. The second table says from which.
     """
     table, n = table.drop(columns=CHANGE_COLUMN, errors="ignore").reset_index(drop=True), len(table)
     sources = pd.DataFrame({name: np.arange(n) for name in table})  # the row that each cell comes from
@@ -51,11 +52,27 @@ def mended_table(
             if _keeps_the_design(changed, model):
                 sources, notes[flag.row] = changed, f"{sex.name} was {sex.values[flag.row]}"
     if not notes.any():
-        return None
+        return None, None
     mended = pd.DataFrame(
         {name: _as_written(table[name]).array.take(rows.to_numpy()) for name, rows in sources.items()}
     )
-    return mended.assign(**{CHANGE_COLUMN: notes})
+    return mended.assign(**{CHANGE_COLUMN: notes}), sources
+
+
+def mended_model(model: SampleModel, sources: pd.DataFrame | None) -> SampleModel | None:
+    """With each value taken from the sample that `sources` names."""
+    if sources is None:
+        return None
+
+    def mended(variable: Variable) -> Variable:
+        if variable.origin not in sources:
+            return variable
+        rows = sources[variable.origin].to_numpy()
+        values = variable.values.iloc[rows].set_axis(variable.values.index)
+        return replace(variable, values=values, curve=None if variable.curve is None else variable.curve[rows])
+
+    variables = {name: mended(variable) for name, variable in model.variables.items()}
+    return replace(model, variables=variables, sources=list(map(mended, model.sources)))
 
 
 def _as_written(values: pd.Series) -> pd.Series:

@@ -23,6 +23,16 @@ from pymdr._support.shared_options import (
 )
 
 
+def groups_option() -> SampleValues | None:
+    """The field `groups`."""
+    return option(
+        None,
+        PerSample(),
+        "The sample column, such as the patient, whose samples are not independent. By default repeats are found from "
+        'the data; `"none"` takes all samples as independent.',
+    )
+
+
 @dataclass(frozen=True)
 class ExploreOptions(ProgressOptions, InputOptions, PrepareOptions):
     labels: SampleValues | None = option(
@@ -33,12 +43,7 @@ class ExploreOptions(ProgressOptions, InputOptions, PrepareOptions):
         shell_help="The sample column that you study. The verdict is then about its effect.",
     )
     _: KW_ONLY
-    groups: SampleValues | None = option(
-        None,
-        PerSample(),
-        "The sample column, such as the patient, whose samples are not independent. By default repeats are found from "
-        'the data; `"none"` takes all samples as independent.',
-    )
+    groups: SampleValues | None = groups_option()
     rng: Seed = seed_option("the permutations")
     design: str | None = design_option(
         "Each term is tested after the others; without one, pymdr finds the terms. "

@@ -13,6 +13,7 @@ from pymdr.exploration.advice import formula_section
 from pymdr.exploration.checks import SampleChecks
 from pymdr.exploration.figures import (
     annotated_columns,
+    draw_cell_types,
     draw_column_axes,
     draw_distances,
     draw_proportions,
@@ -65,6 +66,11 @@ def exploration_page(result: "ExplorationResult") -> Page:
     ]
     if result.hidden_factors.size:
         methods.append("Hidden factors are the leading principal components of the model's residuals.")
+    if result.cells is not None and result.cells.term:
+        methods.append(
+            "The log2 share of each type of cell in the samples was tested by a moderated t-test "
+            f"{cite('moderated_t')}."
+        )
     methods.append(software_sentence(about["versions"]))
     flags, *others = sample_sections(result.checks, result.cells.sample if result.cells else "")
     of_samples = [] if result.checks.are_cells else [flags, *formula_section(result.recommendation, result.gene_model)]
@@ -72,6 +78,7 @@ def exploration_page(result: "ExplorationResult") -> Page:
         title=f"pymdr explore: {about['name']}".removesuffix(": the data"),
         answer=result.answer(),
         sections=[
+            *_cell_types(result),
             _pictures(result),
             *_correction(result),
             *_cells(result),
@@ -143,42 +150,57 @@ def _correction(result: "ExplorationResult") -> list[Section]:
 
 def _cells(result: "ExplorationResult") -> list[Section]:
     cells = result.cells
-    if cells is None:
+    if cells is None or not cells.names:
         return []
+    drawn = f"A random {len(cells.names):,} of the {cells.n_cells:,} cells."
     picture = Pictures(
         cells.names, [Picture(cells.picture, cells.coordinates)], cells.columns, color=cells.by or cells.sample
     )
-    drawn = (
-        "All cells."
-        if len(cells.names) == cells.n_cells
-        else f"A random {len(cells.names):,} of the {cells.n_cells:,} cells."
-    )
-    blocks: list[Block] = [picture]
-    if cells.counts.size:
-        chart = draw_proportions(
-            Figure(layout="constrained"), result.proportions, result.checks.columns.get(cells.term)
+    return [Section("The cells", [picture], "All cells." if len(cells.names) == cells.n_cells else drawn)]
+
+
+def _cell_types(result: "ExplorationResult") -> list[Section]:
+    cells, blocks = result.cells, list[Block]()
+    if cells is None or not cells.counts.size:
+        return []
+    if len(cells.composition) or cells.first_genes:
+        note = (
+            "Lines are 95% intervals; coloured ones pass an FDR of 5%. One type's rise lowers the shares of all others."
         )
-        blocks.append(Chart("Proportions of the cell types", chart))
+        chart = draw_cell_types(Figure(layout="constrained"), cells.tests, cells.composition)
+        blocks.append(Chart(f"What differs with {cells.term!r}", chart, note))
+    chart = draw_proportions(Figure(layout="constrained"), result.proportions, result.checks.columns.get(cells.term))
+    blocks.append(Chart("Proportions of the cell types", chart))
     if cells.term:
+        table = cells.tests.reset_index()
+        table["first"] = [", ".join(cells.first_genes.get(name, ())) for name in cells.tests.index]
         columns = [
             Column("cell_type", "Type"),
             Column("n_cells", "Cells", ",d"),
             Column("proportion_p", "p, proportion", p_value),
         ]
-        columns += [
-            Column("n_samples", "Samples with enough cells", "d"),
-            Column("share", "Share of the genes' variance", ".0%"),
-        ]
+        if cells.has_genes:
+            columns += [
+                Column("n_samples", "Samples with enough cells", "d"),
+                Column("share", "Share of the genes' variance", ".0%"),
+            ]
+            columns += [Column("expression_p", "p, genes", p_value), Column("first", "First genes")]
         note = f"The effect of {cells.term!r}, tested on the samples. The p-values allow for the number of types."
-        blocks.append(
-            Table(
-                "In each cell type",
-                cells.tests.reset_index(),
-                [*columns, Column("expression_p", "p, genes", p_value)],
-                note,
-            )
-        )
-    return [Section("The cells", blocks, drawn)]
+        blocks.append(Table("In each cell type", table, columns, note))
+    if len(cells.composition):
+        columns = [
+            Column("cell_type", "Type"),
+            Column("contrast", "Contrast"),
+            Column("log2_fold_change", "log2 change", "+.2f"),
+        ]
+        columns += [
+            Column("low", "From", "+.2f"),
+            Column("high", "To", "+.2f"),
+            Column("p_value", "p", p_value),
+            Column("fdr", "FDR", p_value),
+        ]
+        blocks.append(Table("The shares' changes", cells.composition, columns, folded=True))
+    return [Section("The cell types", blocks)]
 
 
 def _hidden(result: "ExplorationResult") -> list[Section]:

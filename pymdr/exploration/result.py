@@ -17,7 +17,7 @@ from pymdr.design.model import SampleModel
 from pymdr.design.recommendation import Recommendation, with_requests
 from pymdr.errors import OptionError
 from pymdr.exploration.advice import next_steps, on_the_design
-from pymdr.exploration.cells import Cells, cell_findings, cells_alone
+from pymdr.exploration.cells import Cells, OnlyProportions, cell_findings, cells_alone
 from pymdr.exploration.checks import SampleChecks, effects_table
 from pymdr.exploration.drivers import axis_findings, driver_findings
 from pymdr.exploration.handover import ScriptPlan, scripts
@@ -71,6 +71,7 @@ class ExplorationResult(Reportable):
         ResultTable("gene_set_tests", file="gene_sets", is_optional=True),
         ResultTable("mended", file="samples_mended", is_optional=True),
         ResultTable("cell_types", is_optional=True),
+        ResultTable("composition", is_optional=True),
         ResultTable("proportions", is_optional=True),
     )
 
@@ -94,6 +95,15 @@ class ExplorationResult(Reportable):
         found += [*program_findings(self.named_axes), *self.notes]
         if checks.are_cells:
             return [*found, *cells_alone(checks)]
+        if self.cells is not None and not self.cells.has_genes:
+            design = on_the_design(checks, self.cells.term)
+            return [
+                *self.freshness.findings(),
+                *column_findings(model),
+                *design,
+                *cell_findings(self.cells, len(checks.names)),
+                OnlyProportions(),
+            ]
         effects = list(driver_findings(checks))
         found += [*effects, *checks.findings(), *dominant_genes(checks.quality)]
         found += sex_findings(model, checks.sex, checks.sex_column, checks.flags)
@@ -122,7 +132,7 @@ class ExplorationResult(Reportable):
     @cached_property
     def gene_model(self) -> GeneModel | None:
         """The model's `design` matrix and `contrasts`; None if there is no question, or nothing is left of it."""
-        if self.checks.are_cells:
+        if self.checks.are_cells or (self.cells is not None and not self.cells.has_genes):
             return None
         try:
             return gene_model(self.model, with_requests(self.recommendation, self.model, (), ()))
@@ -135,7 +145,8 @@ class ExplorationResult(Reportable):
         if self.gene_model is None:
             return {}
         has_lengths = any(isinstance(note, WerePrepared) and note.gene_factors for note in self.notes)
-        return scripts(ScriptPlan.of(self.gene_model, self.about["scale_found"] == Scale.COUNTS, has_lengths))
+        are_counts, has_types = self.about["scale_found"] == Scale.COUNTS, bool(self.cells and self.cells.by)
+        return scripts(ScriptPlan(are_counts, has_lengths, self.gene_model.subjects is not None, has_types))
 
     @property
     def roles(self) -> pd.Series:
@@ -215,11 +226,20 @@ class ExplorationResult(Reportable):
 
     @property
     def cell_types(self) -> pd.DataFrame:
-        """With `by`: for each type, `proportion_p`, and the `share` and `expression_p` of the term in its genes.
+        """With `by`: for each type, `proportion_p`; and of the term in its genes, `share`, `n_genes` and
+        `expression_p`.
 
         The p-values allow for the number of types.
         """
         return pd.DataFrame() if self.cells is None else self.cells.tests
+
+    @property
+    def composition(self) -> pd.DataFrame:
+        """With `by`: for each `cell_type` and `contrast`, the `log2_fold_change` of its share, `p_value` and `fdr`.
+
+        Its 95% interval runs from `low` to `high`.
+        """
+        return pd.DataFrame() if self.cells is None else self.cells.composition
 
     @property
     def proportions(self) -> pd.DataFrame:

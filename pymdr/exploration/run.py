@@ -1,7 +1,6 @@
 """The steps of an exploration, and of handing its model over."""
 
-import json
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from anndata import AnnData
@@ -11,74 +10,98 @@ from pymdr._support.outputs import Writer, output_folder
 from pymdr._support.wording import spelling
 from pymdr.analysis import AnalysisInput, gene_values, labels_of
 from pymdr.annotation.gene_sets import match_sets
-from pymdr.core.libraries import N_CELLS, Libraries
-from pymdr.design.gene_model import gene_model
-from pymdr.design.recommendation import recommend, with_requests
+from pymdr.core.libraries import N_CELLS
+from pymdr.design.gene_model import gene_model, model_without
+from pymdr.design.genes.values import GeneValues
+from pymdr.design.model import SampleModel
+from pymdr.design.recommendation import Recommendation, recommend, with_requests
 from pymdr.design.relations import determines
 from pymdr.design.search import FittedModel
 from pymdr.design.variables import read_variable
 from pymdr.errors import OptionError
-from pymdr.exploration.cells import describe_cells
-from pymdr.exploration.checks import check_samples
-from pymdr.exploration.handover import OUTPUTS, Handover
+from pymdr.exploration.cell_types import values_by_type
+from pymdr.exploration.cells import Pooled, describe_cells
+from pymdr.exploration.checks import SampleChecks, check_samples
+from pymdr.exploration.handover import OUTPUTS, HandedPart, Handover
 from pymdr.exploration.meaning import Meaning, find_meaning, gene_lengths, hidden_factors_of
 from pymdr.exploration.options import ExploreOptions
 from pymdr.exploration.pictures import draw_samples, uncorrected
 from pymdr.exploration.result import ExplorationResult
+from pymdr.findings import Finding
+from pymdr.findings.values import InputDescription
 from pymdr.store.batches import removed_batches
 from pymdr.store.codec import Entry, decode
 from pymdr.store.columns import NO_GROUPS, find_name, sample_values
 from pymdr.store.embeddings import claim_key
 from pymdr.store.entries import EXPLORATION, write_result
-from pymdr.store.freshness import pooling_record, source_record
+from pymdr.store.freshness import pooling_record, source_of, source_record, stored_pools
 from pymdr.store.inputs import has_x, read_input, require_anndata
-from pymdr.store.pooling import POOL_SIZE, Pools
+from pymdr.store.pooling import POOL_SIZE, Pools, layer_to_pool
 from pymdr.store.sample_table import read_cells
 
 _FEWEST_SAMPLES = 4
 
 
+@dataclass(frozen=True, eq=False)
+class _Samples:
+    """The rows as samples or, where they are cells, the samples that they are pooled into."""
+
+    study: AnalysisInput
+    options: ExploreOptions  # for these samples
+    pools: Pools | None
+
+    @classmethod
+    def of(cls, adata: AnnData, options: ExploreOptions) -> "_Samples":
+        pools = None
+        if sample := pooled_by(adata, options):
+            if options.use_rep is not None or options.n_pcs:
+                options = _without_embedding(adata, options)
+            by = [] if options.by is None else [str(find_name(options.by, adata.obs, "sample column"))]
+            pools = Pools.of(adata, [sample, *by], layer_to_pool(adata, options.layer))
+            adata = pools.samples()
+            options = _for_pooled(pools, adata, options)
+        given = read_input(adata, options.layer, options.use_rep, options.mask_var, options.metric, options.n_pcs)
+        if adata.n_obs < _FEWEST_SAMPLES:
+            raise ValueError(f"This needs at least {_FEWEST_SAMPLES} samples, and the data have {adata.n_obs}.")
+        study = AnalysisInput.of(adata, given, options, labels_of(adata, options), options.prepare)
+        if pools is not None:
+            study.libraries[N_CELLS] = adata.obs[POOL_SIZE].to_numpy()
+        return cls(study, options, pools)
+
+    def check(self, fit: FittedModel) -> tuple[SampleChecks, Recommendation]:
+        checks, options = check_samples(self.study, fit), self.options
+        if self.pools is not None:
+            for name in (next(iter(self.pools.keys)), POOL_SIZE):  # nobody expects them to be tested
+                checks.model.left_out.pop(name, None)
+            if self.pools.sums is None:  # a few proportions can accuse no sample
+                checks = replace(checks, flags=[], mended=None, mended_from=None)
+        advice = recommend(
+            fit, [*checks.drivers, *checks.terms], as_list(options.reference), as_list(options.contrasts)
+        )
+        if advice.contrasts:
+            gene_model(fit.tester.model, advice)  # for its errors
+        return checks, advice
+
+    def source(self, model: SampleModel) -> dict[str, object]:
+        study = self.study
+        columns = study.columns_used(self.options, [variable.origin for variable in model.all_variables.values()])
+        pooling = {} if self.pools is None else pooling_record(self.pools)
+        return {**source_record(study.adata, study.given, columns), **pooling}
+
+
 def run_exploration(adata: AnnData, options: ExploreOptions) -> ExplorationResult:
-    """Of the rows as samples or, where they are cells, of the samples that they are pooled into."""
     require_anndata(adata)
-    key, sample = claim_key(adata, EXPLORATION, options.key_added), pooled_by(adata, options)
-    if not sample:
-        result, study, _ = explore_samples(adata, options, {})
-        write_result(adata, key, EXPLORATION, result, _source(study, options, result))
-        return result
-    by = None if options.by is None else str(find_name(options.by, adata.obs, "sample column"))
-    pools = Pools.of(adata, [sample] if by is None else [sample, by], options.layer)
-    pooled = pools.as_anndata([sample])
-    of_pools = _for_pooled(adata, pooled, options)
-    result, study, fit = explore_samples(pooled, of_pools, {N_CELLS: pooled.obs[POOL_SIZE].to_numpy()})
-    source = {**_source(study, of_pools, result), **pooling_record(pools, sample, by)}
-    for name in (sample, POOL_SIZE):  # nobody expects them to be tested
-        result.checks.model.left_out.pop(name, None)
-    result.cells = describe_cells(pools, pooled, sample, by, options.sample is None, fit)
-    write_result(adata, key, EXPLORATION, result, source)
-    return result
-
-
-def explore_samples(
-    adata: AnnData, options: ExploreOptions, measures: Libraries
-) -> tuple[ExplorationResult, AnalysisInput, FittedModel]:
-    """`measures` are further ones of the libraries."""
-    given = read_input(adata, options.layer, options.use_rep, options.mask_var, options.metric, options.n_pcs)
-    if adata.n_obs < _FEWEST_SAMPLES:
-        raise ValueError(f"Exploring needs at least {_FEWEST_SAMPLES} samples, and the data have {adata.n_obs}.")
-    study = AnalysisInput.of(adata, given, options, labels_of(adata, options), options.prepare)
-    study.libraries.update(measures)
+    key, samples = claim_key(adata, EXPLORATION, options.key_added), _Samples.of(adata, options)
+    study = samples.study
     gene_sets = {} if options.gene_sets is None else match_sets(options.gene_sets, study.gene_names)
     fit = study.fit()
-    space, model = fit.tester.space, fit.tester.model
+    space = fit.tester.space
     pictures = draw_samples(space, study.seed)  # first, since its search for neighbours then serves the checks too
-    checks = check_samples(study, fit)
-    hidden, meaning = hidden_factors_of(fit, checks, study), Meaning.none(adata.n_obs)
-    if not space.samples.holds_distances:
+    checks, advice = samples.check(fit)
+    hidden, meaning = hidden_factors_of(fit, checks, study), Meaning.none(study.adata.n_obs)
+    has_genes = not space.samples.holds_distances and (samples.pools is None or samples.pools.sums is not None)
+    if has_genes:
         meaning = find_meaning(space.samples, study.gene_names, pictures, hidden, gene_lengths(study), gene_sets)
-    advice = recommend(fit, [*checks.drivers, *checks.terms], as_list(options.reference), as_list(options.contrasts))
-    if advice.contrasts:
-        gene_model(model, advice)  # for its errors
     result = ExplorationResult(
         checks=checks,
         pictures=pictures,
@@ -86,18 +109,67 @@ def explore_samples(
         gene_values=meaning.gene_values,
         about=study.about,
         notes=study.notes,
-        before=uncorrected(removed_batches(adata, given.record.get("layer"))),
-        hidden=None if space.samples.holds_distances else hidden,
+        before=uncorrected(removed_batches(study.adata, study.given.record.get("layer"))),
+        hidden=hidden if has_genes else None,
         named_axes=meaning.programs,
         gene_set_tests=meaning.gene_set_tests,
         recommendation=advice,
     )
-    return result, study, fit
+    if samples.pools is not None:
+        result.cells = describe_cells(samples.pools, options.sample is None, fit, advice)
+    write_result(adata, key, EXPLORATION, result, samples.source(checks.model))
+    return result
 
 
-def _source(study: AnalysisInput, options: ExploreOptions, result: ExplorationResult) -> dict[str, object]:
-    columns = study.columns_used(options, [variable.origin for variable in result.model.all_variables.values()])
-    return source_record(study.adata, study.given, columns)
+@dataclass(frozen=True, eq=False)
+class Checked:
+    """What a test of the genes takes from an exploration."""
+
+    adata: AnnData
+    layer: str | None
+    pools: Pools | None
+    checks: SampleChecks
+    advice: Recommendation
+    about: InputDescription
+    source: dict[str, object]
+
+    def __post_init__(self) -> None:
+        if self.checks.are_cells:
+            sample = spelling().option("sample")
+            raise ValueError(f"The rows are cells, which are no replicates. Name their samples with {sample}.")
+        if self.pools is not None and self.pools.sums is None:
+            raise ValueError("These cells have no values, so there are no genes to test.")
+
+    def gene_values(self, prepare: bool = True) -> dict[str, GeneValues]:
+        """By type of cell; or under "", if there are no types."""
+        if self.pools is None:
+            return {"": gene_values(self.adata, self.layer, self.checks.model, prepare)}
+        if len(self.pools.keys) == 1:
+            return {"": gene_values(self.pools.samples(), None, self.checks.model, prepare)}
+        return values_by_type(self.pools, self.checks.model, prepare)
+
+    @property
+    def pooling_notes(self) -> list[Finding]:
+        if self.pools is None:
+            return []
+        return [Pooled(next(iter(self.pools.keys)), self.adata.n_obs, len(self.checks.names), False)]
+
+
+def checked_anew(adata: AnnData, options: ExploreOptions) -> Checked:
+    """An exploration without its pictures."""
+    samples = _Samples.of(adata, options)
+    checks, advice = samples.check(samples.study.fit())
+    layer, source = samples.study.given.record.get("layer"), samples.source(checks.model)
+    return Checked(adata, layer, samples.pools, checks, advice, samples.study.about, source)
+
+
+def checked_in(adata: AnnData, entry: Entry, references: list[str], contrasts: list[str]) -> Checked:
+    """From the stored exploration `entry` of these data."""
+    result, layer, pools = decode(ExplorationResult, entry), dict(entry.get("input") or {}).get("layer"), None
+    if "pooling" in entry:
+        pools = stored_pools(adata, entry)
+    advice = with_requests(result.recommendation, result.model, references, contrasts)
+    return Checked(adata, layer, pools, result.checks, advice, result.about, source_of(entry))
 
 
 def pooled_by(adata: AnnData, options: ExploreOptions) -> str:
@@ -119,33 +191,47 @@ def _can_be_pooled(adata: AnnData, sample: str, options: ExploreOptions) -> bool
     return samples.n_levels >= _FEWEST_SAMPLES and is_of_genes and is_of_samples
 
 
-def _for_pooled(cells: AnnData, pooled: AnnData, options: ExploreOptions) -> ExploreOptions:
-    if options.use_rep is not None or options.n_pcs:
-        raise OptionError("sample", "pools the genes, so it cannot be used with an embedding.")
+def _without_embedding(cells: AnnData, options: ExploreOptions) -> ExploreOptions:
+    """The proportions of types need none."""
+    if options.by is None or has_x(cells):
+        by = spelling().option("by")
+        raise OptionError(
+            "sample", f"pools the genes, and no embedding. Without genes, {by} still tests the types' proportions."
+        )
+    return replace(options, use_rep=None, n_pcs=None)
+
+
+def _for_pooled(pools: Pools, pooled: AnnData, options: ExploreOptions) -> ExploreOptions:
     for role, given in (("labels", options.labels), ("groups", options.groups)):
         if given is not None and not isinstance(given, str):
             raise OptionError(role, "must name a column, since the cells are pooled.")
-        if given in cells.obs and given not in pooled.obs:
+        if given in pools.cells.obs and given not in pooled.obs:
             raise OptionError(
                 role,
                 f"is {given!r}, which differs within a sample. Give {spelling().option('sample')} a finer column "
                 f"or, for cell types, use {spelling().option('by')}.",
             )
-    return replace(options, layer=None, sample=NO_GROUPS)
+    sample, key = next(iter(pools.keys.items()))
+    if len(set(map(str.casefold, key.classes))) < len(key.classes):  # the model would take a1 and A1 for one donor
+        options = replace(options, ignore=(*as_list(options.ignore), sample))
+    return replace(options, layer=None, sample=NO_GROUPS, prepare=options.prepare and pools.sums is not None)
 
 
 def handover_of(adata: AnnData, entry: Entry, references: list[str], contrasts: list[str]) -> Handover:
     """From the stored exploration `entry` of these data."""
-    result, layer = decode(ExplorationResult, entry), dict(entry.get("input") or {}).get("layer")
-    if result.checks.are_cells:
-        sample = spelling().option("sample")
-        raise ValueError(f"The rows are cells, which are no replicates. Explore them with {sample}, which pools them.")
-    if "pooling" in entry:
-        of_cells, sample, by, _ = json.loads(entry["pooling"])
-        adata = Pools.of(adata, [sample, by] if by else [sample], of_cells).as_anndata([sample])
-    model = result.checks.model
-    advice = with_requests(result.recommendation, model, references, contrasts)
-    return Handover(model, gene_model(model, advice), gene_values(adata, layer, model), advice.formula)
+    checked = checked_in(adata, entry, references, contrasts)
+    model, parts = checked.checks.model, []
+    gene_model(model, checked.advice)  # for its errors
+    for cell_type, values in checked.gene_values().items():
+        if cell_type:
+            of_type = model_without(model, checked.advice, values.absent)
+        else:
+            of_type = gene_model(model, checked.advice)
+        if of_type is not None:
+            parts.append(HandedPart(cell_type, of_type, values))
+    if not parts:
+        raise ValueError("No type has enough cells in enough samples for a test of its genes.")
+    return Handover(model, parts, checked.advice.formula)
 
 
 def write_handover(found: Handover, path: Path, overwrite: bool) -> Path:

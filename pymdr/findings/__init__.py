@@ -31,19 +31,21 @@ PRECEDENCE = """
     out_of_date unverified leaked_labels confounded few_cells stain mixed duplicate shallow poor_quality outlier
     samples_fine dominant_genes exchanged exchanged_among wrong_sex mislabelled atypical labels_fine
     labels_not_checked sex_agrees sex_shown only_cells depends_on_repeats genes_depend_on_repeats untestable
-    list_refused no_significant_gene gene_list classifies may_classify does_not_classify difference no_difference
-    seen_effect effect no_effect driver weak_driver no_driver no_table further_drivers technical_driver among_cells
-    integrated not_integrated no_shared_type mixing types_of_one_batch types_merged structure_lost types_apart
-    types_not_checked proportions expression_in_types no_replicates technical_replicates misspelling batch_inside
+    expression_in_types proportions genes_differ no_gene_differs first_genes on_off choices choice_matters
+    hangs_on_sample list_refused no_significant_gene gene_list classifies may_classify does_not_classify difference
+    no_difference seen_effect effect no_effect driver weak_driver no_driver no_table further_drivers technical_driver
+    among_cells integrated not_integrated no_shared_type mixing types_of_one_batch condition_erased types_merged
+    structure_lost types_apart types_not_checked no_replicates technical_replicates misspelling batch_inside
     uneven_depth lacking_terms from_titles cells_counted divided_repeats repeats unit paired same_division adjusted
     small_classes spellings case_twins design_fine presumed_batches left_out groups hidden_factors no_hidden_factor
     program gene_set raw pooled prepared as_given gaps marked_rows batch_removed subsample uncorrected reference
     no_structure most_faithful nothing_scored paper_protocol best_picture no_clear_picture no_winner settings missed
     misplaced_samples preferred unreliable_picture rough_picture faithful_picture better_layout misplaced
-    neighbours_kept look_mixed look_near look_apart gap torn wrong_size wrong_density no_gap clusters_fine divided
-    clusters_not_checked significant_genes unstable_list stability enriched_sets accuracy not_evaluated across_data
-    mean_scores note go_on exclusion formula model related_columns term axis not_to_scale higher_score above_chance
-    against_pca share baseline shuffles leaders method_failed rival_genes components unweighted axes_taken
+    neighbours_kept look_mixed look_near look_far look_apart gap torn wrong_size wrong_density no_gap clusters_fine
+    divided clusters_not_checked significant_genes unstable_list stability enriched_sets accuracy not_evaluated
+    across_data mean_scores note tested_model go_on exclusion formula model related_columns term axis not_to_scale
+    higher_score above_chance against_pca share baseline shuffles leaders method_failed rival_genes components
+    unweighted axes_taken
 """.split()  # noqa: SIM905
 KINDS: dict[str, type["Finding"]] = {}
 
@@ -58,8 +60,12 @@ class Check(StrEnum):
     PICTURE = "Picture"
     PLACES = "Places"
     CLUSTERS = "Clusters"
+    ORIGINS = "Origins"
     METHODS = "Methods"
+    EXPECTED = "Expected"
     GENES = "Genes"
+    CHOICES = "Choices"
+    MODEL = "Model"
     ACCURACY = "Accuracy"
     SAMPLES = "Samples"
     LABELS = "Labels"
@@ -104,13 +110,18 @@ class Finding(ABC):
 
     kind: ClassVar[str]
     check: ClassVar[Check]
-    is_answer: ClassVar[bool] = False  # to the question that was asked, so it can be the verdict without being a fault
+    always_answers: ClassVar[bool] = False
 
     status: Status = field(default=Status.FINE, kw_only=True)
 
     @abstractmethod
     def words(self) -> Words:
         """They say what was found, and decide nothing."""
+
+    @property
+    def is_answer(self) -> bool:
+        """To the question that was asked, so that it can be the verdict without being a fault."""
+        return self.always_answers
 
     @property
     def is_urgent(self) -> bool:
@@ -182,7 +193,7 @@ def finding(
     """
 
     def declare(cls: _Class) -> _Class:
-        cls.kind, cls.check, cls.is_answer = kind, check, is_answer
+        cls.kind, cls.check, cls.always_answers = kind, check, is_answer
         cls.__annotations__["status"], cls.status = Status, field(default=status, kw_only=True)
         KINDS[kind] = dataclass(frozen=True, eq=False, repr=False)(cls)
         return cls

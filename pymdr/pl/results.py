@@ -7,17 +7,22 @@ from matplotlib.figure import Figure
 
 from pymdr._support.checks import one_of, whole_number
 from pymdr.annotation.symbols import GeneNames
+from pymdr.audit.figures import draw_cluster_distances, draw_mixing
+from pymdr.audit.integration import IntegrationResult
 from pymdr.audit.page import draw_audit
 from pymdr.audit.result import AuditResult
 from pymdr.benchmark.figures import MEASURES, draw_confusion, draw_davies_bouldin, draw_predictions, draw_scores
 from pymdr.benchmark.options import Dim
 from pymdr.benchmark.result import BenchmarkResult, LabelledResult, RegressionResult
+from pymdr.differential.figures import draw_first_genes, draw_ma, draw_p_values, draw_volcano
+from pymdr.differential.result import DifferentialResult
 from pymdr.exploration import figures as figures
-from pymdr.exploration.figures import draw_column_axes, draw_distances, draw_quality, draw_scree
+from pymdr.exploration.figures import draw_cell_types, draw_column_axes, draw_distances, draw_quality, draw_scree
 from pymdr.exploration.result import ExplorationResult
-from pymdr.selection.figures import draw_coefficients, draw_heatmap, draw_loadings
+from pymdr.selection.figures import draw_coefficients, draw_loadings
 from pymdr.selection.gene_list import read_selection, selected_values, warn_if_out_of_date
 from pymdr.study.figures import draw_comparison, draw_noise, draw_simulation
+from pymdr.viewer.heatmap import draw_heatmap
 
 
 def scree(result: ExplorationResult) -> Figure:
@@ -72,6 +77,76 @@ def library_quality(result: ExplorationResult) -> Figure:
     return draw_quality(pyplot.figure(layout="constrained"), result.checks)
 
 
+def cell_types(result: ExplorationResult) -> Figure:
+    """With `by`: how each type's share changes, and how many of its genes differ.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> import pymdr
+    >>> obs = pd.DataFrame({"mouse": list("abcdef") * 50, "arm": list("xxxyyy") * 50})
+    >>> obs["type"] = ["B" if number**2 % 23 < 8 else "T" for number in range(300)]
+    >>> result = pymdr.tl.explore(AnnData(obs=obs.rename(str)), "arm", sample="mouse", by="type")
+    >>> pyplot.close(pymdr.pl.cell_types(result))
+    """
+    return draw_cell_types(pyplot.figure(layout="constrained"), result.cell_types, result.composition)
+
+
+def volcano(result: DifferentialResult, contrast: str | None = None, cell_type: str | None = None) -> Figure:
+    """Each gene's p-value against its fold change; by default in the contrast that the verdict names first.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> result = pymdr.tl.differential_genes(pymdr.datasets.simulate(12, 300, 30, shift=4), "class")
+    >>> pyplot.close(pymdr.pl.volcano(result))
+    """
+    return draw_volcano(pyplot.figure(layout="constrained"), result, *result.chosen(contrast, cell_type))
+
+
+def ma(result: DifferentialResult, contrast: str | None = None, cell_type: str | None = None) -> Figure:
+    """Each gene's fold change against its mean.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> result = pymdr.tl.differential_genes(pymdr.datasets.simulate(12, 300, 30, shift=4), "class")
+    >>> pyplot.close(pymdr.pl.ma(result))
+    """
+    return draw_ma(pyplot.figure(layout="constrained"), result, *result.chosen(contrast, cell_type))
+
+
+def first_genes(
+    result: DifferentialResult, contrast: str | None = None, cell_type: str | None = None, n_genes: int = 40
+) -> Figure:
+    """A heat map of the surest listed genes.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> result = pymdr.tl.differential_genes(pymdr.datasets.simulate(12, 300, 30, shift=4), "class")
+    >>> pyplot.close(pymdr.pl.first_genes(result))
+    """
+    return draw_first_genes(
+        pyplot.figure(layout="constrained"),
+        result,
+        *result.chosen(contrast, cell_type),
+        whole_number("n_genes", n_genes, 1),
+    )
+
+
+def p_values(result: DifferentialResult, contrast: str | None = None, cell_type: str | None = None) -> Figure:
+    """The histogram of the genes' p-values.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> result = pymdr.tl.differential_genes(pymdr.datasets.simulate(12, 300, 30, shift=4), "class")
+    >>> pyplot.close(pymdr.pl.p_values(result))
+    """
+    return draw_p_values(pyplot.figure(layout="constrained"), result.chosen(contrast, cell_type)[1])
+
+
 def audit(result: AuditResult) -> Figure:
     """For each picture of `tl.audit`: its clusters, each sample's quality, and lines from the misplaced samples to
     their true neighbours.
@@ -89,6 +164,32 @@ def audit(result: AuditResult) -> Figure:
         )
     palette = {} if result.labels is None else result.palettes.get(str(result.labels.name), {})
     return draw_audit(pyplot.figure(layout="constrained"), result, palette)
+
+
+def cluster_distances(result: AuditResult) -> Figure:
+    """The distance of each pair of clusters in the picture against that in the data.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> adata = pymdr.datasets.simulate(40, 50, 20, shift=3)
+    >>> adata.obsm["X_mine"] = adata.X[:, :2]
+    >>> pyplot.close(cluster_distances(pymdr.tl.audit(adata, labels="class")))
+    """
+    return draw_cluster_distances(pyplot.figure(layout="constrained"), result.distances)
+
+
+def mixing(result: IntegrationResult) -> Figure:
+    """How well each batch mixes in each type, from `tl.audit` with `batch`.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> adata = pymdr.datasets.simulate(40, 50, 20)
+    >>> adata.obsm["X_pca"] = adata.X[:, :5]
+    >>> pyplot.close(mixing(pymdr.tl.audit(adata, batch="class")))
+    """
+    return draw_mixing(pyplot.figure(layout="constrained"), result.batches)
 
 
 def accuracy(result: LabelledResult, measure: str | None = None) -> Figure:

@@ -29,8 +29,8 @@ from pymdr.core.samples import Samples
 from pymdr.core.scale import Scale, ValueSummary
 from pymdr.pp.options import PseudobulkOptions
 from pymdr.store.history import GENE_FACTORS, Step, apparent_logarithm, known_logarithm, refuse_second_logarithm
-from pymdr.store.inputs import read_input, require_anndata
-from pymdr.store.pooling import Pools
+from pymdr.store.inputs import has_x, read_input, require_anndata
+from pymdr.store.pooling import Pools, layer_to_pool
 from pymdr.store.preprocessing import Target
 
 
@@ -154,7 +154,8 @@ def pseudobulk(adata: AnnData, options: PseudobulkOptions) -> AnnData:
     """A new AnnData with one row for each sample, or for each cell type in each sample.
 
     It keeps the columns of `obs` that are constant within every row, and adds ``obs["n_cells"]``. Sparse and backed
-    data are read once. It also merges the technical replicates of bulk data.
+    data are read once. It also merges the technical replicates of bulk data. Counts in ``layers["counts"]`` are taken
+    before `X`, and a mean leaves missing intensities out.
 
     Parameters
     ----------
@@ -171,4 +172,7 @@ def pseudobulk(adata: AnnData, options: PseudobulkOptions) -> AnnData:
     """
     require_anndata(adata)
     columns = [*options.sample] if options.by is None else [*options.sample, options.by]
-    return Pools.of(adata, columns, options.layer, options.func).as_anndata(columns)
+    layer = options.layer if options.func == "mean" else layer_to_pool(adata, options.layer)
+    if layer is None and not has_x(adata):
+        raise ValueError("The data have no X to pool.")
+    return Pools.of(adata, columns, layer, options.func).as_anndata(columns)

@@ -102,3 +102,18 @@ def stated_p(p_value: float) -> str:
     if p_value < LEVEL:
         return f"p = {min(p_value, 0.049):.3f}"  # rounding must not carry it across the level
     return f"p = {p_value:.3f}" if p_value < 0.1 else f"p = {p_value:.2f}"
+
+
+def false_discovery_rates(p_values: Array) -> Array:
+    """As by Benjamini and Hochberg (1995), over those that are not NaN.
+
+    Examples
+    --------
+    >>> false_discovery_rates(np.array([0.01, np.nan, 0.04])).tolist()
+    [0.02, nan, 0.04]
+    """
+    order = np.argsort(p_values)[: np.isfinite(p_values).sum()]
+    scaled = p_values[order] * len(order) / np.arange(1, len(order) + 1)
+    rates = np.full(len(p_values), np.nan)
+    rates[order] = np.minimum(np.minimum.accumulate(scaled[::-1])[::-1], 1)
+    return rates

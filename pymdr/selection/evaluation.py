@@ -14,7 +14,7 @@ from pymdr.core import Array
 from pymdr.core.geometry import Geometry, Query
 from pymdr.core.moments import standardized
 from pymdr.core.samples import Samples
-from pymdr.design.caveats import DividedRepeats
+from pymdr.design.caveats import DividedRepeats, NoAccuracy
 from pymdr.findings import Finding
 from pymdr.findings.values import InputDescription
 from pymdr.reducers import get_method
@@ -28,11 +28,17 @@ from pymdr.selection.subsets import SubsetSelection, in_batches, select_in_subse
 from pymdr.selection.training import Projection, load_compiled_code, score_split
 
 
+class TooFewToSplitError(ValueError):
+    """A class has so few independent samples that a split would divide one."""
+
+
 def evaluate(
     cohort: Cohort, options: EvaluationOptions, about: InputDescription, notes: list[Finding]
 ) -> SelectionEvaluation:
     classes, repeats, given = cohort.classes, cohort.independence, cohort.split
     rng = generator(options.rng)
+    if given is None and repeats.divides_units:
+        raise TooFewToSplitError(NoAccuracy(classes.name).words().text)
     if given is None:
         splits = make_splits(classes, repeats.groups, options.n_splits, rng, options.train_size)
     else:
@@ -68,7 +74,7 @@ def evaluate(
     }
     facts["p_value"] = 1.0 if np.isnan(test.effect.p_value) else test.effect.p_value
     are_unequal = bool(np.ptp(np.bincount(classes.codes[splits[0].train])) > 0)
-    if divides_repeats and not repeats.divides_units:
+    if divides_repeats or repeats.divides_units:
         notes = [*notes, DividedRepeats()]
     if are_unequal and not options.balanced:
         notes = [*notes, Unweighted()]

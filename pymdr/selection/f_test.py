@@ -5,15 +5,15 @@ from functools import cached_property
 
 import numpy as np
 from scipy import sparse
-from scipy.special import betainc, betaincinv, digamma, polygamma
+from scipy.special import betainc, betaincinv
 
 from pymdr.core import Array
 from pymdr.core.samples import Samples
+from pymdr.design.genes.moderation import FALSE_DISCOVERY_RATE, VariancePrior
 from pymdr.design.terms import crossed
+from pymdr.scoring.uncertainty import false_discovery_rates
 
-FALSE_DISCOVERY_RATE = 0.05
 _FEWEST_TO_MODERATE = 50  # genes
-_TREND_DEGREE = 3
 _MOST_PRIOR_DF = 200
 
 
@@ -87,28 +87,18 @@ class FTest:
         if df < 1 or is_used.sum() < _FEWEST_TO_MODERATE:
             return self
         between, within = self.shares * squares, (1 - self.shares) * squares
-        logs = (
-            np.log(np.maximum(within / df, 1e-5 * np.median(within[is_used]) / df)) - digamma(df / 2) + np.log(df / 2)
-        )
-        level = ranks_of(means) / len(means)
-        trend = np.polynomial.Polynomial.fit(level[is_used], logs[is_used], _TREND_DEGREE)(level)
-        excess = np.var((logs - trend)[is_used]) - polygamma(1, df / 2)
-        halves = np.geomspace(_MOST_PRIOR_DF / 2, 0.01, 2000)  # the inverse of the trigamma function, by a table
-        prior_df = 2 * float(np.interp(excess, polygamma(1, halves), halves))
-        prior = prior_df * np.exp(trend + digamma(prior_df / 2) - np.log(prior_df / 2))
-        return replace(self, shares=between / (between + within + prior), n_independent=self.n_independent + prior_df)
+        prior = VariancePrior.of(within / df, np.where(is_used, df, 0), means)
+        prior_df = min(prior.df, _MOST_PRIOR_DF)
+        shares = between / (between + within + prior_df * prior.variances)
+        return replace(self, shares=shares, n_independent=self.n_independent + prior_df)
 
     @cached_property
     def fdr(self) -> Array:
         """The p-values, adjusted as by Benjamini and Hochberg (1995) over the genes that are not constant."""
-        adjusted, n_tested = np.ones(len(self.shares)), np.count_nonzero(self.shares)
-        if self.n_independent > self.n_classes:
-            is_tested = self.ranks <= n_tested
-            ordered = np.empty(n_tested)
-            ordered[self.ranks[is_tested] - 1] = self.shares[is_tested]
-            step_up = np.minimum.accumulate(self._scaled_p_values(ordered)[::-1])[::-1]
-            adjusted[is_tested] = np.minimum(step_up, 1)[self.ranks[is_tested] - 1]
-        return adjusted
+        if self.n_independent <= self.n_classes:
+            return np.ones(len(self.shares))
+        p_values = np.where(self.shares > 0, betainc(*self._null, 1 - self.shares), np.nan)
+        return np.nan_to_num(false_discovery_rates(p_values), nan=1)
 
     def count_significant(self, at_most: int) -> int:
         """`n_significant`, or `at_most` if that is less, from as few p-values as it takes."""

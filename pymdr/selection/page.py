@@ -12,7 +12,7 @@ from pymdr.core.samples import Samples
 from pymdr.design.adjustment import Adjusted
 from pymdr.errors import DegenerateError
 from pymdr.reducers import get_method
-from pymdr.selection.figures import draw_coefficients, draw_heatmap, draw_loadings
+from pymdr.selection.figures import draw_coefficients, draw_loadings
 from pymdr.selection.gene_list import (
     selected_values,
 )
@@ -31,6 +31,7 @@ from pymdr.viewer import (
 )
 from pymdr.viewer.citations import values_sentences
 from pymdr.viewer.genes import gene_set_table, shown_genes
+from pymdr.viewer.heatmap import draw_heatmap
 
 if TYPE_CHECKING:
     from pymdr.selection.verdict import SelectionResult

@@ -8,9 +8,9 @@ from anndata import AnnData
 from pymdr._support.wording import counted, listed, listed_in_quotes, spelling
 from pymdr.design.answers import DependsOnRepeats
 from pymdr.design.caveats import ask_for_groups
+from pymdr.design.genes.moderation import FALSE_DISCOVERY_RATE
 from pymdr.findings import Check, ColumnName, Finding, Size, Status, Words, finding
 from pymdr.scoring.uncertainty import LEVEL
-from pymdr.selection.f_test import FALSE_DISCOVERY_RATE
 from pymdr.selection.gene_list import (
     GeneList,
     f_test_table,

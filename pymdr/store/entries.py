@@ -13,9 +13,10 @@ from pymdr.store.codec import encode
 from pymdr.version import FORMAT_VERSION, __version__
 
 EXPLORATION, BENCHMARK, AUDIT = "exploration", "benchmark", "audit"
-SELECTION, EVALUATION = "selection", "selection_evaluation"
+SELECTION, EVALUATION, DIFFERENTIAL = "selection", "selection_evaluation", "differential_genes"
 _MAKERS = {
     EXPLORATION: "tl.explore",
+    DIFFERENTIAL: "tl.differential_genes",
     BENCHMARK: "tl.benchmark",
     AUDIT: "tl.audit",
     SELECTION: "tl.select_genes",

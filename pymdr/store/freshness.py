@@ -2,7 +2,7 @@
 
 import json
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -24,11 +24,19 @@ REORDERED = "order of the samples"
 
 
 def source_record(
-    adata: AnnData, data: Input, columns: Mapping[str, str], pictures: tuple[str, ...] = ()
+    adata: AnnData,
+    data: Input,
+    columns: Mapping[str, str],
+    pictures: tuple[str, ...] = (),
+    spaces: tuple[str, ...] = (),
 ) -> dict[str, object]:
-    """The entries for `uns`. `columns` has, by what a reader would call it, each column that the result rests on."""
+    """The entries for `uns`. `columns` has, by what a reader would call it, each column that the result rests on.
+
+    Of the `pictures` it rests on the axes that are drawn, and of the `spaces` on all.
+    """
     digests = [["obs", title, name, _column_digest(adata, name)] for title, name in columns.items()]
-    digests += [["obsm", "pictures", key, picture_digest(_picture(adata, key))] for key in pictures]
+    digests += [["obsm", "pictures", key, _DIGESTS["obsm"](adata, key)] for key in pictures]
+    digests += [["axes", "representations", key, _DIGESTS["axes"](adata, key)] for key in spaces]
     names = {name: str(value) for name, value in data.record.items() if name in ("layer", "use_rep", "mask_var")}
     return {
         "input": names,
@@ -37,17 +45,23 @@ def source_record(
     }
 
 
-def pooling_record(pools: Pools, sample: str, by: str | None) -> dict[str, object]:
+def pooling_record(pools: Pools) -> dict[str, object]:
     """For a result of pooled cells. The rest of its record is that of the pools, which spares a pass over the cells."""
-    return {"pooling": json.dumps([pools.layer, sample, by or "", _column_digest(pools.cells, by or "")])}
+    sample, by, *_ = *pools.keys, ""
+    return {"pooling": json.dumps([pools.layer, sample, by, _column_digest(pools.cells, by)])}
+
+
+def stored_pools(cells: AnnData, entry: Entry) -> Pools:
+    layer, sample, by, _ = json.loads(entry["pooling"])
+    return Pools.of(cells, [sample, by] if by else [sample], layer)
 
 
 def freshness_of(adata: AnnData, entry: Entry) -> Freshness:
     """How the data differ now from those that made the result."""
     if "pooling" in entry:
-        layer, sample, by, of_types = json.loads(entry["pooling"])
+        *_, by, of_types = json.loads(entry["pooling"])
         try:
-            pooled = Pools.of(adata, [sample, by] if by else [sample], layer).as_anndata([sample])
+            pooled = stored_pools(adata, entry).samples()
         except ValueError:  # a column or the layer is gone
             return Freshness(("samples",))
         found = freshness_of(pooled, {name: part for name, part in entry.items() if name != "pooling"})
@@ -59,8 +73,8 @@ def freshness_of(adata: AnnData, entry: Entry) -> Freshness:
         changes = ["values"]
     if not {"samples", REORDERED} & set(changes):  # or every column has changed with them
         for slot, title, name, then in json.loads(entry.get("digests", "[]")):
-            now = _column_digest(adata, name) if slot == "obs" else picture_digest(_picture(adata, name))
-            changes += [title] if now != then and title not in changes else []
+            if title not in changes and _DIGESTS[slot](adata, name) != then:
+                changes.append(title)
     return Freshness(tuple(changes), not entry.get("is_unverifiable", False))
 
 
@@ -71,6 +85,18 @@ def checked_freshness(adata: AnnData, entry: Entry, key: str) -> Freshness:
         message = f"{spelling().slot('uns', key)} is out of date: the {listed(found.changes)} changed. Run it again."
         warnings.warn(message, PymdrWarning, stacklevel=3)
     return found
+
+
+def require_fresh(adata: AnnData, exploration: Entry) -> None:
+    if changes := freshness_of(adata, exploration).changes:
+        raise ValueError(
+            f"The {listed(changes)} changed after the exploration. Run {spelling().function('tl.explore')} again."
+        )
+
+
+def source_of(entry: Entry) -> dict[str, object]:
+    """The record in a stored result, for another that is made from the same."""
+    return {name: entry[name] for name in ("input", KEY, "digests", "pooling") if name in entry}
 
 
 def changed_values(entry: Entry, samples: Samples) -> list[str]:
@@ -100,3 +126,12 @@ def _picture(adata: AnnData, key: str) -> ArrayLike:
         return read_pictures(adata, key).coordinates[key]
     except (ValueError, KeyError):  # it is gone
         return []
+
+
+_DIGESTS: dict[str, Callable[[AnnData, str], str]] = {
+    "obs": _column_digest,
+    "obsm": lambda adata, key: picture_digest(_picture(adata, key)),
+    "axes": lambda adata, key: picture_digest(
+        read_input(adata, use_rep=key).samples.dense() if key in adata.obsm else []
+    ),
+}

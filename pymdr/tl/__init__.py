@@ -12,6 +12,7 @@ from pymdr.tl.methods import *  # noqa: F403
 if TYPE_CHECKING:
     from pymdr.tl.auditing import audit, stored_audit  # noqa: F401
     from pymdr.tl.benchmarking import benchmark, stored_benchmark  # noqa: F401
+    from pymdr.tl.differential import differential_genes, stored_differential_genes  # noqa: F401
     from pymdr.tl.embedding import embed, embedding_table  # noqa: F401
     from pymdr.tl.evaluation import evaluate_selection, stored_evaluation  # noqa: F401
     from pymdr.tl.exploration import (  # noqa: F401
@@ -29,6 +30,8 @@ _HOME_OF = {
     "explore": "exploration",
     "stored_exploration": "exploration",
     "handover": "exploration",
+    "differential_genes": "differential",
+    "stored_differential_genes": "differential",
     "embed": "embedding",
     "embedding_table": "embedding",
     "project": "projection",

@@ -7,13 +7,12 @@ from anndata import AnnData
 
 from pymdr._support.checks import as_list
 from pymdr._support.options import takes
-from pymdr._support.wording import listed, spelling
 from pymdr.exploration.options import ExploreOptions, HandoverOptions
 from pymdr.exploration.result import ExplorationResult
 from pymdr.exploration.run import handover_of, run_exploration, write_handover
 from pymdr.store.codec import decode
 from pymdr.store.entries import EXPLORATION, result_entry
-from pymdr.store.freshness import checked_freshness, freshness_of
+from pymdr.store.freshness import checked_freshness, require_fresh
 from pymdr.store.inputs import require_anndata
 
 
@@ -83,8 +82,6 @@ def handover(adata: AnnData, options: HandoverOptions) -> Path:
     """
     require_anndata(adata)
     entry = result_entry(adata.uns, options.key, EXPLORATION)
-    if changes := freshness_of(adata, entry).changes:
-        again = spelling().function("tl.explore")
-        raise ValueError(f"The {listed(changes)} changed after the exploration. Run {again} again.")
+    require_fresh(adata, entry)
     found = handover_of(adata, entry, as_list(options.reference), as_list(options.contrasts))
     return write_handover(found, Path(options.folder), options.overwrite)

@@ -80,7 +80,7 @@ def _advice(worded: Sequence[tuple[Finding, Words]], has_steps: bool) -> list[st
 
 def _joined(worded: Iterable[Words]) -> str:
     sentences = []
-    for topic, group in groupby(worded, lambda words: words.topic):
+    for topic, group in groupby((words for words in worded if words.sentence), lambda words: words.topic):
         alike = list(group)
         if not topic or len(alike) == 1:
             sentences += [words.sentence for words in alike]

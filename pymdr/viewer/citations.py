@@ -92,6 +92,27 @@ _REFERENCES = {
         "Ritchie ME, Phipson B, Wu D, Hu Y, Law CW, Shi W, Smyth GK (2015). limma powers differential expression "
         "analyses for RNA-sequencing and microarray studies. Nucleic Acids Research 43:e47. doi:10.1093/nar/gkv007",
     ),
+    "moderated_t": (
+        "Smyth 2004",
+        "Smyth GK (2004). Linear models and empirical Bayes methods for assessing differential expression in "
+        "microarray experiments. Statistical Applications in Genetics and Molecular Biology 3:3. "
+        "doi:10.2202/1544-6115.1027",
+    ),
+    "voom": (
+        "Law et al. 2014",
+        "Law CW, Chen Y, Shi W, Smyth GK (2014). voom: precision weights unlock linear model analysis tools for "
+        "RNA-seq read counts. Genome Biology 15:R29. doi:10.1186/gb-2014-15-2-r29",
+    ),
+    "shared_correlation": (
+        "Smyth et al. 2005",
+        "Smyth GK, Michaud J, Scott HS (2005). Use of within-array replicate spots for assessing differential "
+        "expression in microarray experiments. Bioinformatics 21:2067–2075. doi:10.1093/bioinformatics/bti270",
+    ),
+    "cate": (
+        "Wang et al. 2017",
+        "Wang J, Zhao Q, Hastie T, Owen AB (2017). Confounder adjustment in multiple hypothesis testing. Annals of "
+        "Statistics 45:1863–1894. doi:10.1214/16-AOS1511",
+    ),
     "permanova": (
         "Anderson 2001",
         "Anderson MJ (2001). A new method for non-parametric multivariate analysis of variance. Austral Ecology "

@@ -44,7 +44,9 @@ def axis_genes_section(genes: pd.DataFrame, pictures: list[str], *others: Table)
 
 
 def gene_set_table(tests: pd.DataFrame) -> Table:
-    columns = [Column(key, key.capitalize()) for key in ("axis", "contrast") if key in tests]
+    columns = [
+        Column(key, key.capitalize().replace("_", " ")) for key in ("axis", "cell_type", "contrast") if key in tests
+    ]
     columns += [Column("gene_set", "Set"), Column("n_genes", "Genes", "d")]
     columns += [Column("direction", "Direction"), Column("p_value", "p", ".2g"), Column("fdr", "FDR", ".2g")]
     return Table("Your gene sets", tests, columns, max_rows=30)

@@ -23,11 +23,12 @@ from pymdr.version import __version__
 from pymdr.viewer.answer import Answer, finding_records, findings_table
 from pymdr.viewer.blocks import Chart, Code, Paragraph, Table
 from pymdr.viewer.citations import references_in
+from pymdr.viewer.gene_browser import GeneBrowser
 from pymdr.viewer.pictures import Pictures, picture_data
 
 _ASSETS = Path(__file__).parent / "assets"
 
-Block = Paragraph | Code | Table | Chart | Pictures
+Block = Paragraph | Code | Table | Chart | Pictures | GeneBrowser
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,7 @@ def template(name: str) -> jinja2.Template:
         lstrip_blocks=True,
     )
     environment.globals.update(asset=_asset, picture_data=picture_data, kind_of=lambda block: type(block).__name__)
+    environment.filters["kind_of"] = environment.globals["kind_of"]
     return environment.get_template(name)
 
 

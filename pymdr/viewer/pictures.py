@@ -87,7 +87,7 @@ def picture_data(block: Pictures) -> dict[str, object]:
         "shape": block.shape,
         "marked": [[int(row), reason] for row, reason in block.marked.items()],
         "markedTitle": block.marked_title,
-        "neighbors": None if block.neighbors is None else asdict(_packed(block.neighbors, "int32")),
+        "neighbors": None if block.neighbors is None else asdict(packed(block.neighbors, "int32")),
         "style": {"colors": COLORS, "missing": MISSING_COLOR, "missingName": MISSING_LABEL, "ramp": RAMP},
     }
 
@@ -101,7 +101,7 @@ def _picture(picture: Picture) -> dict[str, object]:
         "title": picture.title,
         "caption": picture.caption,
         "notes": [note for note in picture.notes if note],
-        "axes": [asdict(_packed(axis, "float32")) for axis in axes],
+        "axes": [asdict(packed(axis, "float32")) for axis in axes],
         "axisTitles": titles,
         "axisGenes": [list(genes) for genes in picture.axis_genes],
         "onlyIn": None if picture.only_in is None else int(picture.only_in),
@@ -140,7 +140,7 @@ def _of_column(name: str, values: pd.Series, block: Pictures) -> Colouring:
     classes = [_class_name(level) for level in coded.categories]
     palette = block.palettes.get(name, {})
     colors = [palette.get(label, look(code)["color"]) for code, label in enumerate(classes)]
-    return Colouring(name, "Sample columns", [_packed(coded.codes, coded.codes.dtype.name)], classes, colors)
+    return Colouring(name, "Sample columns", [packed(coded.codes, coded.codes.dtype.name)], classes, colors)
 
 
 def _class_name(level: object) -> str:
@@ -150,7 +150,7 @@ def _class_name(level: object) -> str:
 def _of_pictures(name: str, values: list[Array | None]) -> Colouring:
     if not all(is_bool_dtype(part) for part in values if part is not None):
         return _scale(name, "In each picture", values)
-    flags = [None if part is None else _packed(part, "int8") for part in values]
+    flags = [None if part is None else packed(part, "int8") for part in values]
     return Colouring(name, "In each picture", flags, ["no", "yes"], [MISSING_COLOR, STANDS_OUT], high_on_top=True)
 
 
@@ -162,11 +162,11 @@ def _scale(name: str, group: str, values: list[Array | None]) -> Colouring:
         inner_low, inner_high = np.quantile(known, [0.01, 0.99])
         if inner_low < inner_high:
             low, high = inner_low, inner_high
-    packed = [None if part is None else _packed(part, "float32") for part in values]
-    return Colouring(name, group, packed, limits=(float(low), float(high)))
+    arrays = [None if part is None else packed(part, "float32") for part in values]
+    return Colouring(name, group, arrays, limits=(float(low), float(high)))
 
 
-def _packed(values: Array, dtype: str) -> Packed:
+def packed(values: Array, dtype: str) -> Packed:
     with np.errstate(over="ignore"):
         little_endian = np.ascontiguousarray(values, np.dtype(dtype).newbyteorder("<"))
     return Packed(dtype, b64encode(little_endian.tobytes()).decode())

@@ -43,6 +43,7 @@ RAMP = (
     "#34b679", "#44bf70", "#5ac864", "#70cf57", "#8bd646", "#a8db34", "#c2df23", "#dfe318",
 )  # fmt: skip
 STANDS_OUT = "#D55E00"
+UP_COLOR, DOWN_COLOR = "#B2182B", "#2166AC"  # the ends of the heat maps' scale
 MISSING_COLOR = "#B0B0B0"
 MISSING_LABEL = "no label"
 

@@ -50,7 +50,7 @@
   colour <- .mapped(chart, "colour")
   shape <- .mapped(chart, "shape")
   if (!is.null(colour)) {
-    colouring <- .colouring(colour, options[["col"]])
+    colouring <- .colouring(colour, options[["col"]] %||% chart$palette)
     marks$col <- colouring$samples
     marks$key <- list(legend = colouring$entries, col = colouring$colours, pch = rep(marks$pch[1], length(colouring$entries)))
   }
@@ -80,6 +80,7 @@
   marks <- .base_marks(chart, options)
   options[c("col", "pch")] <- list(marks$col[rows], marks$pch[rows])
   if (isTRUE(chart$is_map) && is.null(options[["log"]])) options <- utils::modifyList(list(asp = 1), options)
+  if (length(rows) > 2000) options <- utils::modifyList(list(cex = 0.5), options)
   do.call(graphics::plot, c(list(x, y), options), quote = TRUE)
   labels <- .mapped(chart, "label")[rows]
   if (!is.null(labels)) graphics::text(x, y, as.character(labels), pos = .label_sides(x, y, as.character(labels)),

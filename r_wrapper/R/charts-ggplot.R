@@ -19,7 +19,7 @@
       if (!is.null(mapping$shape)) ggplot2::geom_point(aes(c("colour", "shape")), size = 2, na.rm = TRUE)
     )
   )
-  ggplot2::ggplot(data, aes(c("x", "y"))) + marks + .ggplot_scales(data, mapping) + .ggplot_frame(chart) + list(
+  ggplot2::ggplot(data, aes(c("x", "y"))) + marks + .ggplot_scales(data, mapping, chart$palette) + .ggplot_frame(chart) + list(
     if (!is.null(mapping$ring)) ggplot2::geom_point(data = data[data[[mapping$ring]], ], shape = 1, size = 5, colour = "red"),
     if (!is.null(mapping$label)) .ggplot_labels(chart, data, mapping),
     if (chart$kind == "tiles") ggplot2::theme(axis.text.x = ggplot2::element_blank(), aspect.ratio = 1),
@@ -36,11 +36,11 @@
   ggplot2::geom_text(do.call(ggplot2::aes, places), data = data, size = 3, na.rm = TRUE)
 }
 
-.ggplot_scales <- function(data, mapping) {
+.ggplot_scales <- function(data, mapping, palette) {
   colour <- if (!is.null(mapping$colour)) data[[mapping$colour]]
   shape <- if (!is.null(mapping$shape)) data[[mapping$shape]]
   list(
-    if (is.factor(colour)) ggplot2::scale_colour_manual(values = .by_class(NULL, colour, .report_colours, .MISSING_COLOUR)),
+    if (is.factor(colour)) ggplot2::scale_colour_manual(values = .by_class(palette, colour, .report_colours, .MISSING_COLOUR)),
     if (is.numeric(colour)) ggplot2::scale_colour_viridis_c(na.value = .MISSING_COLOUR),
     if (!is.null(shape)) ggplot2::scale_shape_manual(values = .by_class(NULL, shape, .symbols, 4))
   )

@@ -14,7 +14,7 @@
     pymdr_embedding = .embedding_chart, pymdr_exploration = .exploration_chart, pymdr_audit = .audit_chart,
     pymdr_benchmark = .benchmark_chart, pymdr_evaluation = .evaluation_chart, pymdr_quality = .quality_chart,
     pymdr_noise = .noise_chart, pymdr_simulation = .simulation_chart, pymdr_study = .study_chart,
-    pymdr_genes = .genes_chart, pymdr_axis_genes = .axis_genes_chart
+    pymdr_genes = .genes_chart, pymdr_axis_genes = .axis_genes_chart, pymdr_differential = .differential_chart
   )
   builders[[intersect(class(x), names(builders))[1]]] %||% .fail("This result has no plot.", NULL)
 }
@@ -268,4 +268,36 @@
   rownames(coordinates) <- samples$sample
   chart <- .embedding_chart(.new_embedding(coordinates, name, samples = samples), colour, ...)
   .with_rings(chart, samples$misplaced, "Ringed: misplaced samples.")
+}
+
+.differential_chart <- function(x, type = NULL, contrast = NULL, cell_type = NULL) {
+  type <- .choose(type, c("volcano", "ma", "choices"), "type")
+  table <- if (type == "choices") x$choices else x$genes
+  if (!NROW(table)) .fail("There is no other reasonable analysis of these samples.", NULL)
+  if (!is.null(table$cell_type)) {
+    cell_type <- .choose(cell_type, unique(c(x$first$cell_type, as.character(table$cell_type))), "cell_type")
+    table <- table[table$cell_type == cell_type, ]
+  }
+  contrast <- .choose(contrast, unique(c(x$first$contrast, as.character(table$contrast))), "contrast")
+  table <- table[table$contrast == contrast, ]
+  title <- toString(c(cell_type, contrast))
+  if (type == "choices") {
+    table$choice <- .top_down(.shortened(as.character(table$choice)))
+    return(.chart("bars", table, c(x = "stay", y = "choice"), "Listed genes that stay", title = title,
+                  caption = "Dashed: all of them.", reference = table$n_listed[1]))
+  }
+  table <- table[!is.na(table$p_value), ]
+  change <- ifelse(table$listed, ifelse(table$log2_fold_change > 0, "up", "down"), "not listed")
+  table$.change <- droplevels(factor(change, c("not listed", "down", "up")))
+  names <- ifelse(table$symbol == "", as.character(table$gene), as.character(table$symbol))
+  table$.label <- ifelse(table$listed & seq_len(nrow(table)) <= 6, names, NA)
+  table$.height <- -log10(pmax(table$p_value, 1e-300))
+  table <- table[rev(seq_len(nrow(table))), ] # the surest on top
+  marks <- c(colour = ".change", label = ".label")
+  chart <- if (type == "volcano") {
+    .chart("points", table, c(x = "log2_fold_change", y = ".height", marks), "log2 fold change", "-log10 p", title)
+  } else {
+    .chart("points", table, c(x = "mean", y = "log2_fold_change", marks), "Mean log2 value", "log2 fold change", title)
+  }
+  c(chart, list(palette = c("not listed" = .MISSING_COLOUR, down = "#2166AC", up = "#B2182B")))
 }

@@ -308,8 +308,9 @@ exploreDR <- function(x, labels = NULL, samples = NULL, groups = NULL, report = 
 handoverDR <- function(x, folder = NULL, labels = NULL, samples = NULL, design = NULL,
                        groups = NULL, assay = NULL, prepare = TRUE, mask_var = NULL,
                        use_rep = NULL, n_pcs = NULL, metric = "euclidean", progress = TRUE,
-                       rng = 0, sample = NULL, batch = NULL, ignore = NULL, reference = NULL,
-                       contrasts = NULL, as = NULL, overwrite = FALSE, samples_in = NULL) {
+                       rng = 0, sample = NULL, by = NULL, batch = NULL, ignore = NULL,
+                       reference = NULL, contrasts = NULL, as = NULL, overwrite = FALSE,
+                       samples_in = NULL) {
   arguments <- list(
     x = x,
     folder = folder,
@@ -326,6 +327,7 @@ handoverDR <- function(x, folder = NULL, labels = NULL, samples = NULL, design =
     progress = progress,
     rng = rng,
     sample = sample,
+    by = by,
     batch = batch,
     ignore = ignore,
     reference = reference,
@@ -337,10 +339,41 @@ handoverDR <- function(x, folder = NULL, labels = NULL, samples = NULL, design =
   .handover(arguments)
 }
 
+differentialGenes <- function(x, labels = NULL, samples = NULL, design = NULL, expect = NULL,
+                              report = NULL, assay = NULL, prepare = TRUE, progress = TRUE,
+                              groups = NULL, batch = NULL, ignore = NULL, reference = NULL,
+                              contrasts = NULL, sample = NULL, by = NULL, fdr = 0.05,
+                              hidden_factors = TRUE, gene_sets = NULL, rng = 0, samples_in = NULL) {
+  arguments <- list(
+    x = x,
+    labels = labels,
+    samples = samples,
+    design = design,
+    expect = expect,
+    report = report,
+    assay = assay,
+    prepare = prepare,
+    progress = progress,
+    groups = groups,
+    batch = batch,
+    ignore = ignore,
+    reference = reference,
+    contrasts = contrasts,
+    sample = sample,
+    by = by,
+    fdr = fdr,
+    hidden_factors = hidden_factors,
+    gene_sets = gene_sets,
+    rng = rng,
+    samples_in = samples_in
+  )
+  .call_python("differentialGenes", arguments)
+}
+
 auditDR <- function(x, embeddings = NULL, labels = NULL, use_rep = NULL, report = NULL,
                     assay = NULL, mask_var = NULL, prepare = TRUE, progress = TRUE,
-                    batch = NULL, n_pcs = NULL, metric = NULL, n_neighbors = NULL, rng = 0,
-                    samples_in = NULL) {
+                    batch = NULL, preserve = NULL, sample = NULL, n_pcs = NULL,
+                    metric = NULL, n_neighbors = NULL, rng = 0, samples_in = NULL) {
   arguments <- list(
     x = x,
     embeddings = embeddings,
@@ -352,6 +385,8 @@ auditDR <- function(x, embeddings = NULL, labels = NULL, use_rep = NULL, report 
     prepare = prepare,
     progress = progress,
     batch = batch,
+    preserve = preserve,
+    sample = sample,
     n_pcs = n_pcs,
     metric = metric,
     n_neighbors = n_neighbors,

@@ -7,7 +7,11 @@
   if (!is.null(wanted) && !isTRUE(wanted %in% c("DESeqDataSet", "DGEList", "EList"))) {
     .fail('as must be "DESeqDataSet", "DGEList" or "EList".', call)
   }
-  found <- .call_python("handoverDR", arguments)
+  objects <- lapply(.call_python("handoverDR", arguments), .as_fitting_object, wanted, data, call)
+  if (nzchar(names(objects)[1])) objects else objects[[1]]
+}
+
+.as_fitting_object <- function(found, wanted, data, call) {
   if (is.null(wanted)) wanted <- .fitting_class(found, data)
   package <- c(DESeqDataSet = "DESeq2", DGEList = "edgeR", EList = "limma")[[wanted]]
   if (!requireNamespace(package, quietly = TRUE)) .fail(paste0("A ", wanted, " needs the package ", package, "."), call)

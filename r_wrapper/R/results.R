@@ -28,7 +28,7 @@ summary.pymdr_result <- function(object, ...) {
 }
 
 as.data.frame.pymdr_result <- function(x, ...) {
-  table <- if (is.data.frame(x)) x else if (inherits(x, "pymdr_audit")) x$samples else summary(x)
+  table <- if (is.data.frame(x)) x else switch(class(x)[1], pymdr_audit = x$samples, pymdr_differential = x$genes, summary(x))
   as.data.frame(.plain_table(table), ...)
 }
 

@@ -12,8 +12,8 @@ where a correction went too far.
 \usage{
 auditDR(x, embeddings = NULL, labels = NULL, use_rep = NULL, report = NULL,
   assay = NULL, mask_var = NULL, prepare = TRUE, progress = TRUE,
-  batch = NULL, n_pcs = NULL, metric = NULL, n_neighbors = NULL, rng = 0,
-  samples_in = NULL)
+  batch = NULL, preserve = NULL, sample = NULL, n_pcs = NULL,
+  metric = NULL, n_neighbors = NULL, rng = 0, samples_in = NULL)
 }
 \arguments{
   \item{x}{A numeric matrix, sparse Matrix or data frame with samples in rows (see \code{samples_in}, where there is one);
@@ -31,6 +31,10 @@ auditDR(x, embeddings = NULL, labels = NULL, use_rep = NULL, report = NULL,
   \item{progress}{Show progress.}
   \item{batch}{The sample column with the batches. The audit then judges an integration: each of the embeddings counts with all
     its axes, the labels are the cell types, and \code{use_rep} is the uncorrected one, by default the PCA.}
+  \item{preserve}{With \code{batch}: the sample column, such as the treatment, whose differences an integration must keep. By
+    default a biological column that every batch lies inside; \code{"none"} keeps none.}
+  \item{sample}{The column that names each cell's sample, to say which clusters come from one. By default it is found by its
+    name.}
   \item{n_pcs}{Compare with so many leading columns of \code{use_rep}, or principal components of the genes. By default as many
     as the picture was made from; the genes of more than 500 samples are reduced to 50.}
   \item{metric}{Distance between samples in the data. By default the one that the picture was made with, or else Euclidean.}
@@ -41,11 +45,12 @@ auditDR(x, embeddings = NULL, labels = NULL, use_rep = NULL, report = NULL,
 }
 \value{
 A list of class \code{pymdr_audit}, with \code{print}, \code{summary} and \code{plot} methods: \code{verdict}, the
-answer in words; the data frames \code{findings}, \code{summary} and \code{clusters}; the most truthful
-\code{embedding}, with each sample's \code{quality} and \code{misplaced} in the data frame \code{samples}; the same
-for all embeddings in the lists \code{pictures} and \code{by_picture}; and the matrix \code{neighbors}, with the row
-numbers of each sample's true neighbours. With \code{batch}, a list of class \code{pymdr_integration}, with
-\code{verdict}, \code{findings}, \code{summary} and \code{types}. \code{reportDR} writes the report of either.
+answer in words; the data frames \code{findings}, \code{summary}, \code{clusters}, \code{distances} and
+\code{origins}; the most truthful \code{embedding}, with each sample's \code{quality} and \code{misplaced} in the
+data frame \code{samples}; the same for all embeddings in the lists \code{pictures} and \code{by_picture}; and the
+matrix \code{neighbors}, with the row numbers of each sample's true neighbours. With \code{batch}, a list of class
+\code{pymdr_integration}, with \code{verdict}, \code{findings}, \code{summary}, \code{types} and \code{batches}.
+\code{reportDR} writes the report of either.
 }
 \examples{
 d <- generateData(samples = 60, genes = 200, diffgenes = 100, diff = 2)

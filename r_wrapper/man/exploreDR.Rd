@@ -55,8 +55,8 @@ methods: \code{verdict}, the answer in words; \code{design}, the recommended for
 column's role in \code{roles}; the data frames \code{findings}, \code{terms}, \code{flags}, \code{quality},
 \code{hidden_factors}, \code{programs}, \code{gene_set_tests}, \code{annotations}, \code{drivers}, \code{axes},
 \code{confounded}, \code{axis_genes}, \code{samples} and, if labels look wrong, \code{mended}; with \code{by},
-\code{cell_types} and \code{proportions}; PCA's \code{embedding} and \code{variance_ratio}; \code{pictures}, a list
-of matrices; and the \code{distances} of up to 150 samples.
+\code{cell_types}, \code{composition} and \code{proportions}; PCA's \code{embedding} and \code{variance_ratio};
+\code{pictures}, a list of matrices; and the \code{distances} of up to 150 samples.
 }
 \examples{
 d <- generateData(samples = 30, genes = 500, diffgenes = 100, diff = 1)

@@ -11,8 +11,9 @@ scripts for limma, DESeq2 and PyDESeq2.
 handoverDR(x, folder = NULL, labels = NULL, samples = NULL, design = NULL,
   groups = NULL, assay = NULL, prepare = TRUE, mask_var = NULL,
   use_rep = NULL, n_pcs = NULL, metric = "euclidean", progress = TRUE,
-  rng = 0, sample = NULL, batch = NULL, ignore = NULL, reference = NULL,
-  contrasts = NULL, as = NULL, overwrite = FALSE, samples_in = NULL)
+  rng = 0, sample = NULL, by = NULL, batch = NULL, ignore = NULL,
+  reference = NULL, contrasts = NULL, as = NULL, overwrite = FALSE,
+  samples_in = NULL)
 }
 \arguments{
   \item{x}{A result of \code{exploreDR}; or data, which are explored first. A numeric matrix, sparse Matrix or data frame
@@ -39,6 +40,7 @@ handoverDR(x, folder = NULL, labels = NULL, samples = NULL, design = NULL,
   \item{sample}{If the rows are cells, the column that names each one's sample. The samples are then checked and tested, on
     their pooled cells. By default a column such as \code{"sample_id"} is found; \code{"none"} says that the rows
     are samples.}
+  \item{by}{The column with the cell types. Their proportions, and the genes in each, are tested too.}
   \item{batch}{Sample columns that are batches. They join the model, and never accuse a sample. By default a column's name and
     values say whether it is one.}
   \item{ignore}{Sample columns that are mere bookkeeping.}
@@ -55,7 +57,8 @@ handoverDR(x, folder = NULL, labels = NULL, samples = NULL, design = NULL,
 A DESeqDataSet whose design is the matrix, with the contrasts in \code{metadata(dds)$contrasts}; or a DGEList or
 EList with \code{design} and \code{contrasts}. Each column of the contrasts is one comparison, named as in "treated
 vs control". Where samples of one subject are correlated, an EList also has \code{block} and \code{correlation} for
-\code{lmFit}; the other two have the subjects merged or as a term.
+\code{lmFit}; the other two have the subjects merged or as a term. With \code{by}, a list of such objects, named by
+the types of cell.
 }
 \examples{
 d <- generateData(samples = 30, genes = 500, diffgenes = 100, diff = 1)

@@ -9,8 +9,9 @@ Writes a result's report: one HTML file that works offline.
 reportDR(x, file, evaluation = NULL)
 }
 \arguments{
-  \item{x}{A result of \code{exploreDR}, \code{auditDR}, \code{benchmarkDR}, \code{noiseDR}, \code{simulationDR} or
-    \code{compareDR}; or a container that holds a gene selection or, from Python, a benchmark.}
+  \item{x}{A result of \code{exploreDR}, \code{differentialGenes}, \code{auditDR}, \code{benchmarkDR}, \code{noiseDR},
+    \code{simulationDR} or \code{compareDR}; or a container that holds a gene selection or, from Python, a
+    benchmark.}
   \item{file}{The file to write.}
   \item{evaluation}{With a gene selection: a result of \code{evaluateSelection}. It is shown if it had the same labels, genes,
     values, split and settings.}

@@ -1,4 +1,4 @@
-{% from "shared.R" import start %}
+{% from "shared.R" import start, run_in_folders %}
 # Tests every gene with DESeq2, on the design and contrasts that pymdr tested. Writes deseq2.csv.
 suppressPackageStartupMessages(library(DESeq2))
 
@@ -23,10 +23,8 @@ test_genes <- function(folder) {
   })
 }
 
-{% if n_parts %}
+{% if has_parts %}
 # DESeq2 takes all samples as independent; README.txt says how each part allows for the subjects.
-tables <- do.call(c, lapply(file.path(here, paste0("part_", 1:{{ n_parts }})), test_genes))
-{% else %}
-tables <- test_genes(here)
 {% endif %}
+{{ run_in_folders("independent" if has_parts else "all", has_types or has_parts, has_types) -}}
 write.csv(do.call(rbind, tables), file.path(here, "deseq2.csv"), row.names = FALSE, na = "")

@@ -1,4 +1,4 @@
-{% from "shared.R" import start %}
+{% from "shared.R" import start, run_in_folders %}
 # Tests every gene with limma, on the design and contrasts that pymdr tested. Writes limma.csv.
 library(limma)
 
@@ -46,10 +46,5 @@ test_genes <- function(folder) {
   })
 }
 
-{% if limma_is_in_parts %}
-# The samples of one subject are not independent; README.txt says how each part allows for that.
-tables <- do.call(c, lapply(file.path(here, paste0("part_", 1:{{ n_parts }})), test_genes))
-{% else %}
-tables <- test_genes(here)
-{% endif %}
+{{ run_in_folders("all", has_types, has_types) -}}
 write.csv(do.call(rbind, tables), file.path(here, "limma.csv"), row.names = FALSE, na = "")

@@ -20,6 +20,7 @@ from pymdr.store.inputs import has_x, loaded, read_input, read_matrix, repeated_
 LAYOUT_KEY = "pymdr_r_layout"  # the container's class, its main assay's name, and where other parts belong
 _MAPPINGS = ("obsm", "varm", "obsp", "varp")
 
+_FOR_SCATER = "pymdr_for_scater"  # says that embeddings have scater's names in place of scanpy's
 _REDUCED_DIMS = {"X_pca": "PCA", "X_umap": "UMAP", "X_tsne": "TSNE", "X_diffmap": "DiffusionMap"}
 
 
@@ -33,6 +34,10 @@ def container_to_anndata(x: Sexp, assay: str | int | None = None, argument: str 
     layout = to_python(parts["layout"], ("layout",), hints)
     if layout:
         adata.uns[LAYOUT_KEY] = layout
+    if adata.uns.pop(_FOR_SCATER, False):
+        for key, name in _REDUCED_DIMS.items():
+            if name in adata.obsm and key not in adata.obsm:
+                adata.obsm[key] = adata.obsm.pop(name)
     carried = hints.to_carry()
     if carried is not None:
         adata.uns[R_TYPES_KEY] = carried
@@ -140,6 +145,7 @@ def rename_for_scater(adata: AnnData) -> None:
     for key, name in _REDUCED_DIMS.items():
         if key in adata.obsm and name not in adata.obsm:
             adata.obsm[name] = adata.obsm.pop(key)
+            adata.uns[_FOR_SCATER] = True
     if not has_x(adata) or "logcounts" in adata.layers:
         return
     summary = ValueSummary.of(read_input(adata).samples)

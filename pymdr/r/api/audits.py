@@ -41,11 +41,12 @@ _EMBEDDINGS = Argument(
     *arguments_of(AuditOptions, [_EMBEDDINGS, "labels", "use_rep", REPORT, shared.ASSAY]),
     specification=AuditOptions,
     value="A list of class `pymdr_audit`, with `print`, `summary` and `plot` methods: `verdict`, the answer in words; "
-    "the data frames `findings`, `summary` and `clusters`; the most truthful `embedding`, with each sample's "
+    "the data frames `findings`, `summary`, `clusters`, `distances` and `origins`; the most truthful `embedding`, "
+    "with each sample's "
     "`quality` and "
     "`misplaced` in the data frame `samples`; the same for all embeddings in the lists `pictures` and `by_picture`; "
     "and the matrix `neighbors`, with the row numbers of each sample's true neighbours. With `batch`, a list of "
-    "class `pymdr_integration`, with `verdict`, `findings`, `summary` and `types`. `reportDR` writes the "
+    "class `pymdr_integration`, with `verdict`, `findings`, `summary`, `types` and `batches`. `reportDR` writes the "
     "report of either.",
     examples="d <- generateData(samples = 60, genes = 200, diffgenes = 100, diff = 2)\n"
     "picture <- prcomp(d$data)$x[, 1:2]\npicture[1, ] <- picture[60, ]\nauditDR(d$data, picture, d$labels)",

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import cast
 
 from pymdr._support.checks import as_list, one_of
-from pymdr._support.option_kinds import GeneSetSource, PerSample, Several
+from pymdr._support.option_kinds import Expectations, GeneSetSource, PerSample, Several
 from pymdr._support.options import FrontEnd, Option, Options, make
 from pymdr._support.wording import spelled_as, spelling
 from pymdr.errors import OptionError, PymdrWarning
@@ -156,7 +156,7 @@ def _argument_of(name: str, declared: Option) -> Argument:
         default,
         python=name,
         fallback=fallback,
-        is_object=isinstance(kind, PerSample | GeneSetSource),
+        is_object=isinstance(kind, PerSample | GeneSetSource | Expectations),
     )
 
 
@@ -170,7 +170,12 @@ def given_options(values: Mapping[str, object], specification: type[Options]) ->
         value = values.get(name)
         if isinstance(value, RValue):
             value = python_value(value)
-        if isinstance(declared.kind, Several) and value is not None:  # c(2, 3, "auto") is text throughout
+        if isinstance(given_value := values.get(name), RValue) and isinstance(declared.kind, Expectations):
+            genes = given_value.attr("names") if given_value.type == "character" else []
+            value = (
+                [f"{gene}={change}" for gene, change in zip(genes, given_value.data, strict=True)] if genes else value
+            )
+        elif isinstance(declared.kind, Several) and value is not None:  # c(2, 3, "auto") is text throughout
             value = [declared.kind.parse(item) if isinstance(item, str) else item for item in as_list(value)]
         if isinstance(declared.kind, GeneSetSource) and isinstance(value, Mapping):  # a set of one gene is a string
             value = {title: as_list(genes) for title, genes in value.items()}

@@ -22,8 +22,11 @@ from pymdr.r.api.inputs import read_data
 from pymdr.r.api.values import answer_fields, as_r_result, file_name
 
 if TYPE_CHECKING:
+    from anndata import AnnData
+
     from pymdr.design.gene_model import GeneModel
-    from pymdr.exploration.handover import Handover
+    from pymdr.design.genes.values import GeneValues
+    from pymdr.exploration.handover import HandedPart, Handover
 
 
 @r_function(
@@ -39,7 +42,8 @@ if TYPE_CHECKING:
     "answer in words; `design`, the recommended formula, and `design_code`; each column's role in `roles`; "
     "the data frames `findings`, `terms`, "
     "`flags`, `quality`, `hidden_factors`, `programs`, `gene_set_tests`, `annotations`, `drivers`, `axes`, "
-    "`confounded`, `axis_genes`, `samples` and, if labels look wrong, `mended`; with `by`, `cell_types` and "
+    "`confounded`, `axis_genes`, `samples` and, if labels look wrong, `mended`; with `by`, `cell_types`, "
+    "`composition` and "
     "`proportions`; PCA's `embedding` and "
     "`variance_ratio`; `pictures`, a list of matrices; and the `distances` of up to 150 samples.",
     examples=shared.SIMULATED + "result <- exploreDR(d$data, d$labels)\nresult\nresult$annotations",
@@ -48,10 +52,13 @@ def explore_dr(x: RValue, samples: RValue, assay: Simple, report: Simple, option
     # Imported here for the start-up time.
     import pandas as pd
 
+    from pymdr.exploration.run import pooled_by
     from pymdr.r.api.annotated import add_sample_table, input_anndata
 
     path, adata = checked_report(report), input_anndata(x, assay, options.use_rep)
     add_sample_table(adata, samples)
+    if pooled_by(adata, options):
+        _add_counts(adata, x, assay)
     result = call(pymdr.tl.explore, adata, options)
     if path is not None:
         result.report(path)
@@ -80,7 +87,11 @@ def explore_dr(x: RValue, samples: RValue, assay: Simple, report: Simple, option
     }
     value = as_r_result({**content, "roles": None}, "pymdr_exploration")
     value.data[list(content).index("roles")] = RValue("character", result.roles, {"names": text(result.roles.index)})
-    value.attrs |= {"data": x, "assay": NULL if assay is None else text(str(assay))}  # for handoverDR; R copies nothing
+    value.attrs |= {
+        "data": x,
+        "samples": samples,
+        "assay": NULL if assay is None else text(str(assay)),
+    }  # for handoverDR; R copies nothing
     return value
 
 
@@ -92,7 +103,7 @@ def explore_dr(x: RValue, samples: RValue, assay: Simple, report: Simple, option
     "for limma, DESeq2 and PyDESeq2.",
     replace(shared.X, help=f"A result of `exploreDR`; or data, which are explored first. {shared.X.help}"),
     Argument("folder", "A folder to write the tables and scripts to.", "NULL"),
-    *arguments_of(ExploreOptions, ["labels", shared.SAMPLES, "design", "groups", shared.ASSAY], ["gene_sets", "by"]),
+    *arguments_of(ExploreOptions, ["labels", shared.SAMPLES, "design", "groups", shared.ASSAY], ["gene_sets"]),
     Argument(
         "as",
         '`"DESeqDataSet"`, `"DGEList"` or `"EList"`. By default the first for counts, the second for a DGEList, and '
@@ -106,7 +117,8 @@ def explore_dr(x: RValue, samples: RValue, assay: Simple, report: Simple, option
     value="A DESeqDataSet whose design is the matrix, with the contrasts in `metadata(dds)$contrasts`; or a DGEList or "
     "EList with `design` and `contrasts`. Each column of the contrasts is one comparison, named as in "
     '"treated vs control". Where samples of one subject are correlated, an EList also has `block` and `correlation` '
-    "for `lmFit`; the other two have the subjects merged or as a term.",
+    "for `lmFit`; the other two have the subjects merged or as a term. With `by`, a list of such objects, named by "
+    "the types of cell.",
     examples=shared.SIMULATED + 'if (requireNamespace("limma", quietly = TRUE)) {\n'
     "  e <- handoverDR(exploreDR(d$data, d$labels))\n"
     "  limma::topTable(limma::eBayes(limma::contrasts.fit(limma::lmFit(e), e$contrasts)))\n}",
@@ -116,36 +128,61 @@ def handover_dr(
 ) -> RValue:
     # Imported here for the start-up time.
     from pymdr.exploration.run import handover_of, write_handover
+    from pymdr.store.entries import EXPLORATION, result_entry
+
+    sets_the_model = options.labels is not None or options.design is not None or options.groups is not None
+    adata, entry = data_and_exploration(x, assay, samples, sets_the_model)
+    if entry is None:
+        call(pymdr.tl.explore, adata, options)
+        found = handover_of(adata, result_entry(adata.uns, EXPLORATION, EXPLORATION), [], [])
+    else:
+        found = handover_of(adata, entry, as_list(options.reference), as_list(options.contrasts))
+    if folder is not None:
+        write_handover(found, Path(file_name(folder, "folder")), flag("overwrite", overwrite))
+    parts = [_as_r_part(found, part) for part in found.parts]
+    return RValue("list", parts, {"names": text(part.cell_type for part in found.parts)})
+
+
+def data_and_exploration(
+    x: RValue, assay: Simple, samples: RValue, sets_the_model: bool
+) -> tuple["AnnData", dict | None]:
+    """`x` is data, or a result of exploreDR, which holds its data."""
+    # Imported here for the start-up time.
     from pymdr.r.api.annotated import add_sample_table, stored_results, working_anndata
     from pymdr.store.entries import EXPLORATION, result_entry
 
-    references, contrasts = list[str](), list[str]()
+    entry = None
     if "pymdr_exploration" in x.attr("class"):
         if "data" not in x.attrs:
             raise OptionError("adata", "does not hold its data. Give the data themselves.")
-        if options.labels is not None or options.design is not None or options.groups is not None:
+        if sets_the_model:
             raise OptionError("adata", "is an exploration, which has its own model. Give the data to set another.")
-        entry, references, contrasts = stored_results(x), as_list(options.reference), as_list(options.contrasts)
+        entry = result_entry(stored_results(x), EXPLORATION, EXPLORATION)
+        samples = x.attrs.get("samples", NULL) if "pooling" in entry else NULL
         x, assay = x.attrs["data"], x.attrs["assay"].simple() if "assay" in x.attrs else None
-        adata = working_anndata(x, assay, "x")
-    else:
-        adata = working_anndata(x, assay, "x")
-        add_sample_table(adata, samples)
-        call(pymdr.tl.explore, adata, options)
-        entry = adata.uns
+    adata = working_anndata(x, assay, "x")
+    add_sample_table(adata, samples)
+    _add_counts(adata, x, assay)
+    return adata, entry
+
+
+def _add_counts(adata: "AnnData", x: RValue, assay: Simple) -> None:
+    """Where a container has them beside their logarithms."""
     if assay is None and true_in_r("has_assay", x, "counts"):
         adata.layers["counts"] = read_data(x, "counts", "x").matrix
-    found = handover_of(adata, result_entry(entry, EXPLORATION, EXPLORATION), references, contrasts)
-    if folder is not None:
-        write_handover(found, Path(file_name(folder, "folder")), flag("overwrite", overwrite))
-    parts = found.model.independent_parts
-    content = {"whole": _as_r_model(found, found.model), "are_counts": RValue("logical", [found.values.are_counts])}
-    if len(parts) == 1:
-        content["independent"] = content["whole"] if found.model.subjects is None else _as_r_model(found, parts[0])
+
+
+def _as_r_part(found: "Handover", part: "HandedPart") -> RValue:
+    whole, independent = _as_r_model(found, part.model, part.values), part.model.independent_parts
+    content = {"whole": whole, "are_counts": RValue("logical", [part.values.are_counts])}
+    if len(independent) == 1:
+        content["independent"] = (
+            whole if part.model.subjects is None else _as_r_model(found, independent[0], part.values)
+        )
     return named_list(content)
 
 
-def _as_r_model(found: "Handover", model: "GeneModel") -> RValue:
+def _as_r_model(found: "Handover", model: "GeneModel", of_samples: "GeneValues") -> RValue:
     from pymdr.r.api.annotated import r_value  # here for the start-up time
 
     def matrix(numbers: Array, rows: Iterable[str], columns: Iterable[str]) -> RValue:
@@ -153,7 +190,7 @@ def _as_r_model(found: "Handover", model: "GeneModel") -> RValue:
         value.attrs["dimnames"] = RValue("list", [text(rows), text(columns)])
         return value
 
-    values, design, contrasts = found.values.pooled(model.pools), model.design, model.contrasts
+    values, design, contrasts = of_samples.pooled(model.pools), model.design, model.contrasts
     content = {
         "values": matrix(values.matrix.T, values.genes, design.index),
         "samples": r_value(found.sample_table(model)),

@@ -21,7 +21,8 @@ if TYPE_CHECKING:
     "Writes a result's report: one HTML file that works offline.",
     Argument(
         "x",
-        "A result of `exploreDR`, `auditDR`, `benchmarkDR`, `noiseDR`, `simulationDR` or `compareDR`; or a "
+        "A result of `exploreDR`, `differentialGenes`, `auditDR`, `benchmarkDR`, `noiseDR`, `simulationDR` or "
+        "`compareDR`; or a "
         "container that holds a gene selection or, from Python, a benchmark.",
         is_object=True,
     ),
@@ -56,19 +57,22 @@ def report_dr(x: RValue, file: Simple, evaluation: RValue) -> RValue:
 
 
 def stored_result(x: RValue) -> "Reportable":
-    """That of exploreDR, auditDR or benchmarkDR; or the benchmark in a container."""
+    """That of exploreDR, differentialGenes, auditDR or benchmarkDR; or the benchmark in a container."""
     # Imported here for the start-up time.
     from pymdr.audit.run import audit_in
     from pymdr.benchmark.run import benchmark_in
+    from pymdr.differential.result import DifferentialResult
     from pymdr.exploration.result import ExplorationResult
     from pymdr.r.api.annotated import stored_results, working_anndata
     from pymdr.store.codec import decode
-    from pymdr.store.entries import AUDIT, BENCHMARK, EXPLORATION, result_entry
+    from pymdr.store.entries import AUDIT, BENCHMARK, DIFFERENTIAL, EXPLORATION, result_entry
     from pymdr.store.freshness import freshness_of
 
     classes, stored = x.attr("class"), stored_results(x)
     if "pymdr_exploration" in classes:
         return decode(ExplorationResult, result_entry(stored, EXPLORATION, EXPLORATION))
+    if "pymdr_differential" in classes:
+        return decode(DifferentialResult, result_entry(stored, DIFFERENTIAL, DIFFERENTIAL))
     if "pymdr_audit" in classes or "pymdr_integration" in classes:
         return audit_in(result_entry(stored, AUDIT, AUDIT))
     entry = result_entry(stored, BENCHMARK, BENCHMARK)

@@ -16,6 +16,7 @@ _FUNCTIONS = {
     "tl.audit": "auditDR()",
     "tl.axis_genes": "axisGenes()",
     "tl.benchmark": "benchmarkDR()",
+    "tl.differential_genes": "differentialGenes()",
     "tl.evaluate_selection": "evaluateSelection()",
     "tl.explore": "exploreDR()",
     "tl.handover": "handoverDR()",

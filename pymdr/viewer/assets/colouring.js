@@ -1,4 +1,4 @@
-// The colour and shape of each sample. picture_data.py writes what is read here.
+// The colour and shape of each sample. pictures.py writes what is read here.
 "use strict";
 
 // These are style.ALL_MARKERS. The first seven go round with the colours. A column of its own may use all.
@@ -10,17 +10,6 @@ const SYMBOLS_WITH_COLOURS = 7;
 const MOST_SAMPLES_WITH_SHAPES = 5000; // beyond, the dots are too small to show one
 const MISSING_SYMBOL = "circle-open";
 const FADED = "#e4e7eb";
-const TYPED_ARRAYS = { float32: Float32Array, int8: Int8Array, int16: Int16Array, int32: Int32Array };
-
-function unpack(packed) {
-  if (!packed.array) {
-    const text = atob(packed.base64);
-    const bytes = new Uint8Array(text.length);
-    for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-    packed.array = new TYPED_ARRAYS[packed.type](bytes.buffer);
-  }
-  return packed.array;
-}
 
 const SHORT_NUMBER = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
 

@@ -4,6 +4,18 @@
 const PNG_SCALE = 4; // 384 dots per inch at the figure's own size
 const MOST_PNG_PIXELS = 16e6; // Safari's limit for a canvas
 
+const TYPED_ARRAYS = { float32: Float32Array, uint8: Uint8Array, int8: Int8Array, int16: Int16Array, int32: Int32Array };
+
+function unpack(packed) {
+  if (!packed.array) {
+    const text = atob(packed.base64);
+    const bytes = new Uint8Array(text.length);
+    for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+    packed.array = new TYPED_ARRAYS[packed.type](bytes.buffer);
+  }
+  return packed.array;
+}
+
 // Text goes in as text nodes, so that no name is ever read as HTML.
 function element(tag, attributes = {}, ...children) {
   const node = document.createElement(tag);

@@ -1,0 +1,1 @@
+"""The test of each gene: a weighted linear model with moderated variances."""

@@ -1,0 +1,88 @@
+"""One analysis: from the values and a model to each gene's moderated t."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from pymdr.core import Array
+from pymdr.design.gene_model import GeneModel
+from pymdr.design.genes.counts import LogCounts, has_enough_reads
+from pymdr.design.genes.fit import LinearModel
+from pymdr.design.genes.moderation import ModeratedTest, VariancePrior
+from pymdr.design.genes.unwanted import Factors, hidden_factors, shared_correlation
+from pymdr.design.genes.values import GeneValues
+
+
+@dataclass(frozen=True, eq=False)
+class GeneTest:
+    model: LinearModel
+    logs: Array
+    weights: Array | None
+    prior: VariancePrior
+    widenings: Array  # by contrast
+    moderated: ModeratedTest
+
+    def without_each(self, contrast: int, genes: Array) -> ModeratedTest:
+        """A row for each sample that is left out. The weights, the prior and any hidden factors stay as they are."""
+        weights = None if self.weights is None else self.weights[:, genes]
+        fit = self.model.fit_without_each(self.logs[:, genes], weights, contrast)
+        return ModeratedTest.of(fit, self.prior.of_genes(genes), self.widenings[contrast])
+
+
+@dataclass(eq=False)
+class GeneTester:
+    """Tests the same genes under any model of the samples."""
+
+    values: GeneValues  # of the genes that are tested
+    genes: Array  # their positions among all
+    _logs: dict[bytes, LogCounts | Array] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, values: GeneValues, model: GeneModel) -> "GeneTester":
+        """Of the genes that have enough reads; or that have two values which differ."""
+        matrix = values.pooled(model.pools).matrix
+        if values.are_counts:
+            genes = np.flatnonzero(has_enough_reads(matrix, model.design.to_numpy()))
+        else:
+            genes = np.flatnonzero(np.fmax.reduce(matrix) > np.fmin.reduce(matrix))
+        return cls(values.of_genes(genes), genes)
+
+    def factors(self, model: GeneModel) -> Factors:
+        logs = self._logs_of(model)
+        return hidden_factors(_linear(model), logs.logs if isinstance(logs, LogCounts) else logs)
+
+    def test(self, model: GeneModel, factors: Factors | None = None) -> GeneTest:
+        linear, values = _linear(model), self._logs_of(model)
+        logs = values.logs if isinstance(values, LogCounts) else values
+        widenings = np.ones(len(model.comparisons))
+        if factors is not None and factors.count:
+            linear, widenings = linear.with_columns(factors.values), widenings * factors.widening
+        weights = values.weights(linear.design) if isinstance(values, LogCounts) else None
+        if linear.subjects is not None:
+            correlation, widenings = shared_correlation(linear, linear.subjects, logs)
+            linear = replace(linear, correlation=correlation)
+        fit = linear.fit(logs, weights)
+        # The weights of counts have taken the trend out of their variances already.
+        prior = VariancePrior.of(fit.variances, fit.df, levels_of(logs) if weights is None else None)
+        return GeneTest(linear, logs, weights, prior, widenings, ModeratedTest.of(fit, prior, widenings[:, None]))
+
+    def _logs_of(self, model: GeneModel) -> LogCounts | Array:
+        key = model.pools.tobytes()
+        if key not in self._logs:
+            pooled = self.values.pooled(model.pools)
+            self._logs = {key: LogCounts.of(pooled.matrix, pooled.lengths) if pooled.are_counts else pooled.matrix}
+        return self._logs[key]
+
+
+def levels_of(logs: Array) -> Array:
+    """Each gene's mean over the values that it has."""
+    levels = logs.mean(axis=0)
+    if len(with_gaps := np.flatnonzero(np.isnan(levels))):
+        part = logs[:, with_gaps]
+        levels[with_gaps] = np.nansum(part, axis=0) / np.maximum(np.isfinite(part).sum(axis=0), 1)
+    return levels
+
+
+def _linear(model: GeneModel) -> LinearModel:
+    subjects = None if model.subjects is None else np.unique(model.subjects.cat.codes, return_inverse=True)[1]
+    return LinearModel(model.design.to_numpy(), model.contrasts.to_numpy(), subjects)

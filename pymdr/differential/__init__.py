@@ -1,0 +1,1 @@
+"""Which genes differ, and what does each decision do to them?"""

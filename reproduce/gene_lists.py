@@ -135,4 +135,6 @@ def print_table(n_runs: int) -> None:
 
 
 if __name__ == "__main__":
-    print_table(int(sys.argv[1]) if len(sys.argv) > 1 else N_RUNS)
+    import gene_lists  # the workers cannot find what lies in __main__
+
+    gene_lists.print_table(int(sys.argv[1]) if len(sys.argv) > 1 else N_RUNS)

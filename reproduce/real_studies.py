@@ -11,7 +11,7 @@ from null_samples import Source, raw_set, real_set
 
 import pymdr
 
-# Each with the column that it is about. The rules for swaps were fixed on the first, and only then run on the second.
+# Each with the column that it is about. The rules for swaps were made on the first; the second led to a few changes.
 SEEN = {"airway": "dex", "mammary": "Status", "gse96870": "time", "srp026387": "prepost", "fission": "minute"}
 SEEN |= {"bottomly": "strain", "gse37599": "condition", "bladder": "cancer"}
 SEEN |= dict.fromkeys(("golub", "shipp", "singh", "alon", "nutt", "alizadeh"), "class")

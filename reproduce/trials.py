@@ -241,6 +241,55 @@ def integration(is_forced: bool, rng: Rng, source: Source) -> Claims:
     return {"types merged": "types_merged" in _kinds(result)}
 
 
+def partial_integration(is_partial: bool, rng: Rng, source: Source) -> Claims:
+    """Four batches lie inside two arms. They are taken out exactly; or not from one type, and the arms with them."""
+    X, _, types = cells(source(rng, 4), rng)
+    X, batch = X[:, :30], rng.integers(4, size=len(X))
+    with_arms = shifted(X, batch // 2, 1, rng)
+    uncorrected = shifted(with_arms, batch, 1.5, rng)
+    adata = _data(X, {"batch": batch, "arm": batch // 2, "type": types})
+    adata.obsm = {
+        "X_pca": uncorrected,
+        "X_new": np.where(types[:, None] == 0, uncorrected, X) if is_partial else with_arms,
+    }
+    result = pymdr.tl.audit(adata, ["X_pca", "X_new"], batch="batch", labels="type")
+    is_apart = result.batches.query("embedding == 'X_new'")["apart"].any()
+    return {"a batch apart": is_apart, "a condition erased": "condition_erased" in _kinds(result)}
+
+
+def clusters(is_planted: bool, rng: Rng, source: Source) -> Claims:
+    """Types on their first two components. Planted: one is drawn far away, and is of one sample's shallow cells."""
+    X, samples, types = cells(source(rng, 6), rng)
+    samples, depth = rng.permutation(samples), rng.lognormal(8, 0.4, len(X))
+    adata = _data(X[:, :30], {"type": types})
+    picture = pymdr.tl.pca(adata, copy=True).obsm["X_pca"][:, :2].copy()
+    if is_planted:
+        centres = np.array([adata.X[types == code].mean(axis=0) for code in range(4)])
+        central = np.linalg.norm(centres[:, None] - centres, axis=2).sum(axis=1).argmin()
+        picture[types == central] += 4 * np.ptp(picture)
+        samples[types == central], depth[types == central] = 0, depth[types == central] / 4
+    adata.obs["sample_id"], adata.obs["total_counts"], adata.obsm["X_drawn"] = samples.astype(str), depth, picture
+    result = pymdr.tl.audit(adata, "X_drawn", use_rep="X", labels="type")
+    follows = " ".join(result.origins["follows"])
+    return {
+        "look far": "look_far" in _kinds(result),
+        "of one sample": "one sample" in follows,
+        "follows depth": "depth" in follows,
+    }
+
+
+def real_proportions(name: str, rng: Rng, _: Source) -> Claims:
+    """The mice or donors of a real table of cells, whatever their condition, with arbitrary labels."""
+    table = pd.read_csv(DATA / f"studies/cells/{name}_cell_counts.csv")
+    chosen = rng.permutation(table["sample"].unique())[: rng.choice((6, 8, 10))]
+    table = table[table["sample"].isin(chosen)].assign(
+        arm=lambda rows: np.where(rows["sample"].isin(chosen[::2]), "a", "b")
+    )
+    obs = table.loc[table.index.repeat(table["n_cells"]), ["sample", "arm", "cell_type"]].reset_index(drop=True)
+    result = pymdr.tl.explore(AnnData(obs=obs.rename(str)), "arm", sample="sample", by="cell_type", progress=False)
+    return {"proportions": (result.composition["fdr"] <= 0.05).any()}
+
+
 def trajectory(gap: float, rng: Rng, source: Source) -> Claims:
     """A path through real samples, drawn whole or with a gap; and clusters, rightly drawn apart."""
     X, time = source(rng, 6)[:, :30], np.sort(rng.random(400)) * 5
@@ -291,6 +340,13 @@ NULLS: dict[str, Trial] = {
     "cells in samples": partial(in_cell_types, 0),
     "cytometry": partial(stains, 1),
     "an integration": partial(integration, False),
+    "an integration within arms": partial(partial_integration, False),
+    "clusters of cells": partial(clusters, False),
+    **{
+        f"{name}'s cells, all conditions": partial(real_proportions, name)
+        for name in ("haber", "liao")
+        if DATA.is_dir()
+    },
     "a trajectory": partial(trajectory, 0),
     "new cells": partial(another_study, 0),
 }
@@ -307,6 +363,8 @@ PLANTED: dict[str, Trial] = {
     "cells in samples": partial(in_cell_types, 1),
     "cytometry": partial(stains, 10),
     "an integration": partial(integration, True),
+    "an integration within arms": partial(partial_integration, True),
+    "clusters of cells": partial(clusters, True),
     "a trajectory": partial(trajectory, 1),
     "new cells": partial(another_study, 0.5),
 }

@@ -1,5 +1,6 @@
 """The audit: its measures against scikit-learn, and each claim on pictures with and without that fault."""
 
+import anndata
 import numpy as np
 import pandas as pd
 import pytest
@@ -135,7 +136,7 @@ def test_a_cluster_drawn_beside_a_stranger(shift, kind, words):
     adata = cells()
     adata.obsm["X_umap"][members(adata, "E")] += shift
     found, text = findings(adata)
-    assert found == {(kind, "A", "E")} and words in text
+    assert found == {(kind, "A", "E"), ("far", "D", "E")} and words in text
 
 
 def test_touching_clusters_drawn_apart():
@@ -312,3 +313,47 @@ def test_the_report_opens_and_keeps_names_as_text(tmp_path, open_page):
     assert "<b>$A^$</b>" in page.locator("#where-they-mislead table").last.inner_text()
     assert "Xia et al. 2024" in page.locator("#methods").inner_text()
     assert result.verdict()[0] in result._repr_html_()
+
+
+def test_a_flag_is_what_a_click_shows():
+    adata = anndata.read_h5ad(shared("data/files/kang_pbmc.h5ad"))
+    result = pymdr.tl.audit(adata, "X_umap", labels="cluster")
+    picture, flags = adata.obsm["X_umap"], adata.obs["umap_misplaced"].to_numpy()
+    away = (
+        np.median(np.linalg.norm(picture[result.neighbors] - picture[:, None], axis=2), axis=1)
+        / np.ptp(picture, axis=0).max()
+    )
+    assert away[flags].min() > 0.08 and flags[away > 0.4].all() and (away > 0.4).sum() >= 4
+    screen = " ".join(result.verdict())
+    assert "[fine] Places" in screen and "-1_" not in screen and "misplaced" not in result.verdict()[-1]
+    assert sum(getattr(one, "is_said", False) for one in result.found()) == 3 < len(result.clusters)
+
+
+def test_clusters_that_look_far_but_are_near():
+    result = pymdr.tl.audit(
+        anndata.read_h5ad(shared("data/studies/cells/cellbench_mixtures.h5ad")), "X_umap", labels="mixture"
+    )
+    assert ("far", "0.16/0.16/0.68", "0.33/0.33/0.33") in set(
+        map(tuple, result.clusters[["kind", "cluster", "other"]].to_numpy())
+    )
+    assert len(result.distances) == 21 == len(pymdr.pl.cluster_distances(result).axes[0].collections[0].get_offsets())
+
+
+def test_clusters_of_one_sample_or_of_poor_cells():
+    adata, rng = cells(), np.random.default_rng(0)
+    column = next(iter(adata.obs))
+    adata.obs["sample_id"] = np.where(adata.obs[column] == "A", "m0", rng.choice(["m0", "m1", "m2"], adata.n_obs))
+    adata.obs["total_counts"] = rng.lognormal(8, 0.3, adata.n_obs) / np.where(adata.obs[column] == "B", 4, 1)
+    adata.obs["pct_counts_mt"] = rng.lognormal(1, 0.3, adata.n_obs) * np.where(adata.obs[column] == "C", 5, 1)
+    follows = pymdr.tl.audit(adata, "X_umap", labels=column).origins["follows"].tolist()
+    assert follows == ["one sample", "low depth", "mitochondrial share", "", "", ""]
+
+
+def test_seurats_dims_need_not_be_the_first():
+    adata, rng = cells(), np.random.default_rng(0)
+    adata.obsm["pca"] = rng.normal(size=(adata.n_obs, 12)) * np.where(np.arange(12) == 2, 100, 1)
+    adata.uns["umap"] = {"params": {"use_rep": "pca", "dims": np.array([1, 2, 4, 5, 6])}}
+    result = pymdr.tl.audit(adata, "X_umap")
+    used = adata.obsm["pca"][:, [0, 1, 3, 4, 5]]
+    assert result.neighbors[0, 0] == np.linalg.norm(used - used[0], axis=1).argsort()[1]
+    assert result.about["compared_with"] == "the axes 1, 2 and 4 to 6 of pca"

@@ -97,7 +97,7 @@ def test_types_are_quiet_without_an_effect_and_name_the_planted_ones(tmp_path):
     assert (pd.DataFrame(quiet) < 0.05).sum().max() <= 1
     adata = experiment(effect=0.6, enrichment=3)
     result = explore(adata, "arm", sample="sample_id", by="type")
-    assert found(result, "expression_in_types")[0].names == ("B",) and "T" in found(result, "proportions")[0].names
+    assert found(result, "expression_in_types")[0].differing == ("B",) and "T" in found(result, "proportions")[0].names
 
     adata.write_h5ad(tmp_path / "cells.h5ad")
     stored = anndata.read_h5ad(tmp_path / "cells.h5ad")
@@ -132,3 +132,78 @@ def test_from_the_shell(tmp_path):
     assert anndata.read_h5ad(tmp_path / "p.h5ad").shape == (30, 300)
     assert main(["explore", str(cells), "--sample", "sample_id", "--by", "type", "-o", f"{tmp_path}/out"]) == 0
     assert pd.read_csv(tmp_path / "out/cell_types.csv")["cell_type"].tolist() == ["B", "NK", "T"]
+
+
+def counted_cells(name):
+    table = pd.read_csv(shared(f"data/studies/cells/{name}_cell_counts.csv"))
+    return AnnData(obs=table.loc[table.index.repeat(table.pop("n_cells"))].reset_index(drop=True).rename(str))
+
+
+@pytest.mark.parametrize(
+    ("name", "cell_type", "contrast"), [("liao", "Neutrophil", "S vs HC"), ("haber", "Enterocyte", "Salm vs Control")]
+)
+def test_known_changes_of_composition_need_no_values(name, cell_type, contrast):
+    result = explore(counted_cells(name), "condition", sample="sample", by="cell_type")
+    first = result.composition.sort_values("p_value").iloc[0]
+    assert (first["cell_type"], first["contrast"]) == (cell_type, contrast) and first["fdr"] < 0.05 and first["low"] > 0
+    assert kinds(result)[0] == "proportions" and "lowers all others" in result.verdict()[0] and result.flags.empty
+    table = result.composition
+    assert ((table["p_value"] < 0.05) == (table["low"] * table["high"] > 0)).all()
+    assert "What differs" in result.page().html()
+
+
+def test_scanpys_usual_object_is_pooled_from_its_counts():
+    adata = experiment()
+    expected, of_counts = pseudobulk(adata, "sample_id").X, explore(adata.copy(), "arm", by="type")
+    adata.layers["counts"] = adata.X.copy()
+    sc.pp.normalize_total(adata)
+    sc.pp.log1p(adata)
+    assert np.array_equal(pseudobulk(adata, "sample_id").X, expected)
+    pd.testing.assert_frame_equal(explore(adata, "arm", by="type").cell_types, of_counts.cell_types)
+    assert "out of date" not in repr(pymdr.tl.stored_exploration(adata))
+
+
+@pytest.mark.parametrize("gap", [0, np.nan])
+def test_a_missing_intensity_does_not_halve_a_mean(gap):
+    values = np.random.default_rng(0).lognormal(15, 2, 300) * np.ones((4, 1))
+    expected = values[:2].copy()
+    values[0, :40], values[2:, 0], expected[1, 0] = gap, gap, np.nan
+    assert np.allclose(pseudobulk(AnnData(values, {"mouse": list("aabb")}), "mouse").X, expected, equal_nan=True)
+
+
+def test_pooling_keeps_donors_and_their_columns():
+    adata = experiment()
+    adata.obs.loc[adata.obs["sample_id"] == "m3", "type"] = np.nan
+    adata.obs.loc["c0", "arm"] = np.nan
+    result = explore(adata, "arm", by="type")
+    assert len(result.quality) == 10 and found(result, "without_types")[0].samples == ("m3",)
+    with pytest.warns(PymdrWarning, match="all the rows of m3"):
+        assert pseudobulk(adata, "sample_id", "type").obs["arm"].notna().all()
+
+
+def test_names_that_differ_in_case_are_two_donors_if_a_column_says_so():
+    adata = experiment()
+    adata.obs["sample_id"] = adata.obs["sample_id"].cat.rename_categories({"m0": "a1", "m1": "A1"})
+    assert pseudobulk(adata, "sample_id").n_obs == explore(adata, "arm").terms.loc["arm", "n_units"] == 10
+
+
+def test_too_few_samples_for_a_split_give_no_accuracy():
+    adata = experiment(n_samples=4)[::4].copy()
+    result = pymdr.tl.benchmark(adata, "arm", "pca", 2, **QUICK)
+    assert "no_accuracy" in kinds(result) and "balanced_accuracy" not in result.scores
+    with pytest.raises(ValueError, match="No accuracy"):
+        pymdr.tl.evaluate_selection(adata, "arm", **QUICK)
+
+
+def test_many_wells_explain_no_more_than_chance():
+    rng = np.random.default_rng(0)
+    adata = AnnData(rng.normal(size=(271, 100)), {"well": [f"w{code}" for code in rng.permutation(271) % 96]})
+    adata.obs["sample_id"] = list("ab" * 135 + "a")
+    assert found(explore(adata, "well"), "among_cells")[0].shares["well"] < 0.02
+
+
+def test_an_error_never_advises_the_embedding_that_was_given():
+    adata = AnnData(obs=experiment().obs, obsm={"X_pca": np.random.default_rng(0).normal(size=(2000, 5))})
+    with pytest.raises(OptionError, match="no embedding"):
+        explore(adata, sample="sample_id", use_rep="X_pca")
+    assert len(explore(adata, "arm", sample="sample_id", by="type", use_rep="X_pca").composition) == 3

@@ -1,5 +1,6 @@
 """Other people's machines: logs and terminals, containers and clusters, and folders that cannot be written."""
 
+import errno
 import io
 import os
 import subprocess
@@ -12,6 +13,7 @@ import pytest
 
 import pymdr
 from pymdr._support import machine, memory, progress
+from pymdr._support.compiled import compiled
 from pymdr._support.runner import Runner
 from pymdr.cli import main
 from pymdr.errors import TooLargeError
@@ -154,3 +156,11 @@ def test_a_spare_cache_that_others_can_write_is_not_used(tmp_path, monkeypatch):
     assert find() == usual
     usual.chmod(0o777)
     assert find() != usual
+
+
+def test_a_full_disk_under_numbas_cache_stops_nothing(monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("numba.core.caching.IndexDataCacheFile.save", full)
+    assert compiled(lambda number: number + 1)(1) == 2

@@ -140,3 +140,36 @@ def test_counts_that_lack_a_few_genes_get_nearly_the_same_values():
     reference = pymdr.pp.log_cpm(counts, copy=True)
     whole, part = (pymdr.pp.like(own, reference, copy=True) for own in (counts, counts[:, 150:]))
     assert np.abs(whole[:, part.var_names].X - part.X).max() < 0.02
+
+
+def of_shared(name):
+    return anndata.read_h5ad(shared(f"data/studies/cells/{name}.h5ad"))
+
+
+def test_one_batch_that_lies_apart_fails_a_representation():
+    adata = of_shared("cellbench_lines")
+    result = pymdr.tl.audit(adata, ["X_pca", "X_harmony"], batch="batch", labels="line")
+    assert result.summary[["embedding", "passes"]].to_numpy().tolist() == [["X_harmony", True], ["X_pca", False]]
+    assert "dropseq" in result.batches.loc[result.batches["mixing"].idxmin(), "batch"]
+    adata.obsm["X_harmony"][:, 2:] *= 2
+    assert "out_of_date" in kinds(pymdr.tl.stored_audit(adata))
+
+
+@pytest.mark.parametrize("apart", ["two types", "two pairs of batches"])
+def test_what_mixes_does_not_make_up_for_what_does_not(apart):
+    rng = np.random.default_rng(0)
+    types, batches = np.arange(1600) % 4, rng.integers(4, size=1600)
+    points = rng.normal(size=(1600, 10)) + 10 * np.eye(10)[types]
+    points[:, 9] += 8 * (batches * (types < 2) if apart == "two types" else batches // 2)
+    adata = AnnData(obs=pd.DataFrame({"type": types, "batch": batches}).astype(str).rename(str), obsm={"X_new": points})
+    result = pymdr.tl.audit(adata, "X_new", batch="batch", labels="type")
+    expected = {"0", "1"} if apart == "two types" else set("0123")
+    assert not result.summary["passes"].any() and set(result.batches.query("apart")["cell_type"]) == expected
+
+
+@pytest.mark.parametrize("preserve", [None, "condition"])
+def test_a_run_that_erases_the_treatment_is_not_preferred(preserve):
+    keys = ["X_pca", "X_harmony", "X_harmony_sample"]
+    result = pymdr.tl.audit(of_shared("glioblastoma"), keys, batch="sample_id", preserve=preserve)
+    assert result.preferred == "X_harmony" and result.preserved == "condition"
+    assert [erased.representation for erased in found(result, "condition_erased")] == ["X_harmony_sample"]

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import TypeVar, cast, overload
 
@@ -22,10 +23,26 @@ def compiled(function: Function | None = None, /, **options: object) -> Function
     def decorate(function: Function) -> Function:
         jit = partial(cast(Callable[..., Function], numba.njit), function, nogil=True, **options)
         try:
-            return jit(cache=True)
+            return _sparing_its_cache(jit(cache=True))
         except RuntimeError:  # numba can write neither beside the source nor in the home folder
-            os.environ["NUMBA_CACHE_DIR"] = str(spare_cache() / "numba")
-            numba.config.reload_config()
-            return jit(cache=True)
+            with suppress(OSError, RuntimeError):
+                os.environ["NUMBA_CACHE_DIR"] = str(spare_cache() / "numba")
+                numba.config.reload_config()
+                return _sparing_its_cache(jit(cache=True))
+        return jit()
 
     return decorate if function is None else decorate(function)
+
+
+def _sparing_its_cache(function: Function) -> Function:
+    """On a full disk, the compiled code is used and not saved."""
+    cache = getattr(function, "_cache", None)  # there is none under NUMBA_DISABLE_JIT
+    if cache is not None:
+        save = cache.save_overload
+
+        def save_if_possible(*arguments: object) -> None:
+            with suppress(OSError):
+                save(*arguments)
+
+        cache.save_overload = save_if_possible
+    return function

@@ -11,7 +11,8 @@ from pathlib import Path
 
 
 def allocated_cores() -> int | None:
-    given = os.environ.get("SLURM_CPUS_PER_TASK", "")
+    """The task's; or, for a job that asked for tasks and not for cores, all that it has on this node."""
+    given = os.environ.get("SLURM_CPUS_PER_TASK") or os.environ.get("SLURM_CPUS_ON_NODE", "")
     return max(int(given), 1) if given.isdecimal() else None
 
 

@@ -201,6 +201,12 @@ def _reserved(folder: OutputFolder) -> Iterator[None]:
     from filelock import FileLock, Timeout  # here, for the start-up time of workers and of the help
 
     work = folder.path / _WORK
+    if any(
+        part.is_symlink() for part in (work, work / "lock", work / "old", folder.draft)
+    ):  # its target is not ours to clear
+        raise ValueError(
+            f"{work} is or holds a symbolic link, where pymdr keeps its drafts. Remove it, or name another folder."
+        )
     made = [path for path in (folder.path, *folder.path.parents) if not path.exists()]
     work.mkdir(parents=True, exist_ok=True)
     lock = FileLock(work / "lock")

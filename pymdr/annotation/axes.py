@@ -9,7 +9,7 @@ import pandas as pd
 from pymdr.annotation.markers import PROGRAMS, SEX, XIST
 from pymdr.annotation.symbols import GeneNames
 from pymdr.core import Array
-from pymdr.core.moments import standardized
+from pymdr.core.moments import gene_moments, standardized
 from pymdr.core.samples import Samples
 
 GENE_COLUMNS = ["axis", "rank", "gene", "label", "loading", "correlation"]
@@ -53,6 +53,10 @@ class GeneAxes:
             loadings = self._values.weighted_sums(self._unit_axes.T)
         self._values.check_sums(loadings)
         return loadings
+
+    @cached_property
+    def _usual_level(self) -> float:
+        return float(np.median(gene_moments(self._values)[0]))
 
     def best(self, n_genes: int) -> Array:
         """Axes x ranks: the positions of the genes of largest loading. Ties go to the earlier gene."""
@@ -103,6 +107,13 @@ class GeneAxes:
         for name, pattern in PROGRAMS.items():
             genes = np.flatnonzero(self.names.matching(pattern) & loadings.any(axis=0))
             if len(genes) < _FEWEST_MARKERS:
+                continue
+            # A few faint ones, as any cell line has, are no program.
+            if (
+                len(genes) < 2 * _FEWEST_MARKERS
+                and name != SEX
+                and np.median(self._values.part(genes=genes).dense().max(axis=0)) < self._usual_level
+            ):
                 continue
             signs = np.where(self.names.matching(XIST)[genes], -1, 1) if name == SEX else np.ones(len(genes))
             correlations = self.correlations(genes, signs)

@@ -15,7 +15,7 @@ from pymdr.files import shipped_folder
 # In lower case and without punctuation, the best first.
 _SYMBOL_COLUMNS = (
     *("symbol", "genesymbol", "genesymbols", "hgncsymbol", "mgisymbol", "hugosymbol", "externalgenename"),
-    *("genename", "genenames", "featurename", "genes", "ilmngene", "identifier"),
+    *("genename", "genenames", "featurename", "genes", "pggenes", "gene", "ilmngene", "identifier"),
 )
 _ENSEMBL = r"^(?P<species>ENS[A-Z]*G)(?P<number>\d{11})"
 # As StringTie and others write them: an identifier with a long number, and then the symbol.
@@ -61,7 +61,8 @@ class GeneNames:
     def symbols(self) -> Array:
         """Empty where none is known."""
         annotated = self._column(_SYMBOL_COLUMNS)
-        if annotated is not None:
+        # A column "gene" may as well hold more identifiers.
+        if annotated is not None and not all(re.match(_ENSEMBL, name) for name in annotated[:20]):
             return annotated
         identifiers = pa.array(self.var.index.to_numpy(dtype=object), pa.string())
         pairs = pc.extract_regex(identifiers, _WITH_SYMBOL)

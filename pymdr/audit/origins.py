@@ -45,7 +45,7 @@ def cluster_origins(adata: AnnData, clusters: Labels, sample: str | None) -> pd.
         # The sample that has most cells anyway must have gained most of what it could.
         for place in np.flatnonzero(
             1 - table["sample_share"] <= (1 - _OF_ONE_SAMPLE) * (1 - overall[table["sample"]].to_numpy())
-        ):
+        ).tolist():
             follows[place].append("one sample")
     for measure, values in _measures(adata).items():
         ranks, ratios = pd.Series(values).rank().to_numpy(), []

@@ -83,21 +83,26 @@ def _misplaced(points: Array, neighbors: Array, picture: Array, drawn_beside: Ar
     fate, and are not to blame. In a picture that is poor all over, it is enough to be no nearer than by chance.
     """
 
-    def displacement(places: Array, samples: Array) -> Array:
-        lengths = [np.linalg.norm(picture[column] - picture[places], axis=1) for column in neighbors[samples].T]
+    def displacement(space: Array, places: Array, samples: Array) -> Array:
+        lengths = [np.linalg.norm(space[column] - space[places], axis=1) for column in neighbors[samples].T]
         return np.sort(lengths, axis=0)[(neighbors.shape[1] - 1) // 2]
 
+    def times_usual(space: Array, rows: Array) -> Array:
+        of_neighbors = np.column_stack([displacement(space, column, column) for column in neighbors[rows].T])
+        usual = np.maximum(np.median(of_neighbors, axis=1), of_neighbors[:, :3].min(axis=1))
+        return displacement(space, rows, rows) / np.maximum(usual, 1e-100)
+
     everyone = np.arange(len(points))
-    away = displacement(everyone, everyone)
+    away = displacement(picture, everyone, everyone)
     suspects = np.flatnonzero(away > VISIBLE * picture_width(picture))
-    of_neighbors = away[neighbors[suspects]]
-    usual = np.maximum(np.median(of_neighbors, axis=1), of_neighbors[:, :3].min(axis=1))
-    by_chance = np.median(displacement(*rng.integers(len(points), size=(2, _NULL_DRAWS))))
-    has_a_home = _gain_at_home(points, suspects, neighbors, drawn_beside) > NEARER_AT_HOME
-    is_lost = (
-        (away[suspects] > by_chance) & (away[suspects] > of_neighbors[:, :3].min(axis=1) * NEARER_AT_HOME) & has_a_home
-    )
-    return np.isin(everyone, suspects[(away[suspects] > TIMES_USUAL * usual) | is_lost])
+    drawn = times_usual(picture, suspects)
+    is_astray = drawn > TIMES_USUAL
+    # One that is as lonely in the data is drawn rightly.
+    is_astray[is_astray] = drawn[is_astray] > TIMES_USUAL * times_usual(points, suspects[is_astray])
+    by_chance = np.median(displacement(picture, *rng.integers(len(points), size=(2, _NULL_DRAWS))))
+    lost = suspects[away[suspects] > np.maximum(by_chance, away[neighbors[suspects, :3]].min(axis=1))]
+    lost = lost[_gain_at_home(points, lost, neighbors, drawn_beside) > NEARER_AT_HOME]
+    return np.isin(everyone, [*suspects[is_astray], *lost])
 
 
 def _gain_at_home(points: Array, rows: Array, neighbors: Array, drawn_beside: Array) -> Array:

@@ -13,6 +13,7 @@ from pymdr.benchmark.options import PICTURE_DIMS, Dim
 from pymdr.benchmark.tables import BASELINES, NO_REDUCTION, Cell, best_first, by_split, plainest_of_the_best, summarise
 from pymdr.benchmark.verdict import PaperProtocol, Subsample, labelled_findings, unlabelled_findings
 from pymdr.core import Array
+from pymdr.design.answers import TermAnswer
 from pymdr.design.effects import Effect
 from pymdr.design.search import LabelTest
 from pymdr.exploration.checks import SampleChecks
@@ -419,7 +420,7 @@ class RegressionResult(LabelledResult):
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class QualityResult(Result):
-    """What `pymdr.tl.benchmark` found without labels.
+    """What `pymdr.tl.benchmark` found without labels, or with too few independent samples to split.
 
     Attributes
     ----------
@@ -446,3 +447,8 @@ class QualityResult(Result):
         """Whether the recommended embedding can be drawn, and the data have something to show."""
         is_picture = self.recommended is not None and self.recommended[1] in PICTURE_DIMS
         return is_picture and not self.about.get("looks_like_noise")
+
+    @property
+    def p_value(self) -> float:
+        """Of the labels, if there are some with too few independent samples for a split. Otherwise NaN."""
+        return next((note.p for note in self.notes if isinstance(note, TermAnswer)), np.nan)

@@ -24,6 +24,7 @@ from pymdr.benchmark.tables import BASELINES
 from pymdr.benchmark.targets import Classes, Measurement
 from pymdr.benchmark.unlabelled import run_unlabelled
 from pymdr.core import Array
+from pymdr.design.answers import difference_finding
 from pymdr.design.caveats import DividedRepeats, NoAccuracy
 from pymdr.design.search import FittedModel
 from pymdr.errors import OptionError
@@ -97,7 +98,8 @@ def check_benchmark(adata: AnnData, options: BenchmarkOptions) -> Plan:
     if all_classes is not None:
         design, classes, on_labels = study.scored(fit, all_classes if measured is None else None)
         if design.independence.divides_units and not is_published:
-            notes += [*on_labels, *design.findings(None), NoAccuracy(all_classes.name)]
+            answer = difference_finding(design.test(), classes.classes if classes else ())
+            notes += [answer, *on_labels, *design.findings(None), NoAccuracy(all_classes.name)]
             design, rule = None, None
     if design is not None and all_classes is not None:
         adjustment = design.adjustment(rows)

@@ -100,7 +100,7 @@ class SampleModel:
         )
         if space is None:
             return model
-        repeats = [] if table.are_cells else _unexplained(find_repeats(space), model)
+        repeats = [] if table.are_cells or not table.seeks_repeats else _unexplained(find_repeats(space), model)
         return replace(model, repeats=repeats, batches_as_units=_batches_as_units(model, space))
 
     @property

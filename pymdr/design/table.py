@@ -39,6 +39,7 @@ class SampleTable:
     derived: Collection[str] = ()  # columns that were computed from the values
     seen: tuple[str, ...] = ()  # columns that a batch correction was told to keep, so that no test of them is fair
     are_cells: bool = False
+    seeks_repeats: bool = True
     sample: str = ""  # the column that names the cells' samples
 
     @cached_property

@@ -132,12 +132,13 @@ class ListHolds(Finding):
 
     def words(self) -> Words:
         genes = f"Of the {self.n_listed:,}" + (f" in {self.contrast}" if self.contrast else "")
-        survive = f"{self.n_survive:,} survive the loss of any one sample"
-        costliest = f" ({self.n_stay:,} {self.costliest})" if self.n_stay < self.n_listed / 2 else ""
+        hold = "holds" if self.n_hold == 1 else "hold"
+        survive = f"{self.n_survive:,} {'survives' if self.n_survive == 1 else 'survive'} the loss of any one sample"
+        costliest = f" (only {self.n_stay:,} {self.costliest})" if self.n_stay < self.n_listed / 2 else ""
         if not self.costliest:
             return Words(f"{genes}, {survive}.")
         return Words(
-            f"{genes}, {self.n_hold:,.0f} hold whatever you choose{costliest}, and {survive}.",
+            f"{genes}, {self.n_hold:,.0f} {hold} whatever you choose{costliest}, and {survive}.",
             f"The fewest stay {self.costliest}: {self.n_stay:,}. Genes near the cut come and go with any change.",
         )
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 
 import numpy as np
+from scipy.linalg import null_space
+from scipy.special import ndtri
 
 from pymdr._support.wording import listed, listed_in_quotes
 from pymdr.annotation.symbols import GeneNames
@@ -15,7 +17,7 @@ from pymdr.errors import OptionError
 from pymdr.findings import Check, Finding, PValue, SampleNames, Size, Status, Words, finding
 from pymdr.scoring.uncertainty import LEVEL
 
-_CONTRADICTS = 3.0  # standard deviations from its own class
+_BY_CHANCE = 0.01  # that any sample lies as far from its class
 _MAD_TO_SD = 1.4826
 _MOST_VALUES = 6  # of a class, on the first screen
 
@@ -94,7 +96,7 @@ def observe(
                     test.moderated.p_values[row, gene],
                 )
             if np.isfinite(effect) and sides[row].any():
-                contradicts = _contradicting(test, gene, sides[row], effect, expectation.sign)
+                contradicts = _contradicting(test, gene, sides[row], expectation.sign)
             yield Observed(
                 number,
                 expectation.name,
@@ -109,19 +111,23 @@ def observe(
             )
 
 
-def _contradicting(test: GeneTest, gene: int, sides: Array, effect: float, sign: int) -> Array:
-    """Samples that, after the other terms, lie far from their own class and nearer to the other."""
-    rows = np.flatnonzero(np.isfinite(test.logs[:, gene]))
-    design, values, contradicts = test.model.design[rows], test.logs[rows, gene], np.zeros(len(sides), dtype=bool)
-    adjusted = sign * (values - design @ np.linalg.lstsq(design, values)[0] + sides[rows] * effect / 2)
-    rows, adjusted, is_high = rows[sides[rows] != 0], adjusted[sides[rows] != 0], sides[rows][sides[rows] != 0] > 0
-    if is_high.all() or not is_high.any():
+def _contradicting(test: GeneTest, gene: int, sides: Array, sign: int) -> Array:
+    """Samples that, after the recorded terms, lie far from their own class and nearer to the other."""
+    rows = np.flatnonzero(np.isfinite(test.logs[:, gene]) & (sides != 0))
+    values, is_high, contradicts = test.logs[rows, gene], sides[rows] > 0, np.zeros(len(sides), dtype=bool)
+    if min(is_high.sum(), np.sum(~is_high)) < 2:
         return contradicts
+    design = test.recorded_design[rows]
+    others = design @ null_space(test.model.contrasts[: design.shape[1]].T)
+    terms = np.column_stack([others, is_high])
+    coefficients, _, rank, _ = np.linalg.lstsq(terms, values)
+    adjusted = sign * (values - others @ coefficients[:-1])
     high, low = np.median(adjusted[is_high]), np.median(adjusted[~is_high])
     towards_other = np.where(is_high, high - adjusted, adjusted - low)
     usual = test.prior.variances[gene] / (1 if test.weights is None else test.weights[rows, gene])
-    spread = np.maximum(_MAD_TO_SD * np.median(np.abs(towards_other)), np.sqrt(usual))
-    contradicts[rows] = (high > low) & (towards_other > (high - low) / 2) & (towards_other > _CONTRADICTS * spread)
+    seen = _MAD_TO_SD * np.median(np.abs(towards_other)) * np.sqrt(len(rows) / max(len(rows) - rank, 1))
+    is_far = towards_other > -ndtri(_BY_CHANCE / len(rows)) * np.maximum(seen, np.sqrt(usual))
+    contradicts[rows] = (high > low) & (towards_other > (high - low) / 2) & is_far
     return contradicts
 
 

@@ -1,5 +1,7 @@
 """The charts of a test of each gene, for its report and for `pl`."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -7,9 +9,11 @@ from matplotlib.figure import Figure
 
 from pymdr.core import Array
 from pymdr.differential.lists import ContrastList, GeneLists
-from pymdr.differential.result import DifferentialResult
 from pymdr.viewer.heatmap import draw_heatmap
 from pymdr.viewer.style import DOWN_COLOR, MISSING_COLOR, UP_COLOR, literal, look, short_names, tidy
+
+if TYPE_CHECKING:
+    from pymdr.differential.result import DifferentialResult
 
 N_IN_HEATMAP = 40
 _N_NAMED = 10
@@ -17,7 +21,7 @@ _ROOM = (0.14, 0.04)  # that a gene's name needs, as shares of the axes
 
 
 def _draw_genes(
-    ax: Axes, result: DifferentialResult, part: GeneLists, contrast: ContrastList, x: Array, y: Array
+    ax: Axes, result: "DifferentialResult", part: GeneLists, contrast: ContrastList, x: Array, y: Array
 ) -> None:
     is_listed, is_up = contrast.table["listed"].to_numpy(), contrast.table["log2_fold_change"].to_numpy() > 0
     for rows, color, name in (
@@ -38,7 +42,7 @@ def _draw_genes(
     tidy(ax)
 
 
-def draw_volcano(figure: Figure, result: DifferentialResult, part: GeneLists, contrast: ContrastList) -> Figure:
+def draw_volcano(figure: Figure, result: "DifferentialResult", part: GeneLists, contrast: ContrastList) -> Figure:
     figure.set_size_inches(5, 4.6)
     ax = figure.subplots()
     heights = -np.log10(np.maximum(contrast.table["p_value"].to_numpy(), 1e-300))
@@ -47,7 +51,7 @@ def draw_volcano(figure: Figure, result: DifferentialResult, part: GeneLists, co
     return figure
 
 
-def draw_ma(figure: Figure, result: DifferentialResult, part: GeneLists, contrast: ContrastList) -> Figure:
+def draw_ma(figure: Figure, result: "DifferentialResult", part: GeneLists, contrast: ContrastList) -> Figure:
     figure.set_size_inches(5, 4.6)
     ax = figure.subplots()
     _draw_genes(ax, result, part, contrast, part.levels, contrast.table["log2_fold_change"].to_numpy())
@@ -55,7 +59,7 @@ def draw_ma(figure: Figure, result: DifferentialResult, part: GeneLists, contras
     return figure
 
 
-def value_title(result: DifferentialResult) -> str:
+def value_title(result: "DifferentialResult") -> str:
     return "log2 counts per million" if result.are_counts else "log2 value"
 
 
@@ -71,16 +75,16 @@ def draw_p_values(figure: Figure, contrast: ContrastList) -> Figure:
 
 
 def draw_first_genes(
-    figure: Figure, result: DifferentialResult, part: GeneLists, contrast: ContrastList, n_genes: int
+    figure: Figure, result: "DifferentialResult", part: GeneLists, contrast: ContrastList, n_genes: int
 ) -> Figure:
-    """A heat map of the surest listed genes, in all samples."""
+    """A heat map of the surest listed genes, after the model's other terms."""
     best = contrast.best_first[: min(n_genes, contrast.n_listed)]
     best = best[np.isin(best, part.shown)]
     if not len(best):
         raise ValueError(
             f"No gene is listed in {contrast.name}, and a heat map of the best ones would show only chance."
         )
-    values = part.values_of(best)
+    values = part.after_other_terms(best)
     z_scores = (values - np.nanmean(values, axis=0)) / np.nanstd(values, axis=0, ddof=1)
     classes = pd.Series(pd.Categorical(part.classes, part.class_order), part.samples)
     return draw_heatmap(figure, z_scores, result.short_names(part.genes[best]), classes)

@@ -128,6 +128,8 @@ class GeneLists:
     contrasts: list[ContrastList]
     shown: Array  # the places among the tested genes of those whose values are kept
     values: Array  # rows x those genes
+    other_terms: Array  # rows x the directions of the design that no contrast is about
+    tested_terms: Array  # rows x those that the contrasts are about
     factors: Array  # rows x the hidden factors that were allowed for
     factors_follow_labels: bool
     correlation: float  # within a subject; NaN without subjects
@@ -139,8 +141,14 @@ class GeneLists:
         is_reference = self.contrasts[0].sides < 0
         return list(dict.fromkeys(self.classes[row] for row in np.lexsort((self.class_codes, ~is_reference))))
 
-    def values_of(self, genes: Array) -> Array:
-        return self.values[:, np.searchsorted(self.shown, genes)]
+    def after_other_terms(self, genes: Array) -> Array:
+        """The values of these genes, less what the model's other terms add to them."""
+        values = self.values[:, np.searchsorted(self.shown, genes)].astype(float)
+        terms, n_others = np.hstack([self.other_terms, self.tested_terms]), self.other_terms.shape[1]
+        for column in values.T:
+            rows = np.isfinite(column)
+            column -= self.other_terms @ np.linalg.lstsq(terms[rows], column[rows])[0][:n_others]
+        return values
 
 
 def on_or_off(values: Array, sides: Array) -> Array:

@@ -1,19 +1,23 @@
 """What the report on a test of each gene shows."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 from matplotlib.figure import Figure
 
 from pymdr._support.wording import counted, fold, spelling
 from pymdr.differential.figures import N_IN_HEATMAP, draw_first_genes, draw_p_values, value_title
 from pymdr.differential.lists import POWER
-from pymdr.differential.result import DifferentialResult
 from pymdr.viewer import Block, Chart, Column, Page, Paragraph, Section, Table, cite, input_facts, software_sentence
 from pymdr.viewer.citations import values_sentences
 from pymdr.viewer.gene_browser import BrowsedGenes, BrowsedList, GeneBrowser
 from pymdr.viewer.genes import gene_set_table
 
+if TYPE_CHECKING:
+    from pymdr.differential.result import DifferentialResult
 
-def differential_page(result: DifferentialResult) -> Page:
+
+def differential_page(result: "DifferentialResult") -> Page:
     about = result.about
     facts = input_facts(about, {"Model": result.formula, "False discovery rate": f"{result.rate:g}"})
     # The rest is of the values that the samples were checked on.
@@ -28,7 +32,7 @@ def differential_page(result: DifferentialResult) -> Page:
     )
 
 
-def _browser(result: DifferentialResult) -> Section:
+def _browser(result: "DifferentialResult") -> Section:
     parts = [
         BrowsedGenes(
             result.names.iloc[part.genes],
@@ -53,11 +57,11 @@ def _browser(result: DifferentialResult) -> Section:
     return Section("The genes", [GeneBrowser(parts, lists, value_title(result))], note)
 
 
-def _type_column(result: DifferentialResult) -> list[Column]:
+def _type_column(result: "DifferentialResult") -> list[Column]:
     return [Column("cell_type", "Type")] if result.lists[0].cell_type else []
 
 
-def _expected(result: DifferentialResult) -> list[Section]:
+def _expected(result: "DifferentialResult") -> list[Section]:
     table = result.expected
     if table.empty:
         return []
@@ -75,7 +79,7 @@ def _expected(result: DifferentialResult) -> list[Section]:
     ]
 
 
-def _choices(result: DifferentialResult) -> list[Section]:
+def _choices(result: "DifferentialResult") -> list[Section]:
     named = [*_type_column(result), Column("contrast", "Contrast")]
     counts = {
         "n_tested": "Tested",
@@ -106,7 +110,7 @@ def _choices(result: DifferentialResult) -> list[Section]:
     return [Section("What each decision does", blocks)]
 
 
-def _beside(result: DifferentialResult) -> list[Section]:
+def _beside(result: "DifferentialResult") -> list[Section]:
     sections = []
     if len(on_off := result.on_off):
         columns = [
@@ -123,13 +127,14 @@ def _beside(result: DifferentialResult) -> list[Section]:
     return sections
 
 
-def _evidence(result: DifferentialResult) -> Section:
+def _evidence(result: "DifferentialResult") -> Section:
     part, contrast = result.pairs[0]
     title, blocks = result.title(part, contrast.name), list[Block]()
     if contrast.n_listed:
         heatmap = draw_first_genes(Figure(layout="constrained"), result, part, contrast, N_IN_HEATMAP)
         note = (
-            "These genes were chosen for differing, so the map is no evidence that the classes do. Look for odd "
+            "After the other terms. The genes were chosen for differing, so the map is no evidence that the classes "
+            "do. Look for odd "
             "samples."
         )
         blocks.append(Chart(f"The surest genes in {title}", heatmap, note))
@@ -144,7 +149,7 @@ def _evidence(result: DifferentialResult) -> Section:
     return Section("Heat map and p-values" if contrast.n_listed else "The p-values", blocks)
 
 
-def _methods(result: DifferentialResult) -> str:
+def _methods(result: "DifferentialResult") -> str:
     part = result.pairs[0][0]
     if result.are_counts:
         offsets = ", with offsets for the genes' lengths," if result.has_lengths else ""

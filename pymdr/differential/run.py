@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 from anndata import AnnData
+from scipy.linalg import null_space
 
 from pymdr._support.checks import as_list
 from pymdr._support.progress import bar
@@ -122,6 +123,8 @@ def _lists(
         contrasts=contrasts,
         shown=shown,
         values=test.logs[:, shown].astype(np.float32),
+        other_terms=test.model.design @ null_space(test.model.contrasts.T),
+        tested_terms=test.model.design @ test.model.contrasts,
         factors=used.values / used.values.std(axis=0, ddof=1) if used else factors.values[:, :0],
         factors_follow_labels=factors.follow_labels and question.wants_factors,
         correlation=np.nan if model.subjects is None else test.model.correlation,

@@ -100,7 +100,7 @@ class DesignFine(Finding):
     def words(self) -> Words:
         if self.finer:
             return Words(f"{self.main!r} is a coarser name for {self.finer!r}, so a formula holds only one of them.")
-        return Words(f"No column is confounded with {self.main!r}.")
+        return Words("", f"No column is confounded with {self.main!r}.")
 
 
 @finding("go_on", Check.NEXT)

@@ -26,7 +26,7 @@ from pymdr.findings import Check, ColumnName, Finding, PValue, Status, Unlisted,
 from pymdr.scoring.uncertainty import LEVEL, false_discovery_rates, stated_p
 from pymdr.store.pooling import Pools, log_shares
 
-FEWEST_CELLS = 10  # of a type in a sample, for its genes to be used
+FEWEST_OF_A_TYPE = 10  # of a type in a sample, for its genes to be used
 COMPOSITION = ["cell_type", "contrast", "log2_fold_change", "p_value", "fdr", "low", "high"]
 _N_FIRST = 3  # genes of a type, or types, that are named
 
@@ -102,7 +102,7 @@ def values_by_type(pools: Pools, samples: SampleModel, prepare: bool = True) -> 
         values = gene_values(pools.as_anndata(list(pools.keys)), None, samples, prepare)
     counts = pools.counts
     rows = (counts.to_numpy() > 0).cumsum().reshape(counts.shape) - 1
-    rows[counts.to_numpy() < FEWEST_CELLS] = -1
+    rows[counts.to_numpy() < FEWEST_OF_A_TYPE] = -1
     return {name: values.of_samples(of_type) for name, of_type in zip(counts.columns, rows.T, strict=True)}
 
 
@@ -110,7 +110,7 @@ def compare_genes(
     counts: pd.DataFrame, by_type: Mapping[str, GeneValues], samples: SampleModel, advice: Recommendation
 ) -> tuple[pd.DataFrame, dict[str, list[str]]]:
     """A table by type, and the first genes of each."""
-    table = pd.DataFrame({"n_cells": counts.sum(), "n_samples": (counts >= FEWEST_CELLS).sum()}).rename_axis(
+    table = pd.DataFrame({"n_cells": counts.sum(), "n_samples": (counts >= FEWEST_OF_A_TYPE).sum()}).rename_axis(
         "cell_type"
     )
     table[["share", "expression_p", "least_p", "n_genes"]] = np.nan

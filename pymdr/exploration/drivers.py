@@ -47,7 +47,7 @@ def driver_findings(checks: SampleChecks) -> Iterator[Finding]:
     elif not columns:
         yield NoTable()
     further = {
-        driver.column: driver.adjusted_share
+        driver.column: driver.share
         for driver in drivers[1:]
         if driver.column not in (labels, *sources) and driver.adjusted_share >= DRIVES
     }
@@ -104,7 +104,7 @@ class FurtherDrivers(Finding):
         first, *others = self.drivers
         parts = [f"{first!r} explains a further {percent(self.shares[first])}"]
         parts += [f"{name!r} {percent(self.shares[name])}" for name in others]
-        return Words(f"{listed(parts)}.", "These shares are beyond chance, and beyond the columns before them.")
+        return Words(f"{listed(parts)}.", "Each share is what a column adds to those before it.")
 
 
 @finding("term", Check.DETAIL)

@@ -1,5 +1,6 @@
 """The charts of the sample checks, for the reports and for `pl`."""
 
+from collections.abc import Iterable
 from textwrap import fill
 
 import numpy as np
@@ -108,8 +109,10 @@ def draw_quality(figure: Figure, checks: SampleChecks) -> Figure:
     return figure
 
 
-def draw_proportions(figure: Figure, proportions: pd.DataFrame, classes: pd.Series | None) -> Figure:
-    """A bar for each sample, in the order of their classes."""
+def draw_proportions(
+    figure: Figure, proportions: pd.DataFrame, classes: pd.Series | None, flagged: Iterable[str]
+) -> Figure:
+    """A bar for each sample, in the order of their classes. Flagged ones have red names."""
     rows = np.arange(len(proportions)) if classes is None else classes.sort_values(kind="stable").index.to_numpy()
     names = np.array(short_names(proportions.index))[rows]
     if classes is not None and classes.dtype == "category":
@@ -124,6 +127,8 @@ def draw_proportions(figure: Figure, proportions: pd.DataFrame, classes: pd.Seri
         for code, (shares, end) in enumerate(zip(shown.to_numpy().T, ends, strict=True))
     ]
     ax.set_yticks(range(len(rows)), names, fontsize=8)
+    for label, is_flagged in zip(ax.get_yticklabels(), shown.index.isin(flagged), strict=True):
+        label.set_color(_FLAGGED if is_flagged else "black")
     ax.set(xlim=(0, 1), ylim=(len(rows) - 0.4, -0.6))
     ax.xaxis.set_major_formatter(PercentFormatter(1))
     legend = figure.legend(

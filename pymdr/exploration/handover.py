@@ -15,7 +15,7 @@ from pymdr._support.wording import listed, listed_in_quotes
 from pymdr.design.gene_model import GeneModel
 from pymdr.design.genes.values import GeneValues
 from pymdr.design.model import SampleModel
-from pymdr.exploration.cell_types import FEWEST_CELLS
+from pymdr.exploration.cell_types import FEWEST_OF_A_TYPE
 from pymdr.files import write_csv, write_matrix, write_text
 
 FILES = {"DESeq2": "deseq2.R", "limma": "limma.R", "PyDESeq2": "run_pydeseq2.py"}
@@ -129,7 +129,7 @@ class Handover:
         if layout.has_types:
             notes.append(
                 "Each type of cell has these tables in a folder of its own, which folders.csv names, and the scripts' "
-                f"table has the column cell_type. A sample with fewer than {FEWEST_CELLS} cells of a type is left "
+                f"table has the column cell_type. A sample with fewer than {FEWEST_OF_A_TYPE} cells of a type is left "
                 "out of it."
             )
         elif (model.pools < 0).any():

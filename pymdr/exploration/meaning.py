@@ -15,10 +15,12 @@ from pymdr.annotation.markers import PROGRAMS, SEX
 from pymdr.annotation.symbols import GeneNames
 from pymdr.core import Array
 from pymdr.core.libraries import MEASURES
+from pymdr.core.moments import gene_moments
 from pymdr.core.samples import Samples
 from pymdr.design.hidden import HiddenFactors, find_hidden_factors, recorded_overlaps
+from pymdr.design.permanova import orthonormal
 from pymdr.design.search import FittedModel
-from pymdr.design.terms import crossed
+from pymdr.design.terms import crossed, design_matrix
 from pymdr.design.variables import Unusable, read_variable
 from pymdr.exploration.checks import SampleChecks
 from pymdr.exploration.drivers import LARGE, axis_title
@@ -28,11 +30,16 @@ from pymdr.exploration.swaps import Atypical
 from pymdr.findings import Check, ColumnNames, Finding, PValue, SampleSets, Size, Status, Unlisted, Words, finding
 from pymdr.scoring.uncertainty import LEVEL
 from pymdr.store.history import GENE_LENGTHS
+from pymdr.viewer.pictures import ByteValues, GeneBytes
 
 _AXES_WITH_GENES = 3
 _GENES_PER_AXIS = 10
 _SETS_PER_AXIS = 3
 _VALUES_TO_COLOUR_BY = 1_000_000
+_BYTES_TO_COLOUR_BY = 2_000_000
+_N_TELLING = 4  # genes, for each flagged sample
+_TELLS = 3.0  # standard deviations
+_MOST_TOLD = 50  # samples
 _LENGTH_COLUMNS = ("length", "genelength", "gene_length", "basepairs", "effectivelength")
 _GOES_WITH = 0.8  # the correlation of a hidden factor with a measure of the libraries
 
@@ -43,6 +50,7 @@ class Meaning:
     gene_values: pd.DataFrame
     programs: list[NamedAxis]
     gene_set_tests: pd.DataFrame
+    all_genes: GeneBytes | None = None
 
     @classmethod
     def none(cls, n_samples: int) -> "Meaning":
@@ -82,7 +90,44 @@ def find_meaning(
         [markers, np.flatnonzero(names.matching(PROGRAMS[SEX])), along.best(_GENES_PER_AXIS).T.ravel()]
     )
     values = along.values(pd.unique(wanted)[: max(_VALUES_TO_COLOUR_BY // samples.n_samples, 1)])
-    return Meaning(genes, values, programs, tests)
+    return Meaning(genes, values, programs, tests, _genes_to_colour_by(samples.part(metric="euclidean"), names))
+
+
+def _genes_to_colour_by(samples: Samples, names: GeneNames) -> GeneBytes:
+    """All of them or, where the page would grow too large, the most variable."""
+    genes, count = np.arange(samples.n_genes), max(_BYTES_TO_COLOUR_BY // samples.n_samples, 1)
+    if count < len(genes):
+        genes = np.sort(np.argsort(-gene_moments(samples)[1], kind="stable")[:count])
+    table = pd.DataFrame({"gene": names.var.index[genes].astype(str), "symbol": names.symbols[genes]})
+    return GeneBytes(table, ByteValues.of(samples.part(genes=genes).dense()))
+
+
+def telling_genes(fit: FittedModel, checks: SampleChecks, names: GeneNames) -> dict[int, str]:
+    """By flagged sample, the genes in which it departs most from what the others predict for it, as "Dcx +4.1"."""
+    samples = fit.tester.space.samples.part(metric="euclidean")
+    rows = sorted({flag.row for flag in checks.flags if flag.listed_as not in ("duplicate", "shallow", "few cells")})[
+        :_MOST_TOLD
+    ]
+    everyone = np.arange(samples.n_samples)
+    if not rows:
+        return {}
+    design = np.column_stack([design_matrix(fit.all_terms, everyone), np.ones(len(everyone))])
+    others = np.delete(everyone, rows)
+    departures = np.zeros((len(rows), len(everyone)))
+    departures[np.arange(len(rows)), rows], departures[:, others] = 1, -design[rows] @ np.linalg.pinv(design[others])
+    departures -= departures.mean(axis=1, keepdims=True)
+    basis = orthonormal(np.column_stack([design, everyone[:, None] == rows]))
+    squares = gene_moments(samples)[1] * (len(everyone) - 1) - np.square(samples.weighted_sums(basis.T)).sum(axis=0)
+    variances = np.maximum(squares, 0) / max(len(everyone) - 1 - basis.shape[1], 1)
+    # With the usual variance added, a large change in a noisy gene does not lose to a trifle in a quiet one.
+    deviations, found = np.sqrt(variances + np.quantile(variances, 0.9)) + 1e-12, {}
+    for row, changes in zip(rows, samples.weighted_sums(departures), strict=True):
+        best = np.argsort(-np.abs(changes) / deviations, kind="stable")[:_N_TELLING]
+        best = best[np.abs(changes[best]) > _TELLS * np.sqrt(variances[best])]
+        found[row] = ", ".join(
+            f"{name} {change:+.1f}" for name, change in zip(names.short(best), changes[best], strict=True)
+        )
+    return found
 
 
 def hidden_factors_of(fit: FittedModel, checks: SampleChecks, study: AnalysisInput) -> HiddenFactors:
@@ -172,10 +217,12 @@ class Unrecorded(Finding):
         verb = "holds" if len(self.factors) == 1 else "hold"
         said = [f"{counted(len(self.factors), 'hidden factor')} {verb} {percent(self.share)} of the variance"]
         details = ["A hidden factor is a pattern in many genes that the model does not explain: a batch, or biology"]
-        for factor, meaning in zip(self.factors, self.meanings, strict=True):
-            if factor in self.overlapping:
-                said.append(f"{factor} overlaps {meaning}")
-            elif meaning:
+        meanings = dict(zip(self.factors, self.meanings, strict=True))
+        for column in dict.fromkeys(meanings[factor] for factor in self.overlapping):
+            factors = [factor for factor in self.overlapping if meanings[factor] == column]
+            said.append(f"{listed(factors)} {'overlaps' if len(factors) == 1 else 'overlap'} {column}")
+        for factor, meaning in meanings.items():
+            if meaning and factor not in self.overlapping:
                 (said if self.is_urgent else details).append(f"{factor} goes with {meaning}")
         advice = "Look for what the hidden factors follow, such as a date."
         return Words(f"{'; '.join(said)}.", f"{'; '.join(details)}.", advice)
@@ -184,7 +231,7 @@ class Unrecorded(Finding):
 @finding("no_hidden_factor", Check.HIDDEN)
 class NoHiddenFactor(Finding):
     def words(self) -> Words:
-        return Words("No hidden factor stands out.")
+        return Words("", "No hidden factor stands out.")
 
 
 @finding("groups", Check.HIDDEN, Status.LOOK)

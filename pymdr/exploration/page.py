@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from pymdr._support.wording import listed, listed_in_quotes, spelling
 from pymdr.core.libraries import GENES_DETECTED, LIBRARY_SIZE, N_CELLS, SHARES
 from pymdr.design.effects import MOST_TESTED
+from pymdr.design.terms import crossed
 from pymdr.exploration.advice import formula_section
 from pymdr.exploration.checks import SampleChecks
 from pymdr.exploration.figures import (
@@ -46,6 +47,8 @@ if TYPE_CHECKING:
     from pymdr.exploration.result import ExplorationResult
 
 
+_FEWEST_FOR_NONLINEAR = 25  # samples; fewer have no neighbourhoods that PCA would lose
+_FLAGS_IN_PRINT = 60
 _MOST_SHAPES = 6
 
 _MOST_CROSS_TABLES = 3
@@ -57,13 +60,18 @@ def exploration_page(result: "ExplorationResult") -> Page:
         "Labels": model.labels or "none",
         "Sources": ", ".join(source.name for source in model.sources) or "none named",
     }
-    embedded_by = listed([cited_method(picture.method) for picture in result.pictures])
+    embedded_by = listed([cited_method(picture.method) for picture in _worth_showing(result)])
     methods = [
         *values_sentences(about),
         f"The {about['n_samples']:,} samples were embedded by {embedded_by}. The faithfulness of a picture is the area "
-        f"under its R_NX curve {cite('rnx')}; of the nonlinear methods tried, the most faithful is shown.",
+        f"under its R_NX curve {cite('rnx')}.",
         checks_method(result.checks),
     ]
+    if result.after_terms is not None:
+        methods.append(
+            f"A second PCA is of the residuals after {listed_in_quotes(result.after_terms.terms)}, fitted without "
+            "the labels."
+        )
     if result.hidden_factors.size:
         methods.append("Hidden factors are the leading principal components of the model's residuals.")
     if result.cells is not None and result.cells.term:
@@ -72,33 +80,47 @@ def exploration_page(result: "ExplorationResult") -> Page:
             f"{cite('moderated_t')}."
         )
     methods.append(software_sentence(about["versions"]))
-    flags, *others = sample_sections(result.checks, result.cells.sample if result.cells else "")
-    of_samples = [] if result.checks.are_cells else [flags, *formula_section(result.recommendation, result.gene_model)]
+    flags, *others = sample_sections(result.checks, result.cells.sample if result.cells else "", result.flags)
+    of_types = _cell_types(result)
+    summary = [
+        *of_types[:1],
+        _pictures(result),
+        *([flags] if result.checks.flags and not result.checks.are_cells else []),
+    ]
     return Page(
         title=f"pymdr explore: {about['name']}".removesuffix(": the data"),
         answer=result.answer(),
         sections=[
-            *_cell_types(result),
-            _pictures(result),
+            *summary,
+            *of_types[1:],
             *_correction(result),
             *_cells(result),
-            *of_samples,
+            *formula_section(result.recommendation, result.gene_model),
             *others,
             *_hidden(result),
             *_genes(result),
         ],
         facts=input_facts(about, settings),
         methods=" ".join(methods),
+        n_summary=len(summary),
     )
 
 
-def _pictures(result: "ExplorationResult") -> Section:
+def _worth_showing(result: "ExplorationResult") -> list[Drawing]:
+    return result.pictures if len(result.checks.names) >= _FEWEST_FOR_NONLINEAR else result.pictures[:1]
+
+
+def sample_pictures(result: "ExplorationResult") -> Pictures:
     """Coloured by what the verdict is about, or else by the first thing that any finding is about."""
     checks = result.checks
     columns = checks.columns[annotated_columns(checks)]
     extras = pd.concat([result.hidden_factors, result.quality], axis=1).reset_index(drop=True)
     columns = columns.join(extras.drop(columns=columns.columns, errors="ignore"))
-    color, others = next(iter(result.main_columns), None), result.main_columns[1:]
+    if result.hidden is not None and (is_clear := result.hidden.groups[0] >= 0).any():
+        columns["hidden group"] = pd.Categorical(crossed(*result.hidden.groups.T[is_clear]) + 1)
+    # The picture is to answer the question, even where a flag comes first.
+    named = sorted(result.main_columns, key=lambda name: name != checks.model.labels)
+    color, others = next(iter(named), None), named[1:]
     driving = {part for driver in checks.drivers for part in (driver.column, *driver.column.split(":"))} | {
         checks.model.labels
     }
@@ -107,21 +129,33 @@ def _pictures(result: "ExplorationResult") -> Section:
         for name in others
         if name in driving and columns[name].dtype == "category" and columns[name].nunique() <= _MOST_SHAPES
     ]
-    pictures = Pictures(
+    shown = [_shown(result, picture) for picture in _worth_showing(result)]
+    if (after := result.after_terms) is not None:
+        title = f"PCA after {listed(after.terms)}"
+        shown.insert(
+            1,
+            Picture(
+                title, after.coordinates, "corrected without the labels", axis_titles=with_shares(after.variance_ratio)
+            ),
+        )
+    return Pictures(
         checks.names,
-        [_shown(result, picture) for picture in result.pictures],
+        shown,
+        all_genes=result.all_genes,
         columns=columns,
         genes=result.gene_values,
         color=color,
         shape=next(iter(shapes), None),
         marked={} if checks.are_cells else marked_samples(checks),
     )
-    note = (
-        "Each point is a sample, and similar samples lie close. In PCA, distances and directions keep their "
-        "meaning. The other picture bends them to keep each sample beside its true neighbours. Faithfulness says "
-        "how well neighbours are kept, from 0 (chance) to 1."
-    )
-    return Section("The pictures" if result.cells is None else "The samples", [pictures], note)
+
+
+def _pictures(result: "ExplorationResult") -> Section:
+    note = "Each point is a sample, and similar samples lie close. In PCA, distances and directions keep their meaning."
+    if len(_worth_showing(result)) > 1:
+        note += " The last picture bends them to keep each sample beside its true neighbours."
+    note += " Faithfulness says how well neighbours are kept, from 0 (chance) to 1."
+    return Section("The pictures" if result.cells is None else "The samples", [sample_pictures(result)], note)
 
 
 def _shown(result: "ExplorationResult", picture: Drawing) -> Picture:
@@ -144,7 +178,7 @@ def _correction(result: "ExplorationResult") -> list[Section]:
     ]
     batch = next((name for name in before.batches if name in columns), None)
     note = "PCA before and after the correction. The batches should lie apart at first, and then be mixed."
-    block = Pictures(result.checks.names, pictures, columns=columns, color=batch)
+    block = Pictures(result.checks.names, pictures, columns=columns, color=batch, marked=marked_samples(result.checks))
     return [Section("Before and after removing the batch", [block], note)]
 
 
@@ -153,8 +187,12 @@ def _cells(result: "ExplorationResult") -> list[Section]:
     if cells is None or not cells.names:
         return []
     drawn = f"A random {len(cells.names):,} of the {cells.n_cells:,} cells."
+    columns, flagged = cells.columns, set(result.flags["sample"])
+    if flagged:
+        of_cells = columns[cells.sample].astype(str)
+        columns = columns.assign(**{"flagged sample": of_cells.where(of_cells.isin(flagged))})
     picture = Pictures(
-        cells.names, [Picture(cells.picture, cells.coordinates)], cells.columns, color=cells.by or cells.sample
+        cells.names, [Picture(cells.picture, cells.coordinates)], columns, color=cells.by or cells.sample
     )
     return [Section("The cells", [picture], "All cells." if len(cells.names) == cells.n_cells else drawn)]
 
@@ -169,7 +207,10 @@ def _cell_types(result: "ExplorationResult") -> list[Section]:
         )
         chart = draw_cell_types(Figure(layout="constrained"), cells.tests, cells.composition)
         blocks.append(Chart(f"What differs with {cells.term!r}", chart, note))
-    chart = draw_proportions(Figure(layout="constrained"), result.proportions, result.checks.columns.get(cells.term))
+    first, blocks = [Section("What differs", blocks)] if blocks else [], []
+    chart = draw_proportions(
+        Figure(layout="constrained"), result.proportions, result.checks.columns.get(cells.term), result.flags["sample"]
+    )
     blocks.append(Chart("Proportions of the cell types", chart))
     if cells.term:
         table = cells.tests.reset_index()
@@ -200,7 +241,7 @@ def _cell_types(result: "ExplorationResult") -> list[Section]:
             Column("fdr", "FDR", p_value),
         ]
         blocks.append(Table("The shares' changes", cells.composition, columns, folded=True))
-    return [Section("The cell types", blocks)]
+    return [*first, Section("The cell types", blocks)]
 
 
 def _hidden(result: "ExplorationResult") -> list[Section]:
@@ -238,8 +279,14 @@ def _genes(result: "ExplorationResult") -> list[Section]:
     return axis_genes_section(result.axis_genes, titles, *tables)
 
 
-def sample_sections(checks: SampleChecks, pooled_by: str = "") -> list[Section]:
-    return [_flags(checks, pooled_by), _columns(checks), *_confounded(checks), *_quality(checks), _distances(checks)]
+def sample_sections(checks: SampleChecks, pooled_by: str = "", flags: pd.DataFrame | None = None) -> list[Section]:
+    return [
+        _flags(checks, pooled_by, checks.flags_table() if flags is None else flags),
+        _columns(checks),
+        *_confounded(checks),
+        *_quality(checks),
+        _distances(checks),
+    ]
 
 
 def marked_samples(checks: SampleChecks) -> dict[int, str]:
@@ -262,13 +309,15 @@ def checks_method(checks: SampleChecks) -> str:
     return text
 
 
-def _flags(checks: SampleChecks, pooled_by: str) -> Section:
+def _flags(checks: SampleChecks, pooled_by: str, flags: pd.DataFrame) -> Section:
     if not checks.flags:
         return Section("Flagged samples", [Paragraph("None.")])
     names = checks.to_leave_out
     line, in_shell = spelling().leaving_out(names), shlex.join(["--exclude", *names])
     columns = [Column("sample", "Sample", names_samples=True), Column("action", "Advice"), Column("reason", "Reason")]
-    blocks: list[Block] = [Table("Flags", checks.flags_table(), columns)]
+    if "genes" in flags and flags["genes"].any():
+        columns.append(Column("genes", "Genes, against its like (log)"))
+    blocks: list[Block] = [Table("Flagged samples", flags, columns, printed_rows=_FLAGS_IN_PRINT)]
     if checks.mended is not None:
         mended = checks.by_sample(checks.mended)
         note = "Its last column says what was changed. It was not applied: use it only if your records agree."

@@ -6,8 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from pymdr.core import Array
+from pymdr.core.eigen import axis_signs
 from pymdr.core.geometry import Geometry
+from pymdr.design.effects import contains, is_part_of
+from pymdr.design.permanova import orthonormal
+from pymdr.design.search import FittedModel
 from pymdr.design.space import ALL_PAIRS_UP_TO, SampleSpace
+from pymdr.design.terms import design_matrix
 from pymdr.errors import DegenerateError
 from pymdr.exploration.checks import N_AXES
 from pymdr.reducers import get_method
@@ -51,6 +56,42 @@ class Uncorrected:
     batches: list[str]
     coordinates: Array
     variance_ratio: Array
+
+
+@dataclass(frozen=True, eq=False)
+class AfterTerms:
+    """The samples' first principal components once some terms were taken out."""
+
+    terms: list[str]
+    coordinates: Array
+    variance_ratio: Array
+
+
+def after_other_terms(fit: FittedModel) -> AfterTerms | None:
+    """Where the other terms explain more than the labels do. They are fitted without the labels, which so cannot
+    draw the classes apart.
+    """
+    model, space, labels = fit.tester.model, fit.tester.space, fit.tester.model.label_term
+    if labels is None:
+        return None
+    singles = [term for term in fit.terms if not set(term.names) & set(labels.names)]
+    others = [term for term in singles if not contains(model, term, labels) and not is_part_of(term, labels)]
+    everyone = np.arange(space.n_samples)
+    known = orthonormal(design_matrix(others, everyone))
+    of_labels = orthonormal(labels.columns(everyone), known)
+    explained = np.square(known.T @ space.scores).sum()
+    if explained <= np.square(of_labels.T @ space.scores).sum() or space.n_samples - known.shape[1] < 4:
+        return None
+    left = space.scores - known @ (known.T @ space.scores)
+    squares, directions = np.linalg.eigh(left.T @ left)
+    coordinates = left @ directions[:, ::-1][:, :N_AXES]
+    shares = squares[::-1][:N_AXES] / (squares.sum() + space.remainders.sum())
+    is_real = shares > 1e-9
+    return (
+        AfterTerms([term.name for term in others], (coordinates * axis_signs(coordinates))[:, is_real], shares[is_real])
+        if is_real.sum() > 1
+        else None
+    )
 
 
 def with_shares(variance_ratio: Array) -> list[str]:

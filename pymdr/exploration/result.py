@@ -23,7 +23,7 @@ from pymdr.exploration.drivers import axis_findings, driver_findings
 from pymdr.exploration.handover import ScriptPlan, scripts
 from pymdr.exploration.meaning import hidden_findings, program_findings
 from pymdr.exploration.multiqc import multiqc_files
-from pymdr.exploration.pictures import Drawing, Uncorrected, with_shares
+from pymdr.exploration.pictures import AfterTerms, Drawing, Uncorrected, with_shares
 from pymdr.exploration.quality import dominant_genes
 from pymdr.exploration.sex import sex_findings
 from pymdr.files import write_text
@@ -32,6 +32,7 @@ from pymdr.findings.values import Freshness, InputDescription, WerePrepared
 from pymdr.reducers import get_method
 from pymdr.viewer import Page, Reportable
 from pymdr.viewer.page import ResultTable
+from pymdr.viewer.pictures import GeneBytes
 
 
 @dataclass(eq=False, repr=False)
@@ -87,6 +88,9 @@ class ExplorationResult(Reportable):
     gene_set_tests: pd.DataFrame = field(default_factory=pd.DataFrame)
     recommendation: Recommendation = field(default_factory=Recommendation)
     cells: Cells | None = None  # if the samples were pooled from cells
+    after_terms: AfterTerms | None = None  # where other terms hide the labels
+    all_genes: GeneBytes | None = None  # to colour the pictures by
+    flag_genes: dict[int, str] = field(default_factory=dict)  # by flagged sample, the genes that show why
     freshness: Freshness = field(default_factory=Freshness)
 
     def found(self) -> list[Finding]:
@@ -184,9 +188,10 @@ class ExplorationResult(Reportable):
         """`sample`, `kind`, `reason`, the `partner` that it duplicates or was exchanged with, and the `action`.
 
         The kinds are shallow, quality, outlier, duplicate, mixed, mislabelled, sex and atypical. The action is what
-        pymdr would do: drop, check or keep.
+        pymdr would do: drop, check or keep. `genes` are those in which the sample departs most from its like.
         """
-        return self.checks.flags_table()
+        genes = [self.flag_genes.get(flag.row, "") for flag in self.checks.flags]
+        return self.checks.flags_table().assign(genes=pd.array(genes, dtype=object))
 
     @property
     def mended(self) -> pd.DataFrame | None:
@@ -264,7 +269,12 @@ class ExplorationResult(Reportable):
         """
         pca, n_listed = self.pictures[0], 0 if self.checks.are_cells else None
         files = multiqc_files(
-            self.answer(), self.quality[:n_listed], self.flags, pca.coordinates[:n_listed], self.axis_titles(pca)
+            self.about["name"],
+            self.answer(),
+            self.quality[:n_listed],
+            self.flags,
+            pca.coordinates[:n_listed],
+            self.axis_titles(pca),
         )
         for name, text in files.items():
             write_text(text, Path(folder) / name)

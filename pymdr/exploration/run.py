@@ -1,5 +1,6 @@
 """The steps of an exploration, and of handing its model over."""
 
+import warnings
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -18,14 +19,14 @@ from pymdr.design.recommendation import Recommendation, recommend, with_requests
 from pymdr.design.relations import determines
 from pymdr.design.search import FittedModel
 from pymdr.design.variables import read_variable
-from pymdr.errors import OptionError
+from pymdr.errors import OptionError, PymdrWarning
 from pymdr.exploration.cell_types import values_by_type
 from pymdr.exploration.cells import Pooled, describe_cells
 from pymdr.exploration.checks import SampleChecks, check_samples
 from pymdr.exploration.handover import OUTPUTS, HandedPart, Handover
-from pymdr.exploration.meaning import Meaning, find_meaning, gene_lengths, hidden_factors_of
+from pymdr.exploration.meaning import Meaning, find_meaning, gene_lengths, hidden_factors_of, telling_genes
 from pymdr.exploration.options import ExploreOptions
-from pymdr.exploration.pictures import draw_samples, uncorrected
+from pymdr.exploration.pictures import after_other_terms, draw_samples, uncorrected
 from pymdr.exploration.result import ExplorationResult
 from pymdr.findings import Finding
 from pymdr.findings.values import InputDescription
@@ -66,6 +67,8 @@ class _Samples:
         study = AnalysisInput.of(adata, given, options, labels_of(adata, options), options.prepare)
         if pools is not None:
             study.libraries[N_CELLS] = adata.obs[POOL_SIZE].to_numpy()
+        if pools is not None and pools.sums is None:  # two samples may well have alike proportions
+            study = replace(study, table=replace(study.table, seeks_repeats=False))
         return cls(study, options, pools)
 
     def check(self, fit: FittedModel) -> tuple[SampleChecks, Recommendation]:
@@ -114,6 +117,9 @@ def run_exploration(adata: AnnData, options: ExploreOptions) -> ExplorationResul
         named_axes=meaning.programs,
         gene_set_tests=meaning.gene_set_tests,
         recommendation=advice,
+        after_terms=None if checks.are_cells else after_other_terms(fit),
+        all_genes=meaning.all_genes,
+        flag_genes=telling_genes(fit, checks, study.gene_names) if has_genes and not checks.are_cells else {},
     )
     if samples.pools is not None:
         result.cells = describe_cells(samples.pools, options.sample is None, fit, advice)
@@ -174,9 +180,11 @@ def checked_in(adata: AnnData, entry: Entry, references: list[str], contrasts: l
 
 def pooled_by(adata: AnnData, options: ExploreOptions) -> str:
     """The column that names the cells' samples; empty if the rows are explored as they are."""
-    _, sample = read_cells(adata, options.layer, options.sample)
-    if options.sample is None and options.by is None and sample and not _can_be_pooled(adata, sample, options):
-        return ""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", PymdrWarning)  # of spellings, which the pooling decides on
+        _, sample = read_cells(adata, options.layer, options.sample)
+        if options.sample is None and options.by is None and sample and not _can_be_pooled(adata, sample, options):
+            return ""
     if options.by is not None and not sample:
         raise OptionError("by", f"needs {spelling().option('sample')}, the column that names each cell's sample.")
     return sample or ""

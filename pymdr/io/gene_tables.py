@@ -32,13 +32,16 @@ _GENE_COLUMNS = (
 _NO_GENE = re.compile("type|desc|chr|strand|length|start|end$|source|status|transcript|^tx|protein")
 _TRANSCRIPT = re.compile(r"ENS[A-Z]*T\d|[NX][MR]_\d")
 _MOST_TRANSCRIPTS = 20  # of the average gene
-_GTF_ATTRIBUTES = ("gene_id", "gene_name", "transcript_id")
+_GTF_COLUMNS = ("gene_id", "gene_name", "entrez_id", "transcript_id")
 _UNNAMED = "column_"
 
-# From strict to lenient: without GENCODE's other fields and Ensembl's version, then without letter case.
+_GFF_PREFIX = re.compile(r"^(gene|transcript|rna)[:-]")  # of an ID in Ensembl's and RefSeq's GFF3
+# From strict to lenient: without that, GENCODE's other fields and Ensembl's version; then without letter case.
 _SPELLINGS: list[Callable[[str], str]] = [
     str.strip,
-    lambda name: re.sub(r"^(ENS[A-Z]*\d+|[NX][MRP]_\d+)\.\d+", r"\1", name.partition("|")[0].strip()),
+    lambda name: re.sub(
+        r"^(ENS[A-Z]*\d+|[NX][MRP]_\d+)\.\d+", r"\1", _GFF_PREFIX.sub("", name.partition("|")[0].strip())
+    ),
     lambda name: name.strip().casefold(),
 ]
 
@@ -86,27 +89,35 @@ def _lacks_header(grid: Grid) -> bool:
 
 def _read_gtf(file: TextFile) -> GeneTable:
     """GTF repeats a gene's attributes in every line. GFF3 may give them once, and link a transcript to its Parent."""
-    attribute = re.compile(r"""(?:^|;) ?(gene_id|gene_name|transcript_id|ID|Parent|Name)[ =]"?([^";\n]*)""")
-    genes: dict[str, tuple[str, str]] = {}  # by GFF3's ID
-    found: dict[tuple[str, str, str], None] = {}
+    attribute = re.compile(
+        r"""(?:^|;) ?(gene_id|gene_name|transcript_id|ID|Parent|Name|Dbxref|db_xref)[ =]"?([^";\n]*)"""
+    )
+    genes: dict[str, tuple[str, ...]] = {}  # by GFF3's ID
+    found: dict[tuple[str, ...], None] = {}
     with file.lines() as lines:
         for line in lines:
-            attributes = {} if line.startswith("#") else dict(attribute.findall(line.rpartition("\t")[2]))
-            if "ID" in attributes and "Parent" not in attributes and "gene" in "".join(line.split("\t")[2:3]):
-                genes[attributes["ID"]] = (
-                    attributes.get("gene_id", attributes["ID"]),
-                    unquote(attributes.get("gene_name", attributes.get("Name", ""))),
-                )
-                found[*genes[attributes["ID"]], ""] = None
+            pairs = [] if line.startswith("#") else attribute.findall(line.rpartition("\t")[2])
+            attributes = dict(pairs)
+            entrez = re.search(
+                r"GeneID:(\d+)", " ".join(value for name, value in pairs if name in ("Dbxref", "db_xref"))
+            )
+            own_id, number = attributes.get("ID", ""), entrez[1] if entrez else ""
+            if own_id and "Parent" not in attributes and "gene" in "".join(line.split("\t")[2:3]):
+                name = unquote(attributes.get("gene_name", attributes.get("Name", "")))
+                genes[own_id] = attributes.get("gene_id", own_id), name, number
+                found[*genes[own_id], ""] = None
             elif attributes.get("Parent") in genes:
-                found[*genes[attributes["Parent"]], attributes.get("transcript_id", attributes.get("ID", ""))] = None
+                found[*genes[attributes["Parent"]], attributes.get("transcript_id", own_id)] = None
             elif "gene_id" in attributes and "Parent" not in attributes:
-                found[attributes["gene_id"], attributes.get("gene_name", ""), attributes.get("transcript_id", "")] = (
-                    None
-                )
+                found[
+                    attributes["gene_id"], attributes.get("gene_name", ""), number, attributes.get("transcript_id", "")
+                ] = None
     if not found:
         raise ValueError("It is no GTF or GFF3 file: no line describes a gene.")
-    return GeneTable.from_rows(list(_GTF_ATTRIBUTES), list(enumerate(map(list, found))))
+    has_numbers = any(row[2] for row in found)
+    places = [place for place, name in enumerate(_GTF_COLUMNS) if has_numbers or name != "entrez_id"]
+    rows = [(number, [row[place] for place in places]) for number, row in enumerate(found)]
+    return GeneTable.from_rows([_GTF_COLUMNS[place] for place in places], rows)
 
 
 @dataclass(frozen=True)

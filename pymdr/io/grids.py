@@ -324,7 +324,18 @@ def open_columnar(path: Path) -> pa.Table | None:
         table = parquet.ParquetFile(path).read() if start.startswith(b"PAR1") else feather.read_table(path)
     except (pa.ArrowException, OSError) as error:
         raise ValueError(f"It is no complete Parquet or Feather file ({error}).") from error
-    index = [name for name in (table.schema.pandas_metadata or {}).get("index_columns", ()) if isinstance(name, str)]
+    index = []
+    for stored in (table.schema.pandas_metadata or {}).get("index_columns", ()):
+        if isinstance(stored, str):
+            index.append(stored)
+        elif stored["name"] or (stored["start"], stored["step"]) != (
+            0,
+            1,
+        ):  # a range, of which only the ends are stored
+            numbers = range(stored["start"], stored["stop"], stored["step"])
+            if len(numbers) == len(table):
+                index.append(str(stored["name"] or "__index_level_0__"))
+                table = table.add_column(0, index[-1], pa.array(numbers))
     order = sorted(range(table.num_columns), key=lambda place: table.field(place).name not in index)
     names = ["" if name.startswith("__index_level_") else name for name in table.select(order).column_names]
     return table.select(order).rename_columns(names)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import takewhile, zip_longest
 from unicodedata import normalize
 
@@ -12,12 +13,14 @@ import pandas as pd
 from anndata import AnnData
 
 from pymdr.core import Array
+from pymdr.design.relations import FEWEST_CELLS
 from pymdr.design.roles import heads_sample_names
 from pymdr.files import without_guard
 from pymdr.io.cells import Row, annotation_table
 from pymdr.io.grids import Grid, columns_of, rows_in_memory, split_header
 from pymdr.io.messages import some, warn_and_record
 from pymdr.store.history import add_reading_notes
+from pymdr.store.sample_table import ROWS_ARE_SAMPLES
 
 _MOST_TURNED = 100  # rows
 _MOST_SEARCHED = 5000  # names
@@ -44,13 +47,25 @@ _SPELLINGS: list[Callable[[str], str]] = [
 ]
 
 
+@lru_cache(maxsize=256)
+def _spelled(spell: Callable[[str], str], names: tuple[str, ...]) -> list[str]:
+    """One list of names is held against every column of a table."""
+    return list(map(spell, names))
+
+
 def _match_spellings(names: Sequence[str], keys: Sequence[str]) -> Array:
     """For each name, the position of its key or −1. A lenient spelling counts only if it leaves no doubt."""
     found = np.full(len(names), -1)
     for spell in _SPELLINGS:
-        taken = set(found.tolist())
-        free = [(spell(key), place) for place, key in enumerate(keys) if key and place not in taken]
-        wanted = [(spell(names[place]), place) for place in np.flatnonzero(found < 0).tolist() if names[place]]
+        of_names, of_keys, taken = (
+            _spelled(spell, tuple(names)),
+            _spelled(spell, tuple(keys)),
+            set(found[found >= 0].tolist()),
+        )
+        if set(of_keys).isdisjoint(of_names):
+            continue
+        free = [(of_keys[place], place) for place, key in enumerate(keys) if key and place not in taken]
+        wanted = [(of_names[place], place) for place in np.flatnonzero(found < 0).tolist() if names[place]]
         rivals, n_wanted, position = Counter(key for key, _ in free), Counter(name for name, _ in wanted), dict(free)
         for name, place in wanted:
             if name in position and (spell is str.strip or rivals[name] == n_wanted[name] == 1):
@@ -104,6 +119,9 @@ def _match_parts(names: Sequence[str], keys: Sequence[str]) -> Array:
     usable = {key: place for place, key in enumerate(keys) if uses[key] == 1 and re.search(r"[^\W\d_]", key)}
     if not 1 < len(usable) <= _MOST_SEARCHED or len(names) > _MOST_SEARCHED:
         return found
+    all_names = "\n".join(names)
+    if not any(key in all_names for key in usable):
+        return found
     lengths = sorted(set(map(len, usable)), reverse=True)
     for place, name in enumerate(names):
         starts = [cut.start() for cut in re.finditer(r"(?<![^\W_])", name[:200])]
@@ -138,6 +156,14 @@ class _Match:
     @property
     def title(self) -> str:
         return _ROW_NAMES if self.column is None else str(self.column)
+
+
+def _is_luck(match: _Match) -> bool:
+    """Numbered samples match a few of a column's days or doses, which recur."""
+    used = {match.keys[row] for row in match.rows if row >= 0}
+    return (
+        all(map(str.isdecimal, used)) and match.count < len(match.rows) / 2 and len(set(match.keys)) < len(match.keys)
+    )
 
 
 @dataclass(frozen=True)
@@ -197,11 +223,14 @@ class SampleSheet:
     def _best_match(self, obs: pd.DataFrame) -> _Match:
         spellings = [as_text(obs.index), *([as_text(obs["title"])] if "title" in obs else [])]
         matches = [_Match(column, keys, match_names(names, keys)) for names in spellings for column, keys in self.keys]
-        matches = [match for match in matches if match.count]
+        matches = [match for match in matches if match.count and not _is_luck(match)]
         if not matches:
+            first, cells = self.keys[0]
             raise ValueError(
-                f"No column of the sample table names the samples ({some(spellings[0][:3])}, ...). "
-                f"Its columns are {some(list(self.table))}."
+                f"No column of the sample table names the samples. The data have {some(spellings[0][:3])}, ...; its "
+                f"{_ROW_NAMES if first is None else f'column {first!r}'} has {some(cells[:3])}, ...; and its "
+                "columns are "
+                f"{some(list(self.table))}. Add a column with the names that the data have."
             )
         # A row counter matches any numbered samples, by position, so it yields to a column that can name them.
         # Doses and replicate numbers, which match a few by luck, cannot.
@@ -233,6 +262,8 @@ class SampleSheet:
         if self.how:
             which += f", read {self.how},"
         add_reading_notes(adata, f"Joined the sample table{which} through its {through}.")
+        if match.is_headed_sample and adata.n_obs >= FEWEST_CELLS:
+            adata.uns[ROWS_ARE_SAMPLES] = True
         used = {keys[row] for row in rows if row >= 0}
         table = self.table.drop(columns=[] if column is None else [column]).reset_index(drop=True)
         is_used = np.array([key in used for key in keys])

@@ -1,13 +1,14 @@
 """A text file, compressed or not, as lines."""
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, cast
@@ -88,6 +89,11 @@ def require_unpacks_within(path: Path, limit: int) -> None:
 
 
 def _encoding_of(content: bytes) -> str:
+    with suppress(UnicodeDecodeError):
+        # Not final, since the content may end inside a character. UTF-16 without a mark is valid too, but full of
+        # zeros.
+        if codecs.getincrementaldecoder("utf_8")().decode(content).count("\0") <= len(content) / 4:
+            return "utf_8_sig"
     match = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=9, language_threshold=9).best()
     return "utf_8_sig" if match is None or match.encoding == "utf_8" else match.encoding
 

@@ -1,5 +1,7 @@
 """Plots of results. Each draws the figure of the result's report."""
 
+from dataclasses import replace
+
 import pandas as pd
 from anndata import AnnData
 from matplotlib import pyplot
@@ -18,11 +20,29 @@ from pymdr.differential.figures import draw_first_genes, draw_ma, draw_p_values,
 from pymdr.differential.result import DifferentialResult
 from pymdr.exploration import figures as figures
 from pymdr.exploration.figures import draw_cell_types, draw_column_axes, draw_distances, draw_quality, draw_scree
+from pymdr.exploration.page import sample_pictures
 from pymdr.exploration.result import ExplorationResult
 from pymdr.selection.figures import draw_coefficients, draw_loadings
 from pymdr.selection.gene_list import read_selection, selected_values, warn_if_out_of_date
 from pymdr.study.figures import draw_comparison, draw_noise, draw_simulation
 from pymdr.viewer.heatmap import draw_heatmap
+from pymdr.viewer.still_pictures import draw_pictures
+
+
+def samples(result: ExplorationResult) -> Figure:
+    """The report's first figure: the PCA with the flagged samples, and beside it that after any terms that hide the
+    labels.
+
+    Examples
+    --------
+    >>> import pymdr
+    >>> figure = pymdr.pl.samples(pymdr.tl.explore(pymdr.datasets.simulate(8, 200), "class"))
+    >>> figure.axes[0].get_title()
+    'PCA'
+    """
+    block = sample_pictures(result)
+    linear = block.pictures[: 1 if result.after_terms is None else 2]
+    return draw_pictures(pyplot.figure(layout="constrained"), replace(block, pictures=linear))
 
 
 def scree(result: ExplorationResult) -> Figure:
@@ -82,10 +102,11 @@ def cell_types(result: ExplorationResult) -> Figure:
 
     Examples
     --------
+    >>> import numpy as np
     >>> import pandas as pd
     >>> import pymdr
-    >>> obs = pd.DataFrame({"mouse": list("abcdef") * 50, "arm": list("xxxyyy") * 50})
-    >>> obs["type"] = ["B" if number**2 % 23 < 8 else "T" for number in range(300)]
+    >>> obs = pd.DataFrame({"mouse": list("abcdef") * 100, "arm": list("xxxyyy") * 100})
+    >>> obs["type"] = np.random.default_rng(0).choice(["B", "T", "NK", "DC"], 600)
     >>> result = pymdr.tl.explore(AnnData(obs=obs.rename(str)), "arm", sample="mouse", by="type")
     >>> pyplot.close(pymdr.pl.cell_types(result))
     """

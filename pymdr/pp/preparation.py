@@ -158,7 +158,7 @@ def _draft(target: Target, fills_gaps: bool = True) -> _Draft | None:
         _take_logarithm(draft, target.summary)
     if fills_gaps:
         _fill_gaps(draft)
-    return draft
+    return draft if draft.steps else None
 
 
 def marked_rows(var: pd.DataFrame) -> Array:

@@ -25,6 +25,7 @@ from pymdr.store.inputs import has_x, read_input
 from pymdr.store.leak_guard import kept_columns_like
 from pymdr.store.preprocessing import libraries_of
 
+ROWS_ARE_SAMPLES = "pymdr_rows_are_samples"  # as the sample table says, however much they look like cells
 _ALWAYS_DETECTED = 0.15  # of the genes that cells have at all, at most
 DESIGN_KEY = "design"  # in `uns`: a DESeqDataSet's own formula
 # What DESeq2 and edgeR compute from the counts.
@@ -96,6 +97,8 @@ def read_cells(adata: AnnData, layer: str | None, sample: str | None) -> tuple[b
         return False, ""
     if found := sample_column(adata.obs):
         return True, found
+    if adata.uns.get(ROWS_ARE_SAMPLES):
+        return False, ""
     if not adata.n_vars or (layer is None and not has_x(adata)):
         return True, ""
     samples = read_input(adata, layer).samples

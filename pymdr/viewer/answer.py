@@ -13,6 +13,16 @@ import pandas as pd
 from pymdr.findings import Check, Finding, Status, Words, ranked
 
 _MOST_SUBJECTS = 4
+_CAN_PASS = (
+    Check.SAMPLES,
+    Check.LABELS,
+    Check.DESIGN,
+    Check.EXPECTED,
+    Check.MIXING,
+    Check.PLACES,
+    Check.CLUSTERS,
+    Check.ORIGINS,
+)
 
 
 @dataclass(frozen=True)
@@ -22,8 +32,13 @@ class Line:
     text: str
     details: list[str]
 
+    @property
+    def badge(self) -> str:
+        """Only a check that can fail is "fine". What was found, or was not, is a note."""
+        return "note" if self.status == Status.FINE and self.check not in _CAN_PASS else self.status.value
+
     def __str__(self) -> str:
-        return f"[{self.status}] {self.check}: {self.text}"
+        return f"[{self.badge}] {self.check}: {self.text}"
 
 
 @dataclass(frozen=True)
@@ -34,7 +49,7 @@ class Answer:
     --------
     >>> from pymdr.findings.values import MarkedRows, OutOfDate
     >>> Answer.of([MarkedRows(2), OutOfDate(("labels",))]).sentences()[1]
-    '[fine] Values: Left out: 2 rows marked as reverse, contaminant or site-only.'
+    '[note] Values: Left out: 2 rows marked as reverse, contaminant or site-only.'
     """
 
     verdict: str

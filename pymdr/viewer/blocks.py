@@ -80,6 +80,7 @@ class Table:
     note: str = ""
     folded: bool = False
     max_rows: int = 200
+    printed_rows: int = 30
     muted: Iterable[bool] = ()  # for each row: is it only there for comparison?
     copied: Hashable | None = None  # a column, such as the genes' identifiers, that a button copies as a list
 

@@ -7,10 +7,8 @@ import numpy as np
 import pandas as pd
 
 from pymdr.core import Array
-from pymdr.viewer.pictures import packed
+from pymdr.viewer.pictures import ByteValues, packed
 from pymdr.viewer.style import COLORS, DOWN_COLOR, MISSING_COLOR, UP_COLOR
-
-_STEPS = 254  # a value is one byte between its gene's lowest and highest; the next stands for a gap
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,22 +48,14 @@ class GeneBrowser:
 
 
 def _part_data(part: BrowsedGenes) -> dict[str, object]:
-    lowest, highest = np.fmin.reduce(part.values), np.fmax.reduce(part.values)
-    sizes = np.where(highest > lowest, highest - lowest, 1) / _STEPS
-    steps = np.nan_to_num(np.round((part.values - lowest) / sizes), nan=_STEPS + 1)
-    arrays = {"levels": part.levels, "lowest": lowest, "stepSizes": sizes}
     return {
         "genes": part.names["gene"].tolist(),
         "symbols": part.names["symbol"].tolist(),
         "samples": list(part.samples),
         "classes": list(part.class_order),
         "codes": pd.Index(part.class_order).get_indexer(part.classes).tolist(),
-        "gap": _STEPS + 1,
-        "packed": {
-            "shown": asdict(packed(part.shown, "int32")),
-            "steps": asdict(packed(steps.T, "uint8")),
-            **{name: asdict(packed(values, "float32")) for name, values in arrays.items()},
-        },
+        "values": ByteValues.of(part.values).data(),
+        "packed": {"shown": asdict(packed(part.shown, "int32")), "levels": asdict(packed(part.levels, "float32"))},
     }
 
 

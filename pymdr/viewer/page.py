@@ -59,6 +59,9 @@ class Page:
     sections: Sequence[Section] = ()
     facts: Mapping[str, str] = field(default_factory=dict)
     methods: str = ""  # a paragraph for a paper; the references that it cites are listed below it
+    n_summary: int = (
+        1  # sections that stand with the answer, before the list of the others; they print as the first page
+    )
 
     @property
     def blocks(self) -> list[Block]:

@@ -12,6 +12,7 @@ from pymdr.core import Array
 from pymdr.design.variables import is_measurement
 from pymdr.viewer.style import COLORS, MISSING_COLOR, MISSING_LABEL, RAMP, STANDS_OUT, look, shortened
 
+_GAP = 255  # the byte of a missing value
 _MOST_CLASSES = 500
 _CLIPPED_FROM = 200  # with this many values, a colour scale leaves out the extreme 1% at each end
 
@@ -26,13 +27,44 @@ class Picture:
     notes: Sequence[str] = ()
     axis_titles: Sequence[str] = ()
     values: Mapping[str, Array] = field(default_factory=dict)  # to colour by: numbers or flags, one for each sample
-    axis_genes: Sequence[Sequence[str]] = ()  # lines of text for each of the first axes
+    axis_genes: Sequence[Sequence[tuple[str, str]]] = ()  # for each of the first axes, each gene's line and ID
     only_in: int | None = None  # 2 or 3, where a method was fitted for each view apart
 
     @property
     def all_axis_titles(self) -> list[str]:
         numbered = [f"Axis {axis + 1}" for axis in range(self.coordinates.shape[1])]
         return [*self.axis_titles, *numbered[len(self.axis_titles) :]][: len(numbered)]
+
+
+@dataclass(frozen=True, eq=False)
+class ByteValues:
+    """Samples' values of many genes, each as one byte between its gene's lowest and highest."""
+
+    steps: Array  # genes x samples
+    lowest: Array
+    step_sizes: Array
+
+    @classmethod
+    def of(cls, values: Array) -> "ByteValues":
+        lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
+        sizes = np.where(highest > lowest, highest - lowest, 1) / (_GAP - 1)
+        steps = np.nan_to_num(np.round((values - lowest) / sizes), nan=_GAP)
+        return cls(np.ascontiguousarray(steps.T, np.uint8), lowest.astype(np.float32), sizes.astype(np.float32))
+
+    def data(self) -> dict[str, object]:
+        """For `valuesOfGene` in page.js."""
+        arrays = {
+            "steps": packed(self.steps, "uint8"),
+            "lowest": packed(self.lowest, "float32"),
+            "sizes": packed(self.step_sizes, "float32"),
+        }
+        return {"gap": _GAP, "nSamples": self.steps.shape[1], **{name: asdict(array) for name, array in arrays.items()}}
+
+
+@dataclass(frozen=True, eq=False)
+class GeneBytes:
+    names: pd.DataFrame  # `gene` and `symbol`
+    values: ByteValues
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +81,7 @@ class Pictures:
     marked: Mapping[int, str] = field(default_factory=dict)  # row: why it is ringed
     neighbors: Array | None = None  # each sample's true neighbours, as rows
     marked_title: str = "flagged"  # what a ring means
+    all_genes: GeneBytes | None = None  # that the reader can ask for by name
 
 
 @dataclass(frozen=True)
@@ -83,6 +116,8 @@ def picture_data(block: Pictures) -> dict[str, object]:
         "shortNames": None if (short := shortened(names)) == names else short,
         "pictures": [_picture(picture) for picture in block.pictures],
         "colourings": [asdict(colouring) for colouring in colourings(block)],
+        "allGenes": block.all_genes
+        and {**block.all_genes.names.to_dict("list"), "values": block.all_genes.values.data()},
         "color": block.color,
         "shape": block.shape,
         "marked": [[int(row), reason] for row, reason in block.marked.items()],
@@ -103,7 +138,7 @@ def _picture(picture: Picture) -> dict[str, object]:
         "notes": [note for note in picture.notes if note],
         "axes": [asdict(packed(axis, "float32")) for axis in axes],
         "axisTitles": titles,
-        "axisGenes": [list(genes) for genes in picture.axis_genes],
+        "axisGenes": [list(map(list, genes)) for genes in picture.axis_genes],
         "onlyIn": None if picture.only_in is None else int(picture.only_in),
         "equalScales": not is_line,
     }

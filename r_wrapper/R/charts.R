@@ -213,10 +213,11 @@
   .chart("bars", table, c(x = "correlation", y = "gene", panel = "axis"), "Correlation with the axis", is_stacked = TRUE)
 }
 
-.exploration_chart <- function(x, type = NULL, method = "pca", ...) {
+.exploration_chart <- function(x, type = NULL, method = NULL, ...) {
   others <- list(columns = .columns_chart, scree = .scree_chart, distances = .distances_chart)
   type <- .choose(type, c("samples", names(others)), "type")
   if (type != "samples") return(others[[type]](x))
+  shows_both <- is.null(method) && !is.null(x$after_terms) && is.null(list(...)$axes)
   method <- .choose(method, names(x$pictures), "method")
   coordinates <- if (method == "pca") x$embedding else x$pictures[[method]]
   rownames(coordinates) <- own_row_names(x$samples)
@@ -234,7 +235,20 @@
                      label = if (any(is_flagged)) ifelse(is_flagged, rownames(x$samples), NA))
     arguments <- c(arguments, defaults[setdiff(names(defaults), names(arguments))])
   }
-  .with_rings(do.call(.embedding_chart, c(list(embedding), arguments)), is_flagged, "Ringed: flagged samples.")
+  chart <- .with_rings(do.call(.embedding_chart, c(list(embedding), arguments)), is_flagged, "Ringed: flagged samples.")
+  if (shows_both) .beside_after_terms(chart, x) else chart
+}
+
+# Where other terms hide the labels, the PCA after them stands beside the plain one, as in the report.
+.beside_after_terms <- function(chart, x) {
+  after <- chart$data
+  after[c(".x", ".y")] <- x$after_terms$coordinates[, 1:2]
+  shares <- function(ratio) sprintf("(%.0f%% and %.0f%%)", 100 * ratio[1], 100 * ratio[2])
+  titles <- c(paste("PCA", shares(x$variance_ratio)),
+              paste("After", toString(unlist(x$after_terms$terms)), shares(x$after_terms$variance_ratio)))
+  chart$data <- cbind(rbind(chart$data, after), .panel = factor(rep(titles, each = nrow(after)), titles))
+  chart$mapping$panel <- ".panel"
+  utils::modifyList(chart, list(xlab = "PC 1", ylab = "PC 2", title = NULL, is_map = FALSE))
 }
 
 .columns_chart <- function(x) {

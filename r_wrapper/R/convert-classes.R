@@ -23,7 +23,7 @@ table_slot <- function(x, axis) {
 offset_assay <- function(offset) if (length(dim(offset)) == 2) list(normalizationFactors = exp(as.matrix(offset)))
 
 # These classes take nothing else as their counts, however fractional those are.
-holds_counts <- function(x, assay) identical(assay, "counts") && class(x)[1] %in% c("DESeqDataSet", "DGEList")
+holds_counts <- function(x, assay) is_tximport(x) || (identical(assay, "counts") && class(x)[1] %in% c("DESeqDataSet", "DGEList"))
 
 own_design <- function(x) if (is_a(x, "DESeqDataSet") && inherits(x@design, "formula")) deparse1(x@design)
 

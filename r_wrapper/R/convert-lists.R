@@ -44,8 +44,17 @@ in_sample_order <- function(part, name, samples) {
   take_samples(part, rows)
 }
 
+is_tximport <- function(x) is_plain_list(x) && all(c("counts", "length", "countsFromAbundance") %in% names(x)) && is.matrix(x$counts)
+
+# Counts that were made from abundances have the lengths in them already.
+tximport_lengths <- function(x) if (identical(x$countsFromAbundance, "no")) t(x$length)
+
 # The list's `values`, with samples in rows, and the tables `obs` and `var` of its other parts.
 open_list <- function(x, argument) {
+  if (is_tximport(x)) {
+    none <- function(n) as_table(list(), n)
+    return(list(values = t(x$counts), obs = none(ncol(x$counts)), var = none(nrow(x$counts)), lengths = tximport_lengths(x)))
+  }
   names(x) <- usable_names(x, "part")
   is_values <- vapply(x, is_number_matrix, NA)
   if (!any(is_values)) is_values <- vapply(x, is_number_table, NA)
@@ -82,5 +91,6 @@ list_parts <- function(x, argument) {
   opened <- open_list(x, argument)
   parts <- matrix_parts(opened$values, argument)
   parts$layout$class <- "SingleCellExperiment"
+  if (!is.null(opened$lengths)) parts$layers <- list(avgTxLength = t(opened$lengths))
   with_annotation(with_annotation(parts, "obs", opened$obs, argument), "var", opened$var, argument)
 }

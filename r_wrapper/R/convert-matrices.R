@@ -86,6 +86,7 @@ matrix_input <- function(x, assay, argument) {
     names <- container_dimnames(x)
     return(list(values = values, genes_in_rows = TRUE, samples = names[[2]], genes = names[[1]], assay = main))
   }
+  if (is_tximport(x) && identical(assay, "avgTxLength")) return(matrix_input(tximport_lengths(x), NULL, argument))
   if (!is.null(assay)) stop("assay applies only to a container, such as a SummarizedExperiment.")
   if (is_plain_list(x)) x <- open_list(x, argument)$values
   if (is_distances(x)) x <- distance_matrix(x)

@@ -192,7 +192,10 @@ set_seurat_values <- function(x, values) {
 
 has_note <- function(x, name) !is.null(get_notes(x)[[name]])
 
-has_assay <- function(x, name) is_container(x) && name %in% names(assay_list(x))
+has_assay <- function(x, name) {
+  if (is_tximport(x)) return(name == "avgTxLength" && !is.null(tximport_lengths(x)))
+  is_container(x) && name %in% names(assay_list(x))
+}
 
 has_embedding <- function(x, name) {
   name %in% names(reduced_dims(x)) || is.matrix(get_annotation(x, "obs")[[name]]) || length(axis_columns(x, name)) > 0

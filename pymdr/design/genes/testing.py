@@ -21,6 +21,12 @@ class GeneTest:
     prior: VariancePrior
     widenings: Array  # by contrast
     moderated: ModeratedTest
+    n_factors: int
+
+    @property
+    def recorded_design(self) -> Array:
+        """Without the hidden factors, which are its last columns."""
+        return self.model.design[:, : self.model.design.shape[1] - self.n_factors]
 
     def without_each(self, contrast: int, genes: Array) -> ModeratedTest:
         """A row for each sample that is left out. The weights, the prior and any hidden factors stay as they are."""
@@ -64,7 +70,15 @@ class GeneTester:
         fit = linear.fit(logs, weights)
         # The weights of counts have taken the trend out of their variances already.
         prior = VariancePrior.of(fit.variances, fit.df, levels_of(logs) if weights is None else None)
-        return GeneTest(linear, logs, weights, prior, widenings, ModeratedTest.of(fit, prior, widenings[:, None]))
+        return GeneTest(
+            linear,
+            logs,
+            weights,
+            prior,
+            widenings,
+            ModeratedTest.of(fit, prior, widenings[:, None]),
+            factors.count if factors else 0,
+        )
 
     def _logs_of(self, model: GeneModel) -> LogCounts | Array:
         key = model.pools.tobytes()

@@ -103,7 +103,7 @@ def hidden_factors(model: LinearModel, logs: Array) -> Factors:
     variances = _prior(squares, df - count, levels).posterior(squares, df - count)
     slopes = np.array([_robust_slopes(loadings, effect, variances) for effect in genes.effects])
     # By chance a factor differs between the classes as it does along any of the df directions of the residuals.
-    f = np.square(slopes) * (df - count + 1)
+    f = np.square(slopes) * df
     of_all, of_one = fdtrc(count, df - count + 1, f.mean(axis=1).max()), count * fdtrc(1, df - count + 1, f.max())
     follow_labels = min(of_all, of_one) < _CHANCE
     return Factors(genes.directions @ axes + genes.tested @ slopes, widening, bool(follow_labels))

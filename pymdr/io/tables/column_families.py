@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from pymdr._support.wording import spelling
@@ -27,7 +27,7 @@ _USUAL = (
     "(max)?lfqintensity|pgmaxlfq|pgquantity|npx",
     "reporterintensitycorrected",
     "avg(signal|beta)",
-    "(raw|read|expected|est)?counts?|numreads",
+    "(raw|read|expected|est)?(counts?|cnt)|numreads",
 )
 _AUXILIARY = re.compile(
     r"peptides|psms|coverage|calls?|detection|n?beads?|narrays|spectral|ms|stderr|stdev|sd|se|length|score|flags?|"
@@ -48,6 +48,12 @@ class ChosenFamily:
     left_out: frozenset[int]  # the columns of the other families
     note: str
     quantity: str = ""  # what the family's pattern calls the values
+
+
+class SeveralFamiliesError(ValueError):
+    def __init__(self, message: str, families: list[list[int]]) -> None:
+        super().__init__(message)
+        self.families = families  # the columns of each
 
 
 def _pattern(affix: Affix) -> str:
@@ -164,7 +170,8 @@ def _measures(affix: Affix, members: Mapping[int, str], cells: Cells) -> bool:
     pattern = _pattern(affix)
     kinds = Counter(_kind(cells[column]) for column in list(members)[:20])
     is_auxiliary = is_test_result(pattern) or describes_genes(pattern) or any(map(_AUXILIARY.fullmatch, words(pattern)))
-    return not is_auxiliary and kinds["text"] <= kinds.total() / 2
+    are_calls = all(cell in ("0", "1") for column in list(members)[:20] for cell in cells[column])
+    return not is_auxiliary and not are_calls and kinds["text"] <= kinds.total() / 2
 
 
 def _samples_lie_outside(names: Names, families: Mapping[Affix, Mapping[int, str]]) -> bool:
@@ -203,9 +210,11 @@ def choose_family(names: Names, cells: Cells) -> ChosenFamily | None:
         return None
     usual = usual_quantities({affix: _pattern(affix) for affix in measured})
     if len(measured) > 1 and not usual:
-        raise ValueError(
+        raise SeveralFamiliesError(
             f"It has several columns for each sample: {some(map(_pattern, families), 20)}. Choose one family, as with "
-            f"{spelling().setting('columns', _pattern(measured[0]))}."
+            f"{spelling().setting('columns', _pattern(measured[0]))}; or give a sample table that names the samples' "
+            "columns.",
+            [list(members) for members in families.values()],
         )
     chosen = (usual or measured)[0]
     others = [affix for affix in families if affix != chosen]
@@ -218,6 +227,17 @@ def choose_family(names: Names, cells: Cells) -> ChosenFamily | None:
         note,
         _pattern(chosen),
     )
+
+
+def without_totals(family: ChosenFamily, names: Names) -> ChosenFamily:
+    """With several plexes, MaxQuant writes each channel's sum as "... 1", beside "... 1 plexA" and "... 1 plexB"."""
+    starts = Counter(name.split(" ")[0] for name in family.samples.values() if " " in name)
+    totals = {column for column, name in family.samples.items() if name.isdecimal() and starts[name] > 1}
+    if not totals:
+        return family
+    samples = {column: name for column, name in family.samples.items() if column not in totals}
+    note = f"{family.note} Left out {some(names[column] for column in sorted(totals))}, which are totals."
+    return replace(family, samples=samples, left_out=family.left_out | totals, note=note)
 
 
 def matches(pattern: str, name: str) -> bool:

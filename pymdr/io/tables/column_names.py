@@ -11,7 +11,7 @@ from pymdr.core.scale import Scale
 _GENE_FIELD = re.compile(
     r"(gene|probe|probeset|transcript|feature|protein|entrez|entrezgene|ncbi|tax|hgnc|ensembl|ensemblgene)?"
     r"(id|idref|name|symbol|length|type|biotype)|gene|probe|entrez|description|identifier|eff(ective)?length|width|"
-    r"(gene|transcript|tx)?(chr|chrom|chromosome(name)?|strand|(start|end|stop)(position|bp)?)|seqnames?|position|"
+    r"(gene|transcript|tx)?(chr|chrom|chromosome(scaffold)?(name)?|strand|(start|end|stop)(position|bp)?)|seqnames?|position|"
     r"gc|gccontent|gweight|entrezgene|arrayaddress(id)?"
 )
 _SAMPLE_FIELD = re.compile(
@@ -54,7 +54,7 @@ _ABBREVIATIONS = {
 _LETTERS = {"t", "b", "f", "p", "q", "z"}
 
 _QUANTITIES = re.compile(
-    r"(read|raw)?counts?|reads|tpm|[fr]pkm|(log)?cpm|rpm|tmm|vst|rlog|intensit(y|ies)|(max)?lfq|i?baq|signal|abundances?|"
+    r"(read|raw)?counts?|cnt|reads|tpm|[fr]pkm|(log)?cpm|rpm|tmm|vst|rlog|intensit(y|ies)|(max)?lfq|i?baq|signal|abundances?|"
     r"expression|quantity|peptides|psms|coverage|pval(ue)?|value|detection|calls?|stderr|stdev|n?beads|estimate|"
     r"(un)?stranded|ratio|npx|expr|exprs|area|conc(entration)?|c[tq]"
 )
@@ -197,7 +197,7 @@ def named_as_annotation(names: Sequence[str]) -> list[bool]:
 def scale_named_by(header: str) -> Scale | None:
     """What a column's own header says that it holds, as "NumReads" or "LFQ intensity *" do."""
     name = squashed(header)
-    if re.fullmatch("numreads|(est|expected|raw|read)counts?|unstranded|forward|reverse", name):
+    if re.fullmatch("numreads|(est|expected|raw|read)(counts?|cnt)|unstranded|forward|reverse", name):
         return Scale.COUNTS
     is_intensity = re.search("intensity|ibaq|^(tpm|[fr]pkm)$", name) is not None and "log" not in name
     return Scale.INTENSITIES if is_intensity else None

@@ -35,6 +35,8 @@ from pymdr.store.history import add_reading_notes, declare_scale
 from pymdr.store.inputs import repeated_names_allowed
 
 _FEWEST_FILLED = 0.02  # of the pairs of sample and gene; single cells reach 5%
+_CONTROL_WELLS = "control|calibrator"
+_CONTROL_NAMES = r"control_sample|(?:sample|plate|neg(?:ative)?)[_ ]?(?:control|ctrl)|ipc(?:\b|_|\d)"
 _MOST_KEYS = 12  # columns that are tried
 
 
@@ -65,7 +67,7 @@ def read_if_long(grid: Grid, head: Head, options: ReadOptions, table: SampleShee
     layout = Layout(head.names, head.rows[0][0], [value], others, notation_of(head.rows, [value], grid, options), None)
     values, texts = read_columns(grid, layout)
     columns = {c: _coded(head.names[c], text) for c, text in zip(others, texts, strict=True)}
-    keys = [columns[c] for c in others if head.can_name(c) and 1 < len(columns[c].levels) <= len(values) / 1.5]
+    keys = [columns[c] for c in others if _can_be_key(head, c) and 1 < len(columns[c].levels) <= len(values) / 1.5]
     pair = _sample_and_gene(keys, values, table)
     if pair is None:
         return None
@@ -80,6 +82,8 @@ def read_if_long(grid: Grid, head: Head, options: ReadOptions, table: SampleShee
         warn_and_record(
             adata, f"Left out {n_unnamed:,} of its values, which lack a {pair[0].name!r} or a {pair[1].name!r}."
         )
+    if squashed(head.names[value]).endswith("npx"):
+        adata = _without_control_wells(adata, table)
     if scale := scale_named_by(head.names[value]):
         declare_scale(adata, scale)
     return adata
@@ -87,7 +91,7 @@ def read_if_long(grid: Grid, head: Head, options: ReadOptions, table: SampleShee
 
 def _value_column(head: Head, options: ReadOptions) -> int | None:
     numeric = {c: head.names[c] for c in head.cells if not head.is_text(c) and head.cells[c]}
-    repeats = [c for c in head.cells if head.can_name(c) and len(set(head.cells[c])) <= len(head.rows) / 1.5]
+    repeats = [c for c in head.cells if _can_be_key(head, c) and len(set(head.cells[c])) <= len(head.rows) / 1.5]
     is_wide = sum(in_a_series(list(numeric.values()))) > max(len(head.cells) / 4, 2)
     # A long table that is sorted by its samples shows only one of them in its head.
     if not repeats or is_wide or len(head.cells) - 1 < 2:
@@ -96,8 +100,49 @@ def _value_column(head: Head, options: ReadOptions) -> int | None:
         named = [c for c, name in numeric.items() if any(matches(pattern, name) for pattern in options.columns)]
         return named[0] if len(named) == 1 else None
     quantities = {c: name for c, name in numeric.items() if is_quantity(name) and not is_test_result(name)}
-    found = usual_quantities(quantities) or list(quantities) or list(numeric) * (len(numeric) == 1)
-    return found[0] if found else None
+    measured = [c for c in numeric if not _can_be_key(head, c)]
+    found = list(dict.fromkeys([*usual_quantities(quantities), *quantities]))
+    # A sample's own figure, such as its number of reads, is the same in all its rows.
+    of_samples = [c for c in found if _is_of_a_key(head, c, repeats)]
+    if len(of_samples) < len(measured):
+        found, measured = ([c for c in columns if c not in of_samples] for columns in (found, measured))
+    if found or len(measured) == 1:
+        return (found or measured)[0]
+    return None
+
+
+def _can_be_key(head: Head, column: int) -> bool:
+    """Samples and genes may be whole numbers."""
+    name = head.names[column]
+    is_named = heads_sample_names(name) or (
+        describes_genes(name) and names_genes(name) and "length" not in name.lower()
+    )
+    return head.can_name(column) or (is_named and all(map(str.isdecimal, head.cells[column])))
+
+
+def _is_of_a_key(head: Head, column: int, keys: list[int]) -> bool:
+    for key in keys:
+        pairs = {(cells[key], cells[column]) for _, cells in head.rows}
+        is_varied = len({value for _, value in pairs}) > 1 or any(value.strip("0.") for _, value in pairs)
+        if len(pairs) == len({name for name, _ in pairs}) and heads_sample_names(head.names[key]) and is_varied:
+            return True
+    return False
+
+
+def _without_control_wells(adata: AnnData, table: SampleSheet | None) -> AnnData:
+    """Olink marks them by their type, or else by their name. One that the sample table names stays."""
+    types = [adata.obs[name] for name in adata.obs if squashed(name) == "sampletype"]
+    marks = pd.Series(types[0].astype(str).to_numpy() if types else adata.obs_names)
+    is_control = marks.str.contains(_CONTROL_WELLS if types else f"^(?:{_CONTROL_NAMES})", case=False).to_numpy()
+    if table is not None:
+        is_control = is_control & ~table.names(adata.obs_names.tolist())
+    if not is_control.any() or is_control.all():
+        return adata
+    add_reading_notes(
+        adata, f"Left out the plates' control wells, which are no samples: {some(adata.obs_names[is_control])}."
+    )
+    with repeated_names_allowed():
+        return adata[~is_control].copy()
 
 
 def _coded(name: str, text: pa.ChunkedArray) -> _Column:
@@ -117,7 +162,10 @@ def _sample_and_gene(keys: list[_Column], values: Array, table: SampleSheet | No
         )
 
     def as_gene(key: _Column) -> int:
-        return 2 * names_genes(key.name) or int(describes_genes(key.name))
+        is_group = (
+            re.fullmatch("(pg)?proteingroups?", squashed(key.name)) is not None
+        )  # what DIA-NN's quantities are of
+        return 3 if is_group else 2 * names_genes(key.name) or int(describes_genes(key.name))
 
     keys = sorted(keys, key=lambda key: -max(as_sample(key), as_gene(key)))[:_MOST_KEYS]
     roles = {key: as_sample(key) - as_gene(key) for key in keys}

@@ -6,7 +6,7 @@ The sample table says which way; without one, the table's own words and values m
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import compress, groupby, takewhile
+from itertools import chain, compress, groupby, takewhile
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,13 @@ from pymdr.io.grids import Grid
 from pymdr.io.messages import some, the_option, warn
 from pymdr.io.options import ReadOptions
 from pymdr.io.sample_tables import SampleSheet
-from pymdr.io.tables.column_families import ChosenFamily, choose_columns, choose_family
+from pymdr.io.tables.column_families import (
+    ChosenFamily,
+    SeveralFamiliesError,
+    choose_columns,
+    choose_family,
+    without_totals,
+)
 from pymdr.io.tables.column_names import (
     could_name_a_sample,
     describes_genes,
@@ -32,6 +38,7 @@ from pymdr.io.tables.column_names import (
     names_genes,
     scale_named_by,
     shape,
+    squashed,
 )
 from pymdr.io.tables.margins import without_named_annotation, without_odd_columns, without_summary_rows
 from pymdr.io.tables.rows import Head, Layout, notation_of, read_body
@@ -61,6 +68,8 @@ def read_wide_table(grid: Grid, head: Head, options: ReadOptions, table: SampleS
     if scale := scale_named_by(plan.quantity):
         declare_scale(adata, scale)
     adata = without_summary_rows(adata, only_counters=plan.by_rows)
+    if not plan.by_rows and layout.identifiers is not None:
+        _name_regions(adata, layout.names[layout.identifiers])
     if plan.by_rows:
         return without_named_annotation(adata, table, at_edges=True)
     if not options.columns:
@@ -150,12 +159,41 @@ def _has_identifiers(head: Head, by_rows: bool, table: SampleSheet | None) -> bo
     return not is_measured and not (table is not None and not by_rows and table.count_matches([name]) > 0)
 
 
+def _holds_chromosomes(cells: list[str]) -> bool:
+    """Small whole numbers beside X, Y or MT."""
+    letters = [cell for cell in cells if re.fullmatch("[XYZW]|MT?", cell)]
+    return bool(letters) and sum(cell.isdecimal() and 0 < int(cell) < 100 for cell in cells) + len(letters) > 0.8 * len(
+        cells
+    )
+
+
+def _name_regions(adata: AnnData, heading: str) -> None:
+    """Rows that begin with a chromosome, a start and an end are named as in chr1:1000-1400."""
+    ends = [
+        name
+        for word in ("start", "(end|stop)")
+        for name in adata.var
+        if re.fullmatch(f"(chrom)?{word}", squashed(name))
+    ]
+    if re.fullmatch("chr|chrom|chromosome|seqnames?", squashed(heading)) and len(ends) == 2:
+        adata.var[heading] = adata.var_names
+        starts, stops = (adata.var[name].astype(str) for name in ends)
+        adata.var_names = [
+            f"{chromosome}:{start}-{stop}"
+            for chromosome, start, stop in zip(adata.var_names, starts, stops, strict=True)
+        ]
+
+
 def _sample_columns(head: Head, candidates: list[int], table: SampleSheet | None) -> list[int]:
     names = [head.names[c] for c in candidates]
     in_table = set() if table is None else {c for c, found in zip(candidates, table.names(names), strict=True) if found}
     numeric = [c for c in candidates if not head.is_text(c)]
     is_named = named_as_annotation([head.names[c] for c in numeric])
-    values = {c for c, annotates in zip(numeric, is_named, strict=True) if not annotates} | in_table
+    values = {
+        c
+        for c, annotates in zip(numeric, is_named, strict=True)
+        if not annotates and not _holds_chromosomes(head.cells[c])
+    } | in_table
     # So do the rows that describe the columns, where they say "Average" of some and nothing like it of the others.
     for row in head.further:
         summaries = {c for c in values if is_summary(row[c])}
@@ -213,8 +251,20 @@ def _choose_values(
     names = {column: head.names[column] for column in candidates}
     if options.columns:
         return choose_columns(tuple(options.columns), names, head.cells)
-    family = None if by_rows else choose_family(names, head.cells)
+    try:
+        family = None if by_rows else choose_family(names, head.cells)
+    except SeveralFamiliesError as error:
+        # The sample table outranks the guess that, as in CT_1 and KO_1, one of the names is a quantity's.
+        in_table = set() if table is None else {key for _, keys in table.keys for key in keys}
+        if not (named := {column: name for column, name in names.items() if name in in_table}):
+            raise
+        family = (
+            None
+            if len(named) > len(error.families[0])
+            else ChosenFamily(named, frozenset(chain(*error.families)) - set(named), "")
+        )
     if family is not None:
+        family = without_totals(family, names)
         # A sample table that names the columns of several families says that they are samples.
         others = [names[column] for column in family.left_out]
         if table is None or not any(name in keys for _, keys in table.keys for name in others[:20]):

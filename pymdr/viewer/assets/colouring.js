@@ -8,7 +8,7 @@ const SYMBOLS = [
 ];
 const SYMBOLS_WITH_COLOURS = 7;
 const MOST_SAMPLES_WITH_SHAPES = 5000; // beyond, the dots are too small to show one
-const MISSING_SYMBOL = "circle-open";
+const MISSING_SYMBOL = "square-open";
 const FADED = "#e4e7eb";
 
 const SHORT_NUMBER = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });

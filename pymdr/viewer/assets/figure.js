@@ -80,13 +80,14 @@ function chosenShapes({ view, look, picture, names, chosen, neighbors }, size) {
     type: "line", x0: view.x[chosen], y0: view.y[chosen], x1: view.x[row], y1: view.y[row],
     line: { color: INK, width: 0.8 }, opacity: 0.6,
   });
-  const ring = [circle(chosen, size / 2 + 7, 5, "#fff"), circle(chosen, size / 2 + 7, 2.4, INK)];
+  // A box, since a ring stands for a flag.
+  const box = [circle(chosen, size / 2 + 7, 5, "#fff"), circle(chosen, size / 2 + 7, 2.4, INK)].map((shape) => ({ ...shape, type: "rect" }));
   if (names.length < CROWD || !neighbors.length) {
-    return [...neighbors.map(spoke), ...neighbors.map((row) => circle(row, size / 2 + 2.5, 1.2, INK)), ...ring];
+    return [...neighbors.map(spoke), ...neighbors.map((row) => circle(row, size / 2 + 2.5, 1.2, INK)), ...box];
   }
   const veil = { type: "rect", xref: "paper", yref: "paper", x0: 0, x1: 1, y0: 0, y1: 1, fillcolor: "#fff", opacity: 0.6, line: { width: 0 } };
   const dots = look.points(picture, [...neighbors, chosen]).map(({ row, color }) => circle(row, size / 2 + 2.5, 1, INK, color));
-  return [veil, ...neighbors.map(spoke), ...ring, ...dots];
+  return [veil, ...neighbors.map(spoke), ...box, ...dots];
 }
 
 // Each name takes the place by its sample where it covers no other, nor seems to belong to one. With no such place it is

@@ -54,6 +54,8 @@ class Gallery {
     this.colourings = data.colourings.map((description) => new Colouring(description, style));
     this.shortNames = data.shortNames ?? names;
     this.marked = new Map(data.marked);
+    this.allGenes = data.allGenes;
+    this.style = style;
     this.markedTitle = data.markedTitle;
     this.neighbors = data.neighbors && unpack(data.neighbors);
     this.dimension = this.pictures[0].onlyIn ?? 2;
@@ -102,6 +104,7 @@ class Gallery {
       controls.lastChild.classList.add("short");
     }
     if (this.colourings.length) controls.append(this.columnMenu("Colour", "colouring", "One colour", this.colourings));
+    if (this.colourings.length && this.allGenes) controls.append(this.geneField(controls.lastChild.querySelector("select")));
     const shapings = this.colourings.filter((colouring) => colouring.canShape);
     if (shapings.length) controls.append(this.columnMenu("Shape", "shaping", "Automatic", shapings));
     controls.append(this.searchField());
@@ -133,6 +136,30 @@ class Gallery {
       this.restyle();
       this.showStatus();
     });
+  }
+
+  // A gene that is typed joins the menu of colours.
+  geneField(menu) {
+    const { gene: ids, symbol: symbols, values } = this.allGenes;
+    const suggestions = element("datalist", { id: `genes_${nFields}` });
+    const input = element("input", { type: "text", list: suggestions.id, placeholder: "Name or ID", autocomplete: "off" });
+    const nameOf = (gene) => symbols[gene] || ids[gene];
+    const where = (isMatch) => [...ids.keys()].filter((gene) => [ids[gene], symbols[gene]].some((name) => isMatch(name.toLowerCase())));
+    const typed = () => input.value.trim().toLowerCase();
+    input.addEventListener("input", () => {
+      suggestions.replaceChildren(...where((name) => name.startsWith(typed())).slice(0, MOST_SUGGESTIONS).map((gene) => new Option("", nameOf(gene))));
+    });
+    const box = field("Colour by a gene", input, () => {
+      const [gene] = typed() ? where((name) => name === typed() || name.split(";").includes(typed())) : [];
+      if (gene === undefined) return typed() && this.status.replaceChildren(`The page has no gene “${input.value}”. It may have too few reads, or vary too little.`);
+      const array = valuesOfGene(values, gene);
+      const limits = [Math.min, Math.max].map((end) => array.reduce((soFar, value) => end(soFar, value)));
+      const description = { name: nameOf(gene), group: "Genes", values: [{ array }], classes: null, limits, high_on_top: true };
+      menu.append(new Option(description.name, this.colourings.push(new Colouring(description, this.style)) - 1, false, true));
+      menu.dispatchEvent(new Event("change"));
+    });
+    box.append(suggestions);
+    return box;
   }
 
   searchField() {
@@ -217,7 +244,7 @@ class Gallery {
     const { look, names, shortNames, rows, chosen } = this;
     const marked = this.showsMarks ? [...this.marked.keys()] : [];
     const labelled = new Set([
-      ...(chosen === null || isSmall ? [] : [chosen]),
+      ...(chosen === null ? [] : [chosen]),
       ...(marked.length <= MOST_MARKED_WITH_NAMES && !isSmall ? marked : []),
       ...(this.showsNames ? rows : []),
     ]);
@@ -253,7 +280,7 @@ class Gallery {
     this.neighborList.hidden = true;
     if (this.chosen === null) {
       const click = this.neighbors ? "see its true neighbours" : "mark it in every picture";
-      const zoom = IS_TOUCH_SCREEN ? "" : "Drag to zoom.";
+      const zoom = IS_TOUCH_SCREEN ? "Zoom in to move the picture by dragging." : "Drag to zoom.";
       const drag = this.dimension === 3 ? "Drag to turn." : zoom;
       const hint = `Click a sample to ${click}, or a class in the legend to bring it forward. ${drag}`;
       this.status.replaceChildren(element("span", { class: "hint" }, hint));

@@ -145,10 +145,8 @@ class GeneBrowser {
 
   choose(gene) {
     this.gene = gene;
-    const { shown, steps, lowest, stepSizes, samples, gap } = this.part;
-    const place = shown.indexOf(gene);
-    const own = place < 0 ? [] : steps.subarray(place * samples.length, (place + 1) * samples.length);
-    this.values = Array.from(own, (step) => (step === gap ? NaN : lowest[place] + step * stepSizes[place]));
+    const place = this.part.shown.indexOf(gene);
+    this.values = place < 0 ? [] : Array.from(valuesOfGene(this.part.values, place));
     this.find("gene").textContent = this.nameOf(gene) + (place < 0 ? ": the page holds the values of surer genes only" : "");
     this.draw();
   }

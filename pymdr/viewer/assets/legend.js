@@ -10,6 +10,7 @@ const OUTLINES = {
   "triangle-left": "M4.5,-6V6L-5.5,0Z",
   "triangle-right": "M-4.5,-6V6L5.5,0Z",
   square: "M-4.7,-4.7H4.7V4.7H-4.7Z",
+  "square-open": "M-4.7,-4.7H4.7V4.7H-4.7Z",
   diamond: "M6,0L0,6L-6,0L0,-6Z",
   cross: "M6,2H2V6H-2V2H-6V-2H-2V-6H2V-2H6Z",
   x: "M0,2.8L2.8,5.6L5.6,2.8L2.8,0L5.6,-2.8L2.8,-5.6L0,-2.8L-2.8,-5.6L-5.6,-2.8L-2.8,0L-5.6,2.8L-2.8,5.6Z",

@@ -16,6 +16,12 @@ function unpack(packed) {
   return packed.array;
 }
 
+// Each sample's value of one gene, from pictures.ByteValues.
+function valuesOfGene({ steps, lowest, sizes, gap, nSamples }, gene) {
+  const own = unpack(steps).subarray(gene * nSamples, (gene + 1) * nSamples);
+  return Float32Array.from(own, (step) => (step === gap ? NaN : unpack(lowest)[gene] + step * unpack(sizes)[gene]));
+}
+
 // Text goes in as text nodes, so that no name is ever read as HTML.
 function element(tag, attributes = {}, ...children) {
   const node = document.createElement(tag);

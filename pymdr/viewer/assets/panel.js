@@ -36,6 +36,7 @@ class Panel {
       this.zoomTo(null);
       this.frame.focus();
     });
+    const zoomButtons = IS_TOUCH_SCREEN && !this.isTurned ? [button("Zoom in", `Zoom into ${picture.title}`, () => this.zoomBy(0.5))] : [];
     const saveButtons = ["SVG", "PNG"].map((format) =>
       button(format, `Save ${picture.title} as ${format}`, () => this.save(format.toLowerCase())),
     );
@@ -43,7 +44,7 @@ class Panel {
     const footer = element(
       "div", {},
       element("p", { class: "note keys" }, moves),
-      element("div", { class: "tools" }, ...this.axisMenus(), element("span", { class: "saves" }, ...saveButtons), this.resetButton),
+      element("div", { class: "tools" }, ...this.axisMenus(), element("span", { class: "saves" }, ...saveButtons), ...zoomButtons, this.resetButton),
       ...picture.notes.map((note) => element("p", { class: "note" }, note)),
       ...this.axisGenes(),
     );
@@ -82,7 +83,12 @@ class Panel {
   axisGenes() {
     const { axisGenes, axisTitles } = this.picture;
     const lists = axisGenes.map((genes, axis) =>
-      element("div", {}, element("b", {}, axisTitles[axis]), element("ul", {}, ...genes.map((gene) => element("li", {}, gene)))),
+      element(
+        "div", {},
+        element("b", {}, axisTitles[axis]), " ",
+        button("Copy", `Copy the genes of ${axisTitles[axis]}`, () => copyText(genes.map(([, id]) => id).join("\n"))),
+        element("ul", {}, ...genes.map(([line]) => element("li", {}, line))),
+      ),
     );
     const summary = element("summary", {}, "Genes along the axes");
     return lists.length ? [element("details", { class: "note" }, summary, element("div", { class: "axis-genes" }, ...lists))] : [];
@@ -109,7 +115,8 @@ class Panel {
     const isNew = !this.plot.layout;
     const figure = this.figure(options);
     const { layout, samples, rings } = figure;
-    layout.dragmode = this.isTurned || IS_TOUCH_SCREEN ? false : "zoom";
+    layout.dragmode = this.isTurned ? false : IS_TOUCH_SCREEN ? this.zoom !== null && "pan" : "zoom";
+    if (IS_TOUCH_SCREEN) layout.hovermode = false; // after a tap, plotly would name the sample of an earlier one
     layout.hoverlabel = { bgcolor: "#fff", bordercolor: "#9aa4b1", align: "left", font: { color: INK, family: FONT } };
     Plotly.react(this.plot, [this.withHover(samples()), rings()], layout, PLOT_CONFIG);
     if (isNew) this.listen();
@@ -200,6 +207,13 @@ class Panel {
     this.draw();
   }
 
+  // Towards the chosen sample, if there is one.
+  zoomBy(factor) {
+    const { view, chosen } = this.scene();
+    const towards = chosen === null ? [] : [view.x[chosen], view.y[chosen]];
+    this.zoomTo(this.shownExtents().map(({ middle, half }, axis) => ({ middle: towards[axis] ?? middle, half: half * factor })));
+  }
+
   onKey(event) {
     if (event.ctrlKey || event.metaKey || event.altKey) return; // those belong to the browser
     const step = ARROWS[event.key];
@@ -209,9 +223,7 @@ class Panel {
     } else if (!this.isTurned && step && this.zoom) {
       this.zoomTo(this.shownExtents().map(({ middle, half }, axis) => ({ middle: middle + (step[axis] * half) / 3, half })));
     } else if (!this.isTurned && event.key in ZOOM_KEYS) {
-      const { view, chosen } = this.scene();
-      const towards = chosen === null ? [] : [view.x[chosen], view.y[chosen]];
-      this.zoomTo(this.shownExtents().map(({ middle, half }, axis) => ({ middle: towards[axis] ?? middle, half: half * ZOOM_KEYS[event.key] })));
+      this.zoomBy(ZOOM_KEYS[event.key]);
     } else if (event.key === "0") {
       this.zoomTo(null);
     } else {

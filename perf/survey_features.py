@@ -45,6 +45,13 @@ DESEQ2 = Peer(
     "x <- vst(DESeqDataSetFromMatrix(as.matrix(read.csv('values.csv', row.names = 1)), s, ~class)); "
     "pdf('out.pdf'); print(plotPCA(x, 'class'))",
 )
+DESEQ2_GENES = Peer(
+    "DESeq2",
+    "r",
+    "library(DESeq2); s <- read.csv('samples.csv', row.names = 1, stringsAsFactors = TRUE); "
+    "x <- DESeq(DESeqDataSetFromMatrix(as.matrix(read.csv('values.csv', row.names = 1)), s, ~class)); "
+    "write.csv(results(x), 'out.csv'); pdf('out.pdf'); plotMA(x)",
+)
 REDUCERS = Peer(
     "scikit-learn, six methods",
     "python",
@@ -108,6 +115,18 @@ FEATURES = {
         "pymdr.tl.explore(pymdr.read('values.csv', samples='samples.csv')).report('out.html')",
         "exploreDR(readExpression('values.csv', samples = 'samples.csv'), report = 'out.html')",
         DESEQ2,
+    ),
+    "explore-pairs": Feature(
+        (), "explore data.h5ad -l class -o out", slow_inputs=("pairs 2,000 x 2,000", "pairs 5,000 x 2,000")
+    ),
+    "differential-genes": Feature(
+        ("counts 12 x 20,000", "counts 200 x 20,000"),
+        "differential-genes values.csv -s samples.csv -l class -o out",
+        "pymdr.tl.differential_genes(pymdr.read('values.csv', samples='samples.csv'), 'class').report('out.html')",
+        "differentialGenes(readExpression('values.csv', samples = 'samples.csv'), 'class', report = 'out.html')",
+        DESEQ2_GENES,
+        slow_inputs=("counts 2,000 x 20,000",),
+        is_released=False,
     ),
     "explore-cells": Feature((), "explore data.h5ad -o out", targets={SPARSE: 3.0}, slow_inputs=(SPARSE,)),
     "explore-samples": Feature(

@@ -36,6 +36,14 @@ def counts(n_samples: int, n_genes: int, n_classes: int) -> AnnData:
     return annotated(rng.poisson(np.exp(logs) * rng.gamma(12, 1 / 12, logs.shape)), classes)
 
 
+def pairs(n_samples: int, n_genes: int) -> AnnData:
+    rng, patients, classes = np.random.default_rng(3), np.arange(n_samples) // 2, np.arange(n_samples) % 2
+    X = expression_like(n_samples, n_genes)[0] + 0.5 * rng.normal(size=(n_samples, n_genes))[patients]
+    adata = annotated((X + 0.1 * np.outer(classes, rng.normal(size=n_genes))).astype(np.float32), classes)
+    adata.obs["patient"] = pd.Categorical([f"p{code}" for code in patients])
+    return adata
+
+
 def components_of_cells(n_cells: int) -> AnnData:
     X = cells(n_cells).astype(np.float32)
     return annotated(X, np.digitize(X[:, 0], np.quantile(X[:, 0], [0.25, 0.5, 0.75])))
@@ -60,6 +68,11 @@ INPUTS: dict[str, Callable[[], AnnData]] = {
     "arrays 57 x 22,283": partial(arrays, 57, 22_283),
     "arrays 286 x 22,283": partial(arrays, 286, 22_283),
     "methylation 100 x 850,000": partial(arrays, 100, 850_000),
+    "counts 12 x 20,000": partial(counts, 12, 20_000, 2),
+    "counts 200 x 20,000": partial(counts, 200, 20_000, 2),
+    "counts 2,000 x 20,000": partial(counts, 2000, 20_000, 2),
+    "pairs 2,000 x 2,000": partial(pairs, 2000, 2000),
+    "pairs 5,000 x 2,000": partial(pairs, 5000, 2000),
     "counts 18 x 45,000": partial(counts, 18, 45_000, 3),
     "counts 160 x 30,000": partial(counts, 160, 30_000, 4),
     "counts 500 x 60,000": partial(counts, 500, 60_000, 2),

@@ -52,7 +52,8 @@ for (file in commandArgs(TRUE)) {
     kept[p.adjust(fit$p.value[, 2], "BH") <= 0.05]
   }
   logs <- if (are_counts) cpm(values, log = TRUE) else values
-  capture.output(factors <- tryCatch(sva(logs, design, design[, 1, drop = FALSE])$sv, error = function(e) NULL))
+  factors <- NULL
+  if (grepl("sva", basename(file))) capture.output(try(factors <- sva(logs, design, design[, 1, drop = FALSE])$sv))
   if (NROW(factors) != nrow(design) || NCOL(factors) >= nrow(design) - 2) factors <- NULL
   writeLines(c(paste(listed(design), collapse = " "), paste(listed(cbind(design, factors)), collapse = " ")))
 }
@@ -79,6 +80,11 @@ def planted(name: str, n: int, share: float, seed: int) -> tuple[AnnData, np.nda
     return AnnData(values, {"arm": np.where(is_treated, "treated", "control")}), is_changed
 
 
+def _has_sva(seed: int) -> bool:
+    """It takes seconds, so it gets every fifth run."""
+    return seed % 5 == 0
+
+
 def _runs(name: str, n_runs: int) -> list[dict[str, object]]:
     warnings.simplefilter("ignore")
     plans = [
@@ -92,7 +98,10 @@ def _runs(name: str, n_runs: int) -> list[dict[str, object]]:
         files, ours, truths = [], [], []
         for place, plan in enumerate(plans):
             adata, is_changed = planted(name, *plan)
-            files.append(Path(folder) / f"{'counts' if name in _COUNTS else 'logs'}_{place}.csv")
+            files.append(
+                Path(folder)
+                / f"{'counts' if name in _COUNTS else 'logs'}_{place}{'_sva' if _has_sva(plan[2]) else ''}.csv"
+            )
             adata.to_df().to_csv(files[-1], index=False)
             genes = pymdr.tl.differential_genes(adata, "arm", progress=False).genes
             ours.append(genes.loc[genes["listed"], "gene"].astype(int).to_numpy())
@@ -104,8 +113,9 @@ def _runs(name: str, n_runs: int) -> list[dict[str, object]]:
     return [
         {"set": name, "n": n, "share": share, "method": method, "any": len(genes) > 0}
         | {"true": truth[genes].sum(), "false": np.sum(~truth[genes]) / max(len(genes), 1)}
-        for (n, share, _), truth, *lists in zip(plans, truths, ours, theirs[::2], theirs[1::2], strict=True)
+        for (n, share, seed), truth, *lists in zip(plans, truths, ours, theirs[::2], theirs[1::2], strict=True)
         for method, genes in zip(("pymdr", "limma", "sva"), lists, strict=True)
+        if method != "sva" or _has_sva(seed)
     ]
 
 

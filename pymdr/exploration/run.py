@@ -4,6 +4,7 @@ import warnings
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import pandas as pd
 from anndata import AnnData
 
 from pymdr._support.checks import as_list
@@ -18,7 +19,7 @@ from pymdr.design.model import SampleModel
 from pymdr.design.recommendation import Recommendation, recommend, with_requests
 from pymdr.design.relations import determines
 from pymdr.design.search import FittedModel
-from pymdr.design.variables import read_variable
+from pymdr.design.variables import Variable, read_variable
 from pymdr.errors import OptionError, PymdrWarning
 from pymdr.exploration.cell_types import values_by_type
 from pymdr.exploration.cells import Pooled, describe_cells
@@ -37,7 +38,7 @@ from pymdr.store.embeddings import claim_key
 from pymdr.store.entries import EXPLORATION, write_result
 from pymdr.store.freshness import pooling_record, source_of, source_record, stored_pools
 from pymdr.store.inputs import has_x, read_input, require_anndata
-from pymdr.store.pooling import POOL_SIZE, Pools, layer_to_pool
+from pymdr.store.pooling import POOL_SIZE, Pools, layer_to_pool, pooling_key
 from pymdr.store.sample_table import read_cells
 
 _FEWEST_SAMPLES = 4
@@ -192,7 +193,7 @@ def pooled_by(adata: AnnData, options: ExploreOptions) -> str:
 
 def _can_be_pooled(adata: AnnData, sample: str, options: ExploreOptions) -> bool:
     """Not if the question is plainly about the cells, as with their clusters for labels."""
-    samples = read_variable(adata.obs[sample], as_classes=True)
+    samples = Variable(sample, pd.Series(pooling_key(adata, sample, is_sample=True).as_categorical()))
     labels = None if options.labels is None else read_variable(sample_values(adata, options.labels, "labels"))
     is_of_genes = options.use_rep is None and not options.n_pcs and (has_x(adata) or options.layer is not None)
     is_of_samples = labels is None or (isinstance(options.labels, str) and determines(samples, labels))

@@ -51,7 +51,7 @@ class Pools:
     @classmethod
     def of(cls, cells: AnnData, columns: Sequence[str], layer: str | None, func: str | None = None) -> "Pools":
         """By default counts are summed, and other values averaged; raw cytometry after its arcsinh."""
-        keys = {name: _pooling_key(cells, name, is_sample=not place) for place, name in enumerate(columns)}
+        keys = {name: pooling_key(cells, name, is_sample=not place) for place, name in enumerate(columns)}
         parts = [key.codes for key in keys.values()]
         codes = _combined(parts, parts[0] >= 0, columns[:1])
         if layer is None and not (cells.n_vars and has_x(cells)):
@@ -164,7 +164,7 @@ def log_shares(counts: Array) -> Array:
     return np.log2(counts / np.maximum(totals, 1) + 0.5 / np.median(totals[totals > 0]))
 
 
-def _pooling_key(cells: AnnData, name: str, is_sample: bool) -> Labels:
+def pooling_key(cells: AnnData, name: str, is_sample: bool) -> Labels:
     """Spellings of one name are one class. Two samples, such as a1 and A1, stay two if another column says so."""
     column = cells.obs[find_name(name, cells.obs, "sample column")]
     with warnings.catch_warnings():

@@ -8,7 +8,7 @@ FROM ?= wheel
 
 demo: $(VENV)/.installed
 	$(BIN)/pymdr explore all_leukemia -o demo/explore
-	$(BIN)/pymdr benchmark golub --labels class -o demo/benchmark
+	$(BIN)/pymdr differential-genes golub --labels class -o demo/genes
 
 test: $(VENV)/.installed-dev
 	@sh tools/system-packages.sh

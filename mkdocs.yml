@@ -19,7 +19,7 @@ plugins:
 nav:
   - index.md
   - Tutorials: [vignette.md, shell.md, audit.md]
-  - Questions: [explore.md, handover.md, cells.md, benchmark.md, methods.md, genes.md, projection.md, study.md]
+  - Questions: [explore.md, differential.md, handover.md, cells.md, benchmark.md, methods.md, genes.md, projection.md, study.md]
   - Guide: [files.md, preprocessing.md, samples.md, reports.md, scanpy.md, r.md, conversion.md]
   - Evidence: [calibration.md, performance.md, reproductions.md]
   - Reference: [api.md, architecture.md]

@@ -6,15 +6,16 @@ import pytest
 from helpers import in_r, with_effects
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import stats
+from scipy import linalg, stats
 from sklearn.linear_model import LinearRegression
 from sklearn.metrics import r2_score
 
 import pymdr
 from pymdr.core.samples import Samples
 from pymdr.design import effects
+from pymdr.design.batches import independent_columns
 from pymdr.design.model import SampleModel
-from pymdr.design.permanova import shuffled
+from pymdr.design.permanova import orthonormal, shuffled
 from pymdr.design.space import SampleSpace
 from pymdr.design.table import SampleTable
 
@@ -89,3 +90,18 @@ def test_shuffling_moves_pure_groups_whole_and_stays_inside_mixed_ones():
     seen = np.unique([shuffled(codes, groups, np.random.default_rng(seed)) for seed in range(200)], axis=0)
     assert len(seen) == 9 and (seen[:, 6:].sum(axis=1) == 2).all()
     assert (np.ptp(seen[:, :2], axis=1) == 0).all() and (np.ptp(seen[:, 2:5], axis=1) == 0).all()
+
+
+def test_a_design_of_hundreds_of_patients_has_the_basis_and_the_rank_that_an_svd_gives():
+    rng, patients = np.random.default_rng(0), np.arange(600) // 2
+    age, noise = rng.normal(size=300)[patients], rng.normal(size=600)
+    design = np.column_stack([np.ones(600), age, patients[:, None] == np.arange(300), noise])
+    basis, expected = orthonormal(design), linalg.orth(design - design.mean(axis=0))
+    np.testing.assert_allclose(basis @ basis.T, expected @ expected.T, atol=1e-9)
+    assert independent_columns(design).tolist() == [*range(300), 302]
+
+
+def test_of_very_many_pairs_whole_ones_are_tested():
+    rng, patients, arms = np.random.default_rng(0), np.arange(1600) // 2, np.arange(1600) % 2
+    X = 3 * rng.normal(size=(800, 20))[patients] + rng.normal(size=(1600, 20)) + 0.12 * arms[:, None]
+    assert run(X, {"arm": np.array(["a", "b"])[arms]}, patients).p_value <= 0.002

@@ -104,7 +104,7 @@ def test_study_examples_run(page, tmp_path):
 def test_r_examples_run(page, tmp_path):
     require_startable_python()
     printed = run_r("\n".join(examples(page, "r")), R_LIBS=install_r_package(tmp_path / "library"))
-    assert re.search("drives the samples|shows the classes|Balanced accuracy", printed)
+    assert re.search("drives the samples|genes differ|shows the classes|Balanced accuracy", printed)
 
 
 def test_one_new_file_adds_a_reducer_everywhere(tmp_path):
@@ -145,7 +145,7 @@ def test_results_stored_in_format_1_open(tmp_path):
     assert_close(pymdr.pp.like(gap, adata, copy=True).X[0], np.median(adata.X, axis=0))
 
 
-@pytest.mark.parametrize("version", [2, 3])
+@pytest.mark.parametrize("version", [2, 3, 4])
 def test_stored_results_open(version):
     adata, counts = (pymdr.read(ROOT / f"tests/data/format_{version}{end}.h5ad") for end in ("", "_counts"))
     for key in [*(f"X_{method}" for method in METHODS if f"X_{method}" in adata.obsm), "X_landmark"]:
@@ -161,6 +161,17 @@ def test_stored_results_open(version):
     assert pymdr.tl.stored_exploration(counts).before.batches == ["batch"]
     with pytest.raises(ValueError, match="batch"):  # the leak guard still knows what the correction kept
         pymdr.tl.benchmark(counts, "class")
+
+
+@pytest.mark.parametrize("version", [3, 4])
+def test_stored_results_on_cells_open(version):
+    cells = pymdr.read(ROOT / f"tests/data/format_{version}_cells.h5ad")
+    explored, audited = pymdr.tl.stored_exploration(cells), pymdr.tl.stored_audit(cells)
+    assert (explored.cell_types["expression_p"] < 0.05).tolist() == [True, False]
+    assert audited.summary.set_index("embedding")["passes"].to_dict() == {"X_fixed": True, "X_pca": False}
+    assert all("out of date" not in result.page().html() for result in (explored, audited))
+    genes = (pymdr.tl.differential_genes if version == 3 else pymdr.tl.stored_differential_genes)(cells).genes
+    assert sorted(genes.query("listed")["gene"]) == list("01234")
 
 
 def test_a_newer_format_is_a_clear_error():

@@ -132,3 +132,11 @@ def test_the_mended_sheet_reads_back_as_it_was(tmp_path):
     )
     pd.testing.assert_frame_equal(mended.drop(columns="pymdr_change"), expected)
     assert (tmp_path / "o/samples_mended.csv").read_text().splitlines()[3] == "s2,+/+,d1,b0,9,02,"
+
+
+def test_the_extremes_of_large_overlapping_classes_are_not_accused():
+    rng, classes = np.random.default_rng(7), np.arange(500) % 2
+    X = rng.normal(size=(500, 2000)) + rng.normal(size=(500, 5)) @ rng.normal(size=(5, 2000)) * 0.3
+    X += 0.11 * np.outer(classes, rng.normal(size=2000))
+    result = pymdr.tl.explore(AnnData(X, {"arm": np.array(["a", "b"])[classes]}), "arm")
+    assert "mislabelled" not in set(result.flags["kind"])

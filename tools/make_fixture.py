@@ -3,6 +3,8 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
+from anndata import AnnData
 
 import pymdr
 import pymdr.io.r.session
@@ -27,6 +29,7 @@ pymdr.tl.benchmark(adata, methods="lle", key_added="unlabelled", **quick)
 pymdr.tl.select_genes(adata, "class", 8, n_resamples=3)
 pymdr.tl.evaluate_selection(adata, "class", 8, dims=3, n_splits=2, **quick)
 pymdr.tl.explore(adata, "class")
+pymdr.tl.differential_genes(adata, expect={adata.var_names[0]: "up"})
 pymdr.tl.audit(adata, "X_isomap", use_rep="X", labels="class")
 pymdr.write(adata, path)
 
@@ -38,6 +41,21 @@ pymdr.pp.log_cpm(counts)
 pymdr.pp.remove_batch(counts, "batch", keep="class")
 pymdr.tl.explore(counts)
 pymdr.write(counts, path.with_stem(f"{path.stem}_counts"))
+
+# Cells of two types in eight donors, with a picture and an integration.
+rng, donor, kind = np.random.default_rng(0), np.arange(320) % 8, np.arange(320) // 160
+logs = rng.normal(1, 1, (2, 20))[kind] + np.outer((donor >= 4) & (kind == 0), np.arange(20) < 5)
+obs = (
+    pd.DataFrame({"donor": donor, "treated": donor >= 4, "type": kind, "run": donor % 2}).astype(str).rename(index=str)
+)
+cells = AnnData(rng.poisson(np.exp(logs)).astype(np.int16), obs)
+cells.obsm["X_fixed"] = (3 * kind[:, None] + rng.normal(size=(320, 3))).astype(np.float32)
+cells.obsm["X_pca"] = cells.obsm["X_fixed"] + 5 * np.outer(donor % 2, [1, -1, 0]).astype(np.float32)
+pymdr.tl.explore(cells, "treated", sample="donor", by="type")
+pymdr.tl.differential_genes(cells)
+pymdr.tl.audit(cells, ["X_pca", "X_fixed"], batch="run", labels="type")
+pymdr.write(cells, path.with_stem(f"{path.stem}_cells"))
+
 # With the notes that R's types travel in.
 eset = pymdr.io.r.session.rinterface().evalr(EXPRESSION_SET)
 pymdr.write(pymdr.r.to_anndata(eset), path.with_stem(f"{path.stem}_from_r"))

@@ -201,9 +201,8 @@ def _reserved(folder: OutputFolder) -> Iterator[None]:
     from filelock import FileLock, Timeout  # here, for the start-up time of workers and of the help
 
     work = folder.path / _WORK
-    if any(
-        part.is_symlink() for part in (work, work / "lock", work / "old", folder.draft)
-    ):  # its target is not ours to clear
+    # The target of a link is not ours to clear.
+    if any(part.is_symlink() for part in (work, work / "lock", work / "old", folder.draft)):
         raise ValueError(
             f"{work} is or holds a symbolic link, where pymdr keeps its drafts. Remove it, or name another folder."
         )

@@ -157,10 +157,9 @@ class IntegrationResult(Reportable):
             facts=input_facts(self.about, settings),
             methods=(
                 "The mixing of a batch in a type is the overlap between the other batches' shares of its cells' "
-                f"{N_NEIGHBORS} "
-                f"nearest neighbours and their shares of the type; two standard errors below {MIXED_FROM}, it "
-                "counts as "
-                f"apart. A type counts as merged if another has gained {100 * MERGED_FROM:.0f} points, and three "
+                f"{N_NEIGHBORS} nearest neighbours and their shares of the type; two standard errors below "
+                f"{MIXED_FROM}, it counts as apart. "
+                f"A type counts as merged if another has gained {100 * MERGED_FROM:.0f} points, and three "
                 f"standard errors, of its neighbours since {self.baseline}. LISI {cite('lisi')}, the silhouettes (of "
                 f"up to {MOST_FOR_SILHOUETTES:,} cells) and the graph connectivity were scaled as in scIB "
                 f"{cite('scib')}. {software_sentence(self.about['versions'])}"

@@ -144,9 +144,8 @@ def _methods(result: "AuditResult") -> str:
         f"A {unit}'s quality is the mean of its trustworthiness and its continuity {cite('trustworthiness')} for {k} "
         "neighbours, rescaled so that a random place scores 0.",
         f"A {unit} was called misplaced if most of its true neighbours were drawn over {VISIBLE:.0%} of the picture's "
-        f"width away, and either {TIMES_USUAL} times as far as is usual among those neighbours, or farther than "
-        "for half "
-        f"of randomly placed {unit}s, a permutation null in the manner of scDEED {cite('scdeed')}.",
+        f"width away, and either {TIMES_USUAL} times as far as is usual among those neighbours, or farther than for "
+        f"half of randomly placed {unit}s, a permutation null in the manner of scDEED {cite('scdeed')}.",
         f"Embeddings were scored by the area under the R_NX curve {cite('rnx')} and by the distance correlation "
         f"{cite('distance_correlation')}.",
     ]

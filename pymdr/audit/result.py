@@ -44,9 +44,8 @@ class AuditResult(Reportable):
     ----------
     summary
         A row for each `embedding`, the most truthful first: `rnx_auc`, which orders those of one verdict;
-        `trustworthiness`,
-        `continuity` and `distance_correlation`, as in `pymdr.metrics`; `neighbors_kept`, the share of the true
-        neighbours that are neighbours in the picture; the mean `quality`; `n_misplaced`, and with labels
+        `trustworthiness`, `continuity` and `distance_correlation`, as in `pymdr.metrics`; `neighbors_kept`, the share
+        of the true neighbours that are neighbours in the picture; the mean `quality`; `n_misplaced`, and with labels
         `n_in_wrong_cluster` of those; and `rivals_best`, which says that the first is not clearly better.
     clusters
         A row for each finding: `embedding`, `kind`, `cluster`, `other`, and a measure `in_picture` and `in_data`. For

@@ -86,15 +86,11 @@ class Competitors:
         return Geometry(self.adjustment.sq_distances(self.geometry.sq_distances, train))
 
     def _in_split(self, split: Split | None, target: Target | None) -> tuple[Samples, Geometry]:
-        train, samples, adjustment = (
-            np.arange(self.samples.n_samples) if split is None else split.train,
-            self.samples,
-            self.adjustment,
-        )
+        samples, adjustment = self.samples, self.adjustment
+        train = np.arange(samples.n_samples) if split is None else split.train
         if self.rule is None or not isinstance(target, Classes):
-            return adjustment.values(samples, train) if adjustment and self.transformers else samples, self.adjusted(
-                train
-            )
+            values = adjustment.values(samples, train) if adjustment and self.transformers else samples
+            return values, self.adjusted(train)
         from pymdr.selection.components import select  # here for the start-up time
 
         training, covariates = samples.part(train, metric="euclidean"), adjustment.basis(train) if adjustment else None

@@ -27,7 +27,7 @@ class _Stopped(BaseException):
 
 
 def run_program() -> int:
-    gc.set_threshold(50_000)  # at the usual 700, importing the libraries sets off some eight full collections
+    gc.set_threshold(50_000, 100)  # at the usual values, importing the libraries sets off eight full collections
     if cores := allocated_cores():  # BLAS, OpenMP and PyArrow read this when they load
         os.environ.setdefault("OMP_NUM_THREADS", str(cores))
     return supervised(main) if hasattr(os, "fork") else main()

@@ -17,6 +17,7 @@ _SHARED_ERRORS = 0.5
 _SHARED_VARIANCE = 0.25  # what that much agreement explains of two equal classes
 
 _DEPENDENT = 1e-7  # a column is explained by those before it if this share of its length is left; R's lm uses the same
+_AT_ONCE = 64  # columns, so that a design of many patients takes matrix products
 
 
 @dataclass(frozen=True)
@@ -165,15 +166,21 @@ def sum_contrasts(codes: Array, n_levels: int) -> Array:
 
 def independent_columns(matrix: Array) -> Array:
     """The positions of the columns that those before them do not explain (Gram-Schmidt)."""
-    basis, positions = np.empty((len(matrix), 0)), []
-    for position, column in enumerate(matrix.T):
-        rest = column - basis @ (basis.T @ column)
-        rest -= basis @ (basis.T @ rest)  # a second pass removes the rounding of the first
-        length = np.linalg.norm(rest)
-        if length > _DEPENDENT * np.linalg.norm(column):
-            basis = np.column_stack([basis, rest / length])
-            positions.append(position)
+    basis, positions = np.empty((min(matrix.shape), len(matrix))), list[int]()
+    for start in range(0, matrix.shape[1], _AT_ONCE):
+        columns, n_earlier = matrix.T[start : start + _AT_ONCE], len(positions)
+        for position, rest in enumerate(_left_by(basis[:n_earlier], columns), start):
+            rest = _left_by(basis[n_earlier : len(positions)], rest)
+            length = np.linalg.norm(rest)
+            if length > _DEPENDENT * np.linalg.norm(matrix[:, position]):
+                basis[len(positions)] = rest / length
+                positions.append(position)
     return np.array(positions, dtype=int)
+
+
+def _left_by(basis: Array, rows: Array) -> Array:
+    rest = rows - rows @ basis.T @ basis
+    return rest - rest @ basis.T @ basis  # a second pass removes the rounding of the first
 
 
 def batch_effects(values: Array, design: BatchDesign) -> Array:

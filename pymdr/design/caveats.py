@@ -65,9 +65,10 @@ def column_findings(model: SampleModel) -> Iterator[Finding]:
         if variable.has_classes and variable.role in (Role.LABELS, Role.COVARIATE):
             for typed, meant in likely_misspellings(variable.levels, variable.sizes.tolist()):
                 yield Misspelling(variable.name, typed, meant)
-    if model.left_out:
-        status = Status.LOOK if Unusable.AMBIGUOUS_DATES in model.left_out.values() else Status.FINE
-        yield LeftOut(tuple(model.left_out), tuple(map(str, model.left_out.values())), status=status)
+    subjects = {source.name for source in model.sources}  # too many to be tested as classes, but in the model
+    if left_out := {name: str(why) for name, why in model.left_out.items() if name not in subjects}:
+        status = Status.LOOK if Unusable.AMBIGUOUS_DATES in left_out.values() else Status.FINE
+        yield LeftOut(tuple(left_out), tuple(left_out.values()), status=status)
 
 
 def label_findings(labels: Labels) -> Iterator[Finding]:

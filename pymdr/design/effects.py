@@ -19,6 +19,7 @@ from pymdr.design.variables import Variable
 from pymdr.scoring.uncertainty import LEVEL
 
 MOST_TESTED = 600  # units; of more, the tests take a random subsample, while the shares stay those of all
+_SMALL_BLOCK = 20  # samples
 _VALUES_PERMUTED = 8_000_000  # permutations x units x degrees of freedom, which bounds memory and time
 _FEWEST_PERMUTATIONS = 199
 
@@ -61,7 +62,7 @@ class Contrast:
         units = model.units_of(term)
         rows, codes = term.rows, np.unique(units.codes[term.rows], return_inverse=True)[1]
         if codes.max() >= MOST_TESTED:
-            is_drawn = np.random.default_rng(0).permutation(codes.max() + 1)[codes] < MOST_TESTED
+            is_drawn = _drawn(codes, units.blocks[0].cells[rows] if units.blocks else codes)
             rows, codes = rows[is_drawn], np.unique(codes[is_drawn], return_inverse=True)[1]
         weights = 1 / np.bincount(codes)[codes]
         averaging = sparse.csr_array((weights, (codes, rows)), (codes.max() + 1, model.n_samples))
@@ -104,6 +105,17 @@ class Contrast:
             real = np.arange(self.n_units)
             orders = np.vstack([real, rng.permuted(np.tile(real, (count, 1)), axis=1)])
         return Assignments.of(self.added, self.known, orders)
+
+
+def _drawn(units: Array, blocks: Array) -> Array:
+    """Flags the samples of `MOST_TESTED` random units. Small blocks are drawn whole: half a pair compares nothing."""
+    rng, n_units = np.random.default_rng(0), units.max() + 1
+    order, blocks = rng.permutation(n_units), np.unique(blocks, return_inverse=True)[1]
+    if len(units) <= _SMALL_BLOCK * (blocks.max() + 1):
+        turns = np.empty(n_units)
+        turns[units] = rng.permutation(blocks.max() + 1)[blocks]
+        order = np.argsort(np.lexsort([order, turns]))
+    return order[units] < MOST_TESTED
 
 
 def contains(model: SampleModel, other: Term, term: Term) -> bool:

@@ -13,6 +13,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from scipy.linalg import solve_triangular
 
 from pymdr._support.wording import listed_in_quotes
 from pymdr.core import Array
@@ -190,10 +191,12 @@ class _RowSpace:
 
     def __init__(self, design: Array) -> None:
         self.kept = independent_columns(design)
-        self._from_kept = np.linalg.lstsq(design[:, self.kept], design)[0]
+        self._others, rank = np.setdiff1d(np.arange(design.shape[1]), self.kept), len(self.kept)
+        triangle = np.asarray(np.linalg.qr(design[:, np.append(self.kept, self._others)], mode="r"))
+        self._from_kept = solve_triangular(triangle[:rank, :rank], triangle[:rank, rank:])
 
     def holds(self, vector: Array) -> bool:
-        return bool(vector.any() and np.allclose(vector[self.kept] @ self._from_kept, vector, atol=1e-7))
+        return bool(vector.any() and np.allclose(vector[self.kept] @ self._from_kept, vector[self._others], atol=1e-7))
 
 
 def _of_full_rank(

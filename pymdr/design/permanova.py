@@ -15,6 +15,7 @@ from itertools import combinations
 from math import factorial, prod
 
 import numpy as np
+from scipy.linalg import lapack, solve_triangular
 
 from pymdr.core import Array
 
@@ -22,6 +23,7 @@ N_PERMUTATIONS = 999
 _MOST_ENUMERATED = 2000
 _TIE = 1e-9  # statistics that agree to this share differ only by rounding
 _LOST = 1e-10  # of a direction's squared length: less is left of it only by rounding
+_MANY_COLUMNS = 200  # of a design, as hundreds of patients make
 
 WEIGHTS = {"variance": 0.4, "axis": 0.2, "gene": 0.2, "neighbours": 0.2}
 FEW = 1 / 200  # with a least p-value above this, dividing the 5% would leave too little to each statistic
@@ -115,6 +117,9 @@ def orthonormal(design: Array, beyond: Array | None = None) -> Array:
     centred = centred[:, varies] / lengths[varies]  # so that a column's unit cannot decide the rank
     if beyond is not None:
         centred -= beyond @ (beyond.T @ centred)
+    if centred.shape[1] > _MANY_COLUMNS:  # with CᵀC = RᵀR the basis is C·R⁻¹, in a tenth of the SVD's time
+        triangle, order, rank, _ = lapack.dpstrf(centred.T @ centred, tol=_LOST)
+        return solve_triangular(triangle[:rank, :rank], centred.T[order[:rank] - 1], trans="T", check_finite=False).T
     basis, sizes, _ = np.linalg.svd(centred, full_matrices=False)
     return basis[:, sizes > 1e-7]
 

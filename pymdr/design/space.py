@@ -5,8 +5,8 @@ The points are all that the checks need of the genes.
 Repeats show as a gap: each lies close to its partners, and then nothing comes for a long way. Among independent samples
 of local dimension D, the k-th and the next neighbour's distances give k·D·log(r[k+1] / r[k]) a standard exponential
 distribution (Levina and Bickel 2004). D comes from all samples' gaps, so a set's gap gives its p-value, for few
-genes and
-for many. A set counts if that is beyond chance, or if far too many have a clear gap, as where a study is made of them.
+genes and for many. A set counts if that is beyond chance, or if far too many have a clear gap, as where a study is made
+of them.
 """
 
 from dataclasses import dataclass, field

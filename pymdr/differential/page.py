@@ -134,8 +134,7 @@ def _evidence(result: "DifferentialResult") -> Section:
         heatmap = draw_first_genes(Figure(layout="constrained"), result, part, contrast, N_IN_HEATMAP)
         note = (
             "After the other terms. The genes were chosen for differing, so the map is no evidence that the classes "
-            "do. Look for odd "
-            "samples."
+            "do. Look for odd samples."
         )
         blocks.append(Chart(f"The surest genes in {title}", heatmap, note))
     note = "Genes that do not differ spread evenly, and those that do make a peak at the left. Dashed: if none did."

@@ -154,7 +154,7 @@ def formula_section(advice: Recommendation, model: GeneModel | None) -> list[Sec
         blocks.append(Paragraph(f"The design cannot tell these from its other terms: {'; '.join(model.inestimable)}."))
     how = (
         f"{spelling().function('tl.differential_genes')} tests every gene in this model, and shows what each decision "
-        "does to the list. "
-        f"{spelling().function('tl.handover')} writes the model as numbers, with scripts for limma and DESeq2."
+        f"does to the list. {spelling().function('tl.handover')} writes the model as numbers, with scripts for limma "
+        "and DESeq2."
     )
     return [Section("The formula", [*blocks, Paragraph(how, is_note=True)], "The model to test the genes with.")]

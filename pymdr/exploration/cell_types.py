@@ -64,8 +64,7 @@ def _test_of_shares(model: LinearModel, contrast: int, cells: Array) -> tuple[Ar
     of_roots, p_of_roots = _moderated(model, contrast, np.arcsin(np.sqrt(cells / cells.sum(axis=1, keepdims=True))))
     effects = of_logs.effects[contrast]
     p_values = np.minimum(2 * np.fmin(p_of_logs, np.where(effects * of_roots.effects[contrast] > 0, p_of_roots, 1)), 1)
-    # The interval is the one that this p-value implies. For a p-value near 1 that says nothing, and the logarithms'
-    # does.
+    # The interval is the one that this p-value implies; for a p-value near 1, that of the logarithms.
     implied = np.abs(effects) * ndtri(LEVEL / 2) / ndtri(np.clip(p_values, 1e-300, 0.99) / 2)
     widest = np.fmax(of_logs.critical(LEVEL) * of_logs.errors[contrast], 2 * np.abs(effects))
     return effects, p_values, np.where(p_values < 0.99, np.minimum(implied, widest), widest)

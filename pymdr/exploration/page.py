@@ -47,7 +47,6 @@ if TYPE_CHECKING:
     from pymdr.exploration.result import ExplorationResult
 
 
-_FEWEST_FOR_NONLINEAR = 25  # samples; fewer have no neighbourhoods that PCA would lose
 _FLAGS_IN_PRINT = 60
 _MOST_SHAPES = 6
 
@@ -60,7 +59,7 @@ def exploration_page(result: "ExplorationResult") -> Page:
         "Labels": model.labels or "none",
         "Sources": ", ".join(source.name for source in model.sources) or "none named",
     }
-    embedded_by = listed([cited_method(picture.method) for picture in _worth_showing(result)])
+    embedded_by = listed([cited_method(picture.method) for picture in result.pictures])
     methods = [
         *values_sentences(about),
         f"The {about['n_samples']:,} samples were embedded by {embedded_by}. The faithfulness of a picture is the area "
@@ -106,10 +105,6 @@ def exploration_page(result: "ExplorationResult") -> Page:
     )
 
 
-def _worth_showing(result: "ExplorationResult") -> list[Drawing]:
-    return result.pictures if len(result.checks.names) >= _FEWEST_FOR_NONLINEAR else result.pictures[:1]
-
-
 def sample_pictures(result: "ExplorationResult") -> Pictures:
     """Coloured by what the verdict is about, or else by the first thing that any finding is about."""
     checks = result.checks
@@ -129,7 +124,7 @@ def sample_pictures(result: "ExplorationResult") -> Pictures:
         for name in others
         if name in driving and columns[name].dtype == "category" and columns[name].nunique() <= _MOST_SHAPES
     ]
-    shown = [_shown(result, picture) for picture in _worth_showing(result)]
+    shown = [_shown(result, picture) for picture in result.pictures]
     if (after := result.after_terms) is not None:
         title = f"PCA after {listed(after.terms)}"
         shown.insert(
@@ -152,7 +147,7 @@ def sample_pictures(result: "ExplorationResult") -> Pictures:
 
 def _pictures(result: "ExplorationResult") -> Section:
     note = "Each point is a sample, and similar samples lie close. In PCA, distances and directions keep their meaning."
-    if len(_worth_showing(result)) > 1:
+    if len(result.pictures) > 1:
         note += " The last picture bends them to keep each sample beside its true neighbours."
     note += " Faithfulness says how well neighbours are kept, from 0 (chance) to 1."
     return Section("The pictures" if result.cells is None else "The samples", [sample_pictures(result)], note)
@@ -254,8 +249,8 @@ def _hidden(result: "ExplorationResult") -> list[Section]:
     ]
     note = (
         f"Patterns that the model leaves: {listed([f'{name} with {share:.0%}' for name, share in shares])} of "
-        "the variance. "
-        "Colour the pictures by them. They were found with the labels, so never use them to score those labels."
+        "the variance. Colour the pictures by them. They were found with the labels, so never use them to score those "
+        "labels."
     )
     table = Table("Hidden factors", result.hidden_factors.reset_index(), columns, folded=len(result.checks.names) > 12)
     return [Section("Hidden factors", [table], note)]

@@ -22,6 +22,7 @@ from pymdr.store.batches import RemovedBatch
 # Among more than a few dozen samples t-SNE is far ahead of the others, so only a few are worth their time.
 _NONLINEAR = ("tsne", "isomap", "kernel_pca", "diffusion_map")
 _RIVALS_UP_TO = 100  # samples
+_FEWEST_FOR_NONLINEAR = 25  # samples; fewer have no neighbourhoods that PCA would lose
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,14 +40,16 @@ def draw_samples(space: SampleSpace, seed: int) -> list[Drawing]:
     def drawing(method: str, coordinates: Array) -> Drawing:
         return Drawing(method, coordinates, Comparison(truth, coordinates[judged, :2]).rnx_auc())
 
-    nonlinear = []
+    pca, nonlinear = drawing("pca", space.scores[:, :N_AXES]), []
+    if space.n_samples < _FEWEST_FOR_NONLINEAR:
+        return [pca]
     for method in _NONLINEAR if space.n_samples <= _RIVALS_UP_TO else _NONLINEAR[:1]:
         with suppress(DegenerateError):
             embedding = get_method(method).fit_available(space.geometry, {"n_components": 2}).embedding
             if embedding.shape[1] == 2:
                 nonlinear.append(drawing(method, embedding))
     best = sorted(nonlinear, key=lambda candidate: -round(candidate.faithfulness, 9))[:1]
-    return [drawing("pca", space.scores[:, :N_AXES]), *best]
+    return [pca, *best]
 
 
 @dataclass(frozen=True, eq=False)

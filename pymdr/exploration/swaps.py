@@ -50,6 +50,7 @@ _SMALL_STUDY = 16  # samples
 _COHORT = 40  # samples; among so many, classes that overlap show as such
 _MOST_WRONG = 0.2  # of the samples
 _FEW = 0.05  # likewise; a column that more samples do not follow accuses none
+_MOST_BETWEEN = 4  # samples, however large the study
 _SMALLEST_CLASS = 5  # that can have exceptions
 _FEW_SAMPLES = 14  # among which another factor may follow a column by chance
 _CHECK_RECORDS = "Check your records or a marker gene."
@@ -115,7 +116,7 @@ class _Inquiry:
             atypical = {
                 row: code for row, code in exceptions.items() if np.isin(codes, (codes[row], code)).sum() >= _COHORT
             }
-            if self.is_followed(changes, len(exceptions)):
+            if self.is_followed(changes, exceptions, codes):
                 for weighed in changes:
                     named, exchange = self.explained(
                         weighed, [other for other in accepted if other is not weighed], exceptions
@@ -155,11 +156,16 @@ class _Inquiry:
         biology = [column for column in weighed.gains if not self.variables[column].is_batch]
         return max(biology, key=lambda place: (self.search.factors[place].markers is None, weighed.gains[place]))
 
-    def is_followed(self, changes: Sequence[Weighed], n_exceptions: int) -> bool:
-        """Whether so few samples depart from a column that they must be mistakes. Two clean exchanges still are."""
-        n_departing = n_exceptions + sum(len(weighed.change.rows) for weighed in changes)
-        are_exchanges = not n_exceptions and all(weighed.change.is_exchange for weighed in changes)
-        return n_departing <= max(4 if are_exchanges else 2, _FEW * len(self.rows))
+    def is_followed(self, changes: Sequence[Weighed], exceptions: dict[int, int], codes: Array) -> bool:
+        """Whether so few samples depart from a column that they must be mistakes. Two clean exchanges still are.
+
+        Where a number of others lie between the same two classes, those that a change names are only their extremes.
+        """
+        n_departing = len(exceptions) + sum(len(weighed.change.rows) for weighed in changes)
+        are_exchanges = not exceptions and all(weighed.change.is_exchange for weighed in changes)
+        crossed = [{codes[weighed.change.row], codes[weighed.change.other]} for weighed in changes]
+        n_between = sum({codes[row], code} in crossed for row, code in exceptions.items())
+        return n_between <= _MOST_BETWEEN and n_departing <= max(4 if are_exchanges else 2, _FEW * len(self.rows))
 
     def exceptions(self, table: Array, column: int, settled: set[int]) -> dict[int, int]:
         """Where the classes are real, the samples that lie with another class, each with its code.

@@ -328,10 +328,7 @@ def open_columnar(path: Path) -> pa.Table | None:
     for stored in (table.schema.pandas_metadata or {}).get("index_columns", ()):
         if isinstance(stored, str):
             index.append(stored)
-        elif stored["name"] or (stored["start"], stored["step"]) != (
-            0,
-            1,
-        ):  # a range, of which only the ends are stored
+        elif stored["name"] or (stored["start"], stored["step"]) != (0, 1):  # a range, stored as its ends
             numbers = range(stored["start"], stored["stop"], stored["step"])
             if len(numbers) == len(table):
                 index.append(str(stored["name"] or "__index_level_0__"))

@@ -57,11 +57,8 @@ def _match_spellings(names: Sequence[str], keys: Sequence[str]) -> Array:
     """For each name, the position of its key or −1. A lenient spelling counts only if it leaves no doubt."""
     found = np.full(len(names), -1)
     for spell in _SPELLINGS:
-        of_names, of_keys, taken = (
-            _spelled(spell, tuple(names)),
-            _spelled(spell, tuple(keys)),
-            set(found[found >= 0].tolist()),
-        )
+        of_names, of_keys = _spelled(spell, tuple(names)), _spelled(spell, tuple(keys))
+        taken = set(found[found >= 0].tolist())
         if set(of_keys).isdisjoint(of_names):
             continue
         free = [(of_keys[place], place) for place, key in enumerate(keys) if key and place not in taken]
@@ -229,8 +226,7 @@ class SampleSheet:
             raise ValueError(
                 f"No column of the sample table names the samples. The data have {some(spellings[0][:3])}, ...; its "
                 f"{_ROW_NAMES if first is None else f'column {first!r}'} has {some(cells[:3])}, ...; and its "
-                "columns are "
-                f"{some(list(self.table))}. Add a column with the names that the data have."
+                f"columns are {some(list(self.table))}. Add a column with the names that the data have."
             )
         # A row counter matches any numbered samples, by position, so it yields to a column that can name them.
         # Doses and replicate numbers, which match a few by luck, cannot.

@@ -90,8 +90,7 @@ def require_unpacks_within(path: Path, limit: int) -> None:
 
 def _encoding_of(content: bytes) -> str:
     with suppress(UnicodeDecodeError):
-        # Not final, since the content may end inside a character. UTF-16 without a mark is valid too, but full of
-        # zeros.
+        # The content may end inside a character. UTF-16 without a mark is valid too, but full of zeros.
         if codecs.getincrementaldecoder("utf_8")().decode(content).count("\0") <= len(content) / 4:
             return "utf_8_sig"
     match = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=9, language_threshold=9).best()

@@ -62,9 +62,8 @@ def like(new: AnnData, reference: AnnData, *, layer: str | None = None, copy: bo
 def repeat_steps_behind(key: str, new: AnnData, reference: AnnData, layer: str | None) -> list[str]:
     """`like`, for the values behind an embedding, unless the new samples need nothing. Returns the steps, in words."""
     embedded_layer = origins(reference, key)[0].layer_in(reference)
-    if not has_x(new) or not (
-        embedded_layer or has_x(reference)
-    ):  # they can only be placed by an embedding that they share
+    # Without values, they can only be placed by an embedding that they share.
+    if not has_x(new) or not (embedded_layer or has_x(reference)):
         return []
     target = Target.open(new, layer or (embedded_layer if embedded_layer in new.layers else None), copy=False)
     is_by_scanpy = scanpy_base(
@@ -73,9 +72,8 @@ def repeat_steps_behind(key: str, new: AnnData, reference: AnnData, layer: str |
     is_lacking = value_steps(reference, embedded_layer) or (is_by_scanpy and target.scale.is_unlogged)
     if value_steps(new, target.layer) or not is_lacking:
         return []
-    if (
-        layer is None and embedded_layer is not None and embedded_layer not in new.layers
-    ):  # `project` looks for the reference's layer
+    # `project` looks for the reference's layer.
+    if layer is None and embedded_layer is not None and embedded_layer not in new.layers:
         set_values(new, embedded_layer, new.X)
         target = Target.open(new, embedded_layer, copy=False)
     _repeat(target, reference, embedded_layer)

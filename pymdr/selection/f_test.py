@@ -54,9 +54,8 @@ def sums_of_units(samples: Samples, codes: Array, groups: Array) -> tuple[Array,
     averaging = sparse.csr_array((1 / np.bincount(units)[units], (units, np.arange(len(units)))))
     means = np.hstack([averaging @ block for _, block in samples.column_blocks()])
     means -= means.mean(axis=0)
-    return np.square(class_contrasts(codes[np.unique(units, return_index=True)[1]]).T @ means).sum(axis=0), np.square(
-        means
-    ).sum(axis=0)
+    contrasts = class_contrasts(codes[np.unique(units, return_index=True)[1]])
+    return np.square(contrasts.T @ means).sum(axis=0), np.square(means).sum(axis=0)
 
 
 @dataclass(frozen=True)

@@ -29,8 +29,8 @@ def project(new: AnnData, options: _Arguments) -> AnnData | None:
     The embedding may be pymdr's, or scanpy's PCA, UMAP or t-SNE.
 
     Genes are matched by name, and a warning counts any that are missing. The new values must be on the reference's
-    scale: `pymdr.pp.like` repeats the
-    reference's preprocessing. Writes `obsm` and `uns` of `new`, under the same keys as in the reference.
+    scale: `pymdr.pp.like` repeats the reference's preprocessing. Writes `obsm` and `uns` of `new`, under the same
+    keys as in the reference.
 
     A picture has a place for any sample, so ``obs["<key>_foreign"]`` flags those that resemble nothing in the
     reference; about 5% of ordinary ones are flagged too. With `labels`, ``obs["<labels>_predicted"]`` is the class that

@@ -162,9 +162,8 @@ def _sample_and_gene(keys: list[_Column], values: Array, table: SampleSheet | No
         )
 
     def as_gene(key: _Column) -> int:
-        is_group = (
-            re.fullmatch("(pg)?proteingroups?", squashed(key.name)) is not None
-        )  # what DIA-NN's quantities are of
+        # DIA-NN's quantities are those of its protein groups.
+        is_group = re.fullmatch("(pg)?proteingroups?", squashed(key.name)) is not None
         return 3 if is_group else 2 * names_genes(key.name) or int(describes_genes(key.name))
 
     keys = sorted(keys, key=lambda key: -max(as_sample(key), as_gene(key)))[:_MOST_KEYS]

@@ -162,9 +162,8 @@ def _has_identifiers(head: Head, by_rows: bool, table: SampleSheet | None) -> bo
 def _holds_chromosomes(cells: list[str]) -> bool:
     """Small whole numbers beside X, Y or MT."""
     letters = [cell for cell in cells if re.fullmatch("[XYZW]|MT?", cell)]
-    return bool(letters) and sum(cell.isdecimal() and 0 < int(cell) < 100 for cell in cells) + len(letters) > 0.8 * len(
-        cells
-    )
+    n_numbers = sum(cell.isdecimal() and 0 < int(cell) < 100 for cell in cells)
+    return bool(letters) and n_numbers + len(letters) > 0.8 * len(cells)
 
 
 def _name_regions(adata: AnnData, heading: str) -> None:

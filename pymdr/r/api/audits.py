@@ -42,9 +42,8 @@ _EMBEDDINGS = Argument(
     specification=AuditOptions,
     value="A list of class `pymdr_audit`, with `print`, `summary` and `plot` methods: `verdict`, the answer in words; "
     "the data frames `findings`, `summary`, `clusters`, `distances` and `origins`; the most truthful `embedding`, "
-    "with each sample's "
-    "`quality` and "
-    "`misplaced` in the data frame `samples`; the same for all embeddings in the lists `pictures` and `by_picture`; "
+    "with each sample's `quality` and `misplaced` in the data frame `samples`; "
+    "the same for all embeddings in the lists `pictures` and `by_picture`; "
     "and the matrix `neighbors`, with the row numbers of each sample's true neighbours. With `batch`, a list of "
     "class `pymdr_integration`, with `verdict`, `findings`, `summary`, `types` and `batches`. `reportDR` writes the "
     "report of either.",

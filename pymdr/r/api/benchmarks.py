@@ -86,8 +86,8 @@ def _benchmark_value(result: "Result", stored: Mapping[str, object]) -> RValue:
     value="A list of class `pymdr_benchmark`, with `print`, `summary` and `plot` methods: `verdict`, the answer in "
     "words; with labels, `p_value`, for whether the classes differ at all; "
     "the data frames `findings`, `summary`, `scores`, `davies_bouldin`, `axis_genes`, `samples`, `flags` and "
-    "`failures`; "
-    "`recommended`, the name of the picture to use, and its `misplaced` samples; with classes its `confusion` table "
+    "`failures`; `recommended`, the name of the picture to use, and its `misplaced` samples; "
+    "with classes its `confusion` table "
     "and the samples that are nearly always `missed`; with a continuous label its `predicted` values; "
     "and `pictures`, a list of matrices.",
     examples=shared.SIMULATED

@@ -234,9 +234,8 @@ def implied_by_data(function: str, given: dict[str, RValue], takes_distances: bo
     if argument is None:
         return given
     data = given[argument]
-    if (
-        function in ("exploreDR", "handoverDR") and given["samples"].type == "NULL" and _is_table(given["labels"])
-    ):  # exploreDR(x, table)
+    # As in exploreDR(x, table).
+    if function in ("exploreDR", "handoverDR") and given["samples"].type == "NULL" and _is_table(given["labels"]):
         given = {**given, "samples": given["labels"], "labels": NULL}
     if "samples" in given and given["samples"].type == "other":
         given = {**given, "samples": ask_r("as_plain_frame", given["samples"])}

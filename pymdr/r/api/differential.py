@@ -23,10 +23,8 @@ from pymdr.r.api.values import answer_fields, as_r_result
     *arguments_of(DifferentialOptions, ["labels", shared.SAMPLES, "design", "expect", REPORT, shared.ASSAY]),
     specification=DifferentialOptions,
     value="A list of class `pymdr_differential`, with `print`, `summary`, `as.data.frame`, `plot` and `autoplot` "
-    "methods: "
-    "`verdict`, the answer in words; `design`, the formula; and the data frames `genes`, `summary`, `choices`, "
-    "`on_off`, "
-    "`expected`, `hidden_factors`, `gene_set_tests` and `findings`.",
+    "methods: `verdict`, the answer in words; `design`, the formula; and the data frames `genes`, `summary`, "
+    "`choices`, `on_off`, `expected`, `hidden_factors`, `gene_set_tests` and `findings`.",
     examples=shared.SIMULATED + "result <- differentialGenes(d$data, d$labels)\nresult\nhead(result$genes)",
 )
 def differential_genes(

@@ -43,8 +43,7 @@ if TYPE_CHECKING:
     "the data frames `findings`, `terms`, "
     "`flags`, `quality`, `hidden_factors`, `programs`, `gene_set_tests`, `annotations`, `drivers`, `axes`, "
     "`confounded`, `axis_genes`, `samples` and, if labels look wrong, `mended`; with `by`, `cell_types`, "
-    "`composition` and "
-    "`proportions`; PCA's `embedding` and "
+    "`composition` and `proportions`; PCA's `embedding` and "
     "`variance_ratio`; `pictures`, a list of matrices; and the `distances` of up to 150 samples.",
     examples=shared.SIMULATED + "result <- exploreDR(d$data, d$labels)\nresult\nresult$annotations",
 )

@@ -22,8 +22,7 @@ if TYPE_CHECKING:
     Argument(
         "x",
         "A result of `exploreDR`, `differentialGenes`, `auditDR`, `benchmarkDR`, `noiseDR`, `simulationDR` or "
-        "`compareDR`; or a "
-        "container that holds a gene selection or, from Python, a benchmark.",
+        "`compareDR`; or a container that holds a gene selection or, from Python, a benchmark.",
         is_object=True,
     ),
     Argument("file", "The file to write."),

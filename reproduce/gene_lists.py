@@ -1,7 +1,7 @@
 """How true the lists of `differential_genes` are, beside limma's and sva's: python reproduce/gene_lists.py [RUNS]
 
 Real samples of one kind get arbitrary labels. Changes are planted in counts by binomial thinning (Gerard 2020), and
-in arrays by a shift. limma is voom for counts and has the trend for arrays. Prints the table of docs/differential.md.
+in arrays by a shift. limma is voom for counts and has the trend for arrays. Prints the table of docs/calibration.md.
 """
 
 import subprocess
@@ -21,10 +21,10 @@ import pymdr
 
 N_GENES, N_RUNS = 3000, 60
 SIZES, SHARES = (6, 10, 20, 40), (0, 0.1, 0.5)
-# The hidden factors' rules were chosen on the first sets, and only then run on the others.
+# The hidden factors' rules were chosen with the first sets in view, and only then run on the others.
 SETS = {
-    "first": ("pickrell", "yeast48", "bottomly", "golub", "all_leukemia"),
-    "other": ("yeast48 Snf2", "gse96870", "singh", "shipp", "bladder", "cll"),
+    "first": ("pickrell", "yeast48", "yeast48 Snf2", "bottomly", "gse96870", "golub", "all_leukemia", "singh", "shipp"),
+    "other": ("bladder", "cll", "gse5859", "srp026387"),
 }
 _ONE_KIND = {
     "yeast48": ("strain", "WT"),
@@ -35,7 +35,7 @@ _ONE_KIND = {
     "shipp": ("class", "DLBCL"),
     "bladder": ("cancer", "Cancer"),
 }
-_COUNTS = ("pickrell", "yeast48", "yeast48 Snf2", "bottomly", "gse96870")
+_COUNTS = ("pickrell", "yeast48", "yeast48 Snf2", "bottomly", "gse96870", "srp026387")
 _BAD_LIBRARIES = [f"WT_rep{number}" for number in (21, 22, 25, 28, 34, 36)]
 _BAD_LIBRARIES += [f"Snf2_rep{number:02}" for number in (6, 13, 25, 35)]
 _IN_R = """

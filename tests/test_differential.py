@@ -83,7 +83,7 @@ def test_t_is_limmas_with_a_trend(has_gaps, tmp_path):
     adata.obs["batch"] = list("aabbccdd")
     if has_gaps:
         adata.X[np.random.default_rng(0).integers(8, size=200), np.arange(0, 1000, 5)] = np.nan
-    result = differential(adata, design="~ batch + arm", hidden_factors=False)
+    result = differential(adata, design="~ batch + arm")
     code = """fit <- limma::eBayes(limma::lmFit(t(x), model.matrix(~ batch + arm, obs)), trend = TRUE)
     cat(fit$t[, 5], as.matrix(limma::topTable(fit, 5, Inf, sort.by = "none", confint = TRUE)[c("CI.L", "adj.P.Val")]))"""
     expected = in_r(code, tmp_path, "limma", x=adata.X, obs=adata.obs).reshape(3, -1)
@@ -142,6 +142,30 @@ def test_hidden_factors_find_more_and_only_where_they_can():
     assert result.choices["n_genes"][0] == listed_plainly.sum()
     assert plain.choices[["choice", "n_genes"]].iloc[0].tolist() == ["with hidden factors", listed.sum()]
     assert differential(planted(n=6, factor=1), "arm").hidden_factors.empty
+
+
+def test_a_given_design_is_the_whole_model_unless_factors_are_asked_for():
+    adata = planted(n=20, size=0.6, factor=1)
+    given = differential(adata, design="~ arm")
+    assert given.hidden_factors.empty and given.choices["choice"][0] == "with hidden factors"
+    asked = differential(adata, design="~ arm", hidden_factors=True)
+    assert_close(by_gene(asked, adata), by_gene(differential(adata, "arm"), adata))
+
+
+def test_genes_that_follow_the_factors_closely_make_no_false_list():
+    adata, n_lists = study("gompers"), 0
+    for seed in range(8):
+        rng, cells = np.random.default_rng(seed), adata.obs.groupby(["stage", "genotype"], observed=True)["sex"]
+        adata.obs["arm"] = cells.transform(lambda sex, rng=rng: rng.permutation(np.resize(["a", "b"], len(sex))))
+        result = differential(adata, design="~ factor(stage) + genotype + arm", hidden_factors=True)
+        n_lists += result.genes["listed"].any()
+    assert n_lists <= 1 and not result.hidden_factors.empty
+
+
+def test_a_covariate_that_holds_the_labels_genes_is_named():
+    adata = pymdr.datasets.all_leukemia()[:, ::4].copy()
+    said = found(differential(adata, "mol.biol", reference="NEG"), "genes_in_covariate")
+    assert [(finding.covariates, finding.contrast) for finding in said] == [(("citog",), "BCR/ABL vs NEG")]
 
 
 def test_the_order_of_samples_and_genes_changes_nothing():

@@ -64,7 +64,7 @@ class Expression:
         return (self.value if self.value in ":^" else f" {self.value} ").join(parts)
 
 
-Factors = tuple[Expression, ...]  # of one term
+TermFactors = tuple[Expression, ...]  # of one term
 
 
 def quoted(column: str) -> str:
@@ -86,7 +86,7 @@ class Formula:
     """
 
     expression: Expression
-    terms: tuple[Factors, ...]
+    terms: tuple[TermFactors, ...]
     units: tuple[tuple[str, ...], ...]  # the columns whose combinations name the units of "(1 | patient)"
 
     @classmethod
@@ -204,7 +204,7 @@ def _factors(expression: Expression) -> list[Expression]:
     return [factor for part in expression.parts for factor in _factors(part)]
 
 
-def _terms(expression: Expression, units: list[tuple[str, ...]]) -> list[Factors]:
+def _terms(expression: Expression, units: list[tuple[str, ...]]) -> list[TermFactors]:
     """Wilkinson and Rogers's (1973) algebra. The units that it meets are added to `units`."""
     kind, sign = expression.kind, expression.value
     if kind in (COLUMN, CALL):
@@ -237,18 +237,18 @@ def _terms(expression: Expression, units: list[tuple[str, ...]]) -> list[Factors
     return _products(left, [sum(right, ())])  # %in%
 
 
-def _distinct(terms: Iterable[Factors]) -> list[Factors]:
+def _distinct(terms: Iterable[TermFactors]) -> list[TermFactors]:
     by_factors = {frozenset(term): tuple(dict.fromkeys(term)) for term in terms}
     if len(by_factors) > _MOST_TERMS:
         raise _refusal(f"it has more than {_MOST_TERMS} terms.")
     return list(by_factors.values())
 
 
-def _products(left: list[Factors], right: list[Factors]) -> list[Factors]:
+def _products(left: list[TermFactors], right: list[TermFactors]) -> list[TermFactors]:
     return _distinct(first + second for first in left for second in right)
 
 
-def _power(terms: list[Factors], exponent: Expression) -> list[Factors]:
+def _power(terms: list[TermFactors], exponent: Expression) -> list[TermFactors]:
     if not exponent.value.isdecimal() or exponent.kind != NUMBER or int(exponent.value) < 1:
         raise _refusal("a power must be a whole number. For a column's square, write I(x^2).")
     product = terms

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from pymdr._support.wording import listed, spelling
+from pymdr._support.wording import listed, listed_in_quotes, spelling
 from pymdr.core import Array
 from pymdr.design.gene_model import GeneModel, model_without
 from pymdr.design.genes.moderation import ModeratedTest
@@ -16,9 +16,10 @@ from pymdr.design.recommendation import Recommendation
 from pymdr.exploration.checks import SampleChecks
 from pymdr.exploration.flags import Action
 from pymdr.exploration.mending import mended_model
-from pymdr.findings import Check, Finding, SampleName, Size, Status, Words, finding
+from pymdr.findings import Check, ColumnNames, Finding, SampleName, Size, Status, Words, finding
 
 _FEWEST_SAID = 5  # genes
+_TIMES_LONGER = 5  # a list without a covariate, which then holds most of the difference
 
 
 class Decision(StrEnum):
@@ -34,6 +35,7 @@ class Alternative:
     name: str
     decision: Decision
     signs: dict[str, Array]  # by contrast, for each gene: +1 or −1 if it is listed, else 0
+    columns: tuple[str, ...] = ()  # those that it leaves out of the model
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,7 @@ class Choice:
     decision: Decision
     n_genes: int
     n_stay: int  # of the genes listed by default, with the same direction
+    columns: tuple[str, ...]
 
 
 def listed_signs(test: ModeratedTest, rate: float, n_tested: int | None = None) -> Array:
@@ -71,18 +74,18 @@ class Question:
             found = listed_signs(tester.test(other, with_factors).moderated, self.rate)
             return dict(zip(other.contrasts, found, strict=True))
 
-        def redone(name: str, decision: Decision, other: GeneModel | None) -> Iterator[Alternative]:
+        def redone(name: str, decision: Decision, other: GeneModel | None, *columns: str) -> Iterator[Alternative]:
             if other is not None:
                 anew = self.used(tester.factors(other)) if self.used(factors) else None
-                yield Alternative(name, decision, signs(other, anew))
+                yield Alternative(name, decision, signs(other, anew), columns)
 
         columns = list(dict.fromkeys(name for term in self.advice.terms for name in term.columns))
         covariates = [name for name in columns if self._origin(name) != self._origin(self.advice.question)]
         if covariates and (alone := self._without(covariates).model()) is not None:
-            yield Alternative("with the labels alone", Decision.TERMS, signs(alone, None))
+            yield Alternative("with the labels alone", Decision.TERMS, signs(alone, None), tuple(covariates))
         if len(covariates) > 1 or self.used(factors):
             for name in covariates:
-                yield from redone(f"without {name!r}", Decision.TERMS, self._without([name]).model())
+                yield from redone(f"without {name!r}", Decision.TERMS, self._without([name]).model(), name)
         if self.used(factors):
             name = "without hidden factors" if covariates else "with the labels alone, without hidden factors"
             yield Alternative(name, Decision.HIDDEN, signs(model, None))
@@ -164,6 +167,23 @@ class ChoiceMatters(Finding):
         return Words(sentence, advice=advice.get(Decision(self.decision), ""))
 
 
+@finding("genes_in_covariate", Check.CHOICES, Status.LOOK)
+class GenesInCovariate(Finding):
+    covariates: ColumnNames
+    contrast: str
+    n_genes: Size
+    n_listed: int
+
+    def words(self) -> Words:
+        where, named = f" in {self.contrast}" if self.contrast else "", listed_in_quotes(self.covariates)
+        return Words(
+            f"Without {named}, {self.n_genes:,.0f} genes differ{where}, and not {self.n_listed:,}.",
+            f"These samples cannot tell the difference in those genes from that of {named}.",
+            f"Set {spelling().option('ignore')} to {named} only if it is another name for the labels, or follows from "
+            "them. A cause of its own must stay in the model.",
+        )
+
+
 @finding("hangs_on_sample", Check.CHOICES)
 class HangsOnSample(Finding):
     sample: SampleName
@@ -184,6 +204,10 @@ def hanging_finding(hangs_on: Array, n_listed: int, samples: list[str]) -> list[
 
 def choice_findings(choices: list[Choice], n_listed: int, contrast: str) -> Iterator[Finding]:
     """Of the decisions that only the user can make, those that change more than half of the list."""
+    longer = [choice for choice in choices if choice.columns and choice.n_genes >= _TIMES_LONGER * max(n_listed, 2)]
+    if longer:
+        choice = min(longer, key=lambda choice: (len(choice.columns), -choice.n_genes))
+        yield GenesInCovariate(choice.columns, contrast, choice.n_genes, n_listed)
     for choice in choices:
         either = max(n_listed, choice.n_genes)
         is_open = choice.decision in (Decision.MENDED, Decision.FLAGGED)

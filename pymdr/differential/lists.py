@@ -28,7 +28,7 @@ class ContrastList:
     sides: Array  # by row of the design: +1 before "vs", −1 after it, else 0
     table: pd.DataFrame  # a row for each tested gene
     choices: list[Choice]
-    widening: float
+    widening: float  # of the median gene's standard error
     detectable: float  # the log2 fold change that a lone gene of the usual noise needs to be listed
     on_off: Array  # for each feature that only one side has, its position among all genes and that side
 
@@ -50,14 +50,8 @@ class ContrastList:
         for other in others:
             if comparison.name in other.signs:
                 stays = (signs != 0) & (other.signs[comparison.name] == signs)
-                choices.append(
-                    Choice(
-                        other.name,
-                        other.decision,
-                        int(np.count_nonzero(other.signs[comparison.name])),
-                        int(stays.sum()),
-                    )
-                )
+                n_genes = int(np.count_nonzero(other.signs[comparison.name]))
+                choices.append(Choice(other.name, other.decision, n_genes, int(stays.sum()), other.columns))
                 holds &= stays
         survives, hangs_on = sample_losses(test, row, signs, rate)
         margins = moderated.critical(0.05) * errors
@@ -78,9 +72,8 @@ class ContrastList:
         is_tested = np.isfinite(fdr)
         needed = errors * (moderated.critical(rate / max(is_tested.sum(), 1)) + ndtri(POWER))
         detectable = float(np.median(needed[is_tested])) if is_tested.any() else np.nan
-        return cls(
-            comparison.name, comparison.is_main, sides, table, choices, float(test.widenings[row]), detectable, on_off
-        )
+        widening = float(np.median(test.widenings[row]))
+        return cls(comparison.name, comparison.is_main, sides, table, choices, widening, detectable, on_off)
 
     @property
     def n_listed(self) -> int:
@@ -264,7 +257,7 @@ class TestedModel(Finding):
             sentence += f", with a correlation of {self.correlation:.2f} within a subject"
         if self.widening > 1.005:
             detail += (
-                f"The standard errors were widened by up to {self.widening - 1:.0%}, which contrasts without any "
+                f"The usual gene's standard error was widened by {self.widening - 1:.0%}, which contrasts without any "
                 "change called for."
             )
         return Words(f"{sentence}.", detail.strip())

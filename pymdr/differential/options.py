@@ -52,12 +52,11 @@ class DifferentialOptions(ProgressOptions, PrepareOptions):
         r_help='Genes whose change is known, as in `c(Chd8 = "down")` or `c("MOV10=down in kd", "MOV10=up in oe")`.',
     )
     fdr: float = option(0.05, Real(0, 0.5, above=True), "The false discovery rate at which a gene is listed.")
-    hidden_factors: bool = option(
-        True,
+    hidden_factors: bool | None = option(
+        None,
         Switch(),
-        "Allow for hidden factors, where the residuals show that this helps.",
-        flags=("--no-hidden-factors",),
-        shell_help="Never allow for hidden factors.",
+        "Allow for hidden factors, where the residuals show that this helps. By default that is done unless a design "
+        "was given, which is then the whole model.",
     )
     gene_sets: StrPath | Mapping[str, Iterable[str]] | None = gene_sets_option("in each contrast")
     layer: str | None = option(None, Name(), "Use this layer instead of `X`.", not_in=(FrontEnd.R,))

@@ -179,7 +179,7 @@ def _methods(result: "DifferentialResult") -> str:
     if n_factors or np.isfinite(part.correlation):
         sentences.append(
             "Standard errors were widened by as much as the statistics of random contrasts within the residuals were "
-            "too wide."
+            "too wide" + (", in step with each gene's leverage in the factors." if n_factors else ".")
         )
     sentences.append(
         f"Genes were listed at a false discovery rate of {100 * result.rate:g}% within each contrast "

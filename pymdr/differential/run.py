@@ -11,7 +11,8 @@ from pymdr.annotation.gene_sets import compare_sets, match_sets, with_fdr
 from pymdr.annotation.symbols import GeneNames
 from pymdr.core import Array
 from pymdr.design.gene_model import gene_model
-from pymdr.design.genes.testing import GeneTester, levels_of
+from pymdr.design.genes.moderation import levels_of
+from pymdr.design.genes.testing import GeneTester
 from pymdr.design.genes.values import GeneValues
 from pymdr.differential.choices import Question
 from pymdr.differential.expected import Expectation, expectations, observe
@@ -55,9 +56,10 @@ def _tested(checked: Checked, options: DifferentialOptions) -> DifferentialResul
     names = GeneNames(first.var)
     expected = expectations(as_list(options.expect), names, whole.comparisons)
     sets = {} if options.gene_sets is None else match_sets(options.gene_sets, names)
+    wants_factors = checks.model.given_terms is None if options.hidden_factors is None else options.hidden_factors
     lists, untested = [], list(whole.inestimable)
     for cell_type, values in bar("Testing genes", list(parts.items())):
-        question = Question(checks, advice, values.absent, options.fdr, options.hidden_factors)
+        question = Question(checks, advice, values.absent, options.fdr, wants_factors)
         found = _lists(cell_type, values, question, expected, _MOST_VALUES_KEPT // len(parts))
         if found is None:
             untested.append(cell_type)

@@ -15,8 +15,8 @@ from pymdr.annotation.symbols import GeneNames
 from pymdr.core import Array
 from pymdr.design.gene_model import GeneModel, model_without
 from pymdr.design.genes.fit import LinearModel
-from pymdr.design.genes.moderation import FALSE_DISCOVERY_RATE, ModeratedTest, VariancePrior
-from pymdr.design.genes.testing import GeneTester, levels_of
+from pymdr.design.genes.moderation import FALSE_DISCOVERY_RATE, ModeratedTest, VariancePrior, levels_of
+from pymdr.design.genes.testing import GeneTester
 from pymdr.design.genes.values import GeneValues
 from pymdr.design.model import SampleModel
 from pymdr.design.permanova import orthonormal
@@ -119,7 +119,7 @@ def compare_genes(
         if model is None or len((tester := GeneTester.of(values, model)).genes) < 2:
             continue
         factors = tester.factors(model)
-        test = tester.test(model, None if factors.follow_labels else factors)
+        test = tester.test(model, None if factors.follow_labels or samples.given_terms else factors)
         main = [row for row, comparison in enumerate(model.comparisons) if comparison.is_main] or [0]
         fdr, p_values = (np.fmin.reduce(part[main]) for part in (test.moderated.fdr, test.moderated.p_values))
         n_genes, n_lists = int(np.sum(fdr <= FALSE_DISCOVERY_RATE)), n_lists + len(main)

@@ -31,6 +31,7 @@ PRECEDENCE = """
     out_of_date unverified leaked_labels confounded few_cells stain mixed duplicate shallow poor_quality outlier
     samples_fine dominant_genes exchanged exchanged_among wrong_sex mislabelled atypical labels_fine
     labels_not_checked sex_agrees sex_shown only_cells depends_on_repeats genes_depend_on_repeats untestable
+    genes_in_covariate
     expression_in_types proportions genes_differ no_gene_differs first_genes on_off choices choice_matters
     hangs_on_sample list_refused no_significant_gene gene_list classifies may_classify does_not_classify difference
     no_difference seen_effect effect no_effect driver weak_driver no_driver no_table further_drivers technical_driver

@@ -156,13 +156,9 @@ def name_on_data(ax: Axes, classes: LegendEntries, size: float = 10) -> None:
         places = np.asarray(points.get_offsets())
         if name != MISSING_LABEL and places.any():
             is_small = len(places) < _HIDDEN_BY_A_NAME
-            x, y = places[
-                (
-                    places[:, 1].argmax()
-                    if is_small
-                    else np.linalg.norm(places - np.median(places, axis=0), axis=1).argmin()
-                )
-            ]
+            from_middle = np.linalg.norm(places - np.median(places, axis=0), axis=1)
+            body = places[from_middle <= 2 * np.median(from_middle)]  # without its strays
+            x, y = body[body[:, 1].argmax()] if is_small else places[from_middle.argmin()]
             ax.annotate(
                 literal(name),
                 (x, y),

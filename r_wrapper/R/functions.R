@@ -343,7 +343,7 @@ differentialGenes <- function(x, labels = NULL, samples = NULL, design = NULL, e
                               report = NULL, assay = NULL, prepare = TRUE, progress = TRUE,
                               groups = NULL, batch = NULL, ignore = NULL, reference = NULL,
                               contrasts = NULL, sample = NULL, by = NULL, fdr = 0.05,
-                              hidden_factors = TRUE, gene_sets = NULL, rng = 0, samples_in = NULL) {
+                              hidden_factors = NULL, gene_sets = NULL, rng = 0, samples_in = NULL) {
   arguments <- list(
     x = x,
     labels = labels,

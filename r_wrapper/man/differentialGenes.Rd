@@ -12,7 +12,7 @@ differentialGenes(x, labels = NULL, samples = NULL, design = NULL, expect = NULL
   report = NULL, assay = NULL, prepare = TRUE, progress = TRUE,
   groups = NULL, batch = NULL, ignore = NULL, reference = NULL,
   contrasts = NULL, sample = NULL, by = NULL, fdr = 0.05,
-  hidden_factors = TRUE, gene_sets = NULL, rng = 0, samples_in = NULL)
+  hidden_factors = NULL, gene_sets = NULL, rng = 0, samples_in = NULL)
 }
 \arguments{
   \item{x}{A result of \code{exploreDR}, or data. A numeric matrix, sparse Matrix or data frame with samples in rows (see
@@ -40,7 +40,8 @@ differentialGenes(x, labels = NULL, samples = NULL, design = NULL, expect = NULL
     cells. By default a column such as \code{"sample_id"} is found; \code{"none"} says that the rows are samples.}
   \item{by}{The column with the cell types. Each type gets its own genes.}
   \item{fdr}{The false discovery rate at which a gene is listed.}
-  \item{hidden_factors}{Allow for hidden factors, where the residuals show that this helps.}
+  \item{hidden_factors}{Allow for hidden factors, where the residuals show that this helps. By default that is done unless a design was
+    given, which is then the whole model.}
   \item{gene_sets}{A GMT file, or a named list of genes. Each set is tested in each contrast, as by limma's \code{cameraPR}.}
   \item{rng}{Seed of the permutations that choose the terms.}
   \item{samples_in}{\code{"rows"} or \code{"columns"} of a plain matrix or data frame. By default the names or the length of the

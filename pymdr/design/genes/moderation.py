@@ -58,6 +58,15 @@ class VariancePrior:
         return (self.df * self.variances + squares) / np.where(total > 0, total, np.nan)
 
 
+def levels_of(logs: Array) -> Array:
+    """Each gene's mean over the values that it has."""
+    levels = logs.mean(axis=0)
+    if len(with_gaps := np.flatnonzero(np.isnan(levels))):
+        part = logs[:, with_gaps]
+        levels[with_gaps] = np.nansum(part, axis=0) / np.maximum(np.isfinite(part).sum(axis=0), 1)
+    return levels
+
+
 def _inverse_trigamma(value: float) -> float:
     """By Newton's method on the reciprocal, which is nearly a line (Smyth 2004, appendix)."""
     root = 0.5 + 1 / value

@@ -8,7 +8,7 @@ from pymdr.core import Array
 from pymdr.design.gene_model import GeneModel
 from pymdr.design.genes.counts import LogCounts, has_enough_reads
 from pymdr.design.genes.fit import LinearModel
-from pymdr.design.genes.moderation import ModeratedTest, VariancePrior
+from pymdr.design.genes.moderation import ModeratedTest, VariancePrior, levels_of
 from pymdr.design.genes.unwanted import Factors, hidden_factors, shared_correlation
 from pymdr.design.genes.values import GeneValues
 
@@ -19,7 +19,7 @@ class GeneTest:
     logs: Array
     weights: Array | None
     prior: VariancePrior
-    widenings: Array  # by contrast
+    widenings: Array  # contrasts x genes
     moderated: ModeratedTest
     n_factors: int
 
@@ -32,7 +32,7 @@ class GeneTest:
         """A row for each sample that is left out. The weights, the prior and any hidden factors stay as they are."""
         weights = None if self.weights is None else self.weights[:, genes]
         fit = self.model.fit_without_each(self.logs[:, genes], weights, contrast)
-        return ModeratedTest.of(fit, self.prior.of_genes(genes), self.widenings[contrast])
+        return ModeratedTest.of(fit, self.prior.of_genes(genes), self.widenings[contrast, genes])
 
 
 @dataclass(eq=False)
@@ -60,25 +60,18 @@ class GeneTester:
     def test(self, model: GeneModel, factors: Factors | None = None) -> GeneTest:
         linear, values = _linear(model), self._logs_of(model)
         logs = values.logs if isinstance(values, LogCounts) else values
-        widenings = np.ones(len(model.comparisons))
-        if factors is not None and factors.count:
-            linear, widenings = linear.with_columns(factors.values), widenings * factors.widening
+        # Weights that followed the hidden factors would let one odd sample decide a gene.
         weights = values.weights(linear.design) if isinstance(values, LogCounts) else None
+        widenings, n_factors = np.ones((len(model.comparisons), logs.shape[1])), factors.count if factors else 0
+        if factors and n_factors:
+            linear, widenings = linear.with_columns(factors.values), widenings * factors.widenings
         if linear.subjects is not None:
-            correlation, widenings = shared_correlation(linear, linear.subjects, logs)
-            linear = replace(linear, correlation=correlation)
+            correlation, by_contrast = shared_correlation(linear, linear.subjects, logs)
+            linear, widenings = replace(linear, correlation=correlation), widenings * by_contrast[:, None]
         fit = linear.fit(logs, weights)
-        # The weights of counts have taken the trend out of their variances already.
-        prior = VariancePrior.of(fit.variances, fit.df, levels_of(logs) if weights is None else None)
-        return GeneTest(
-            linear,
-            logs,
-            weights,
-            prior,
-            widenings,
-            ModeratedTest.of(fit, prior, widenings[:, None]),
-            factors.count if factors else 0,
-        )
+        # The weights of counts have taken the trend out of their variances, but for what the factors then take.
+        prior = VariancePrior.of(fit.variances, fit.df, levels_of(logs) if weights is None or n_factors else None)
+        return GeneTest(linear, logs, weights, prior, widenings, ModeratedTest.of(fit, prior, widenings), n_factors)
 
     def _logs_of(self, model: GeneModel) -> LogCounts | Array:
         key = model.pools.tobytes()
@@ -86,15 +79,6 @@ class GeneTester:
             pooled = self.values.pooled(model.pools)
             self._logs = {key: LogCounts.of(pooled.matrix, pooled.lengths) if pooled.are_counts else pooled.matrix}
         return self._logs[key]
-
-
-def levels_of(logs: Array) -> Array:
-    """Each gene's mean over the values that it has."""
-    levels = logs.mean(axis=0)
-    if len(with_gaps := np.flatnonzero(np.isnan(levels))):
-        part = logs[:, with_gaps]
-        levels[with_gaps] = np.nansum(part, axis=0) / np.maximum(np.isfinite(part).sum(axis=0), 1)
-    return levels
 
 
 def _linear(model: GeneModel) -> LinearModel:

@@ -12,7 +12,7 @@ from scipy.special import fdtrc, stdtrit
 
 from pymdr.core import Array
 from pymdr.design.genes.fit import LinearModel
-from pymdr.design.genes.moderation import VariancePrior
+from pymdr.design.genes.moderation import VariancePrior, levels_of
 
 FEWEST_DF = 8  # of the residuals, as ten samples in two classes have
 _COUNTS = (1, 2, 3, 5, 8, 12)  # of factors, that are tried
@@ -25,6 +25,7 @@ _N_NULL_CONTRASTS = 20
 _TAIL = 0.001  # the statistics are compared with their law where this share of them lies beyond
 _CHANCE = 0.03  # a factor that differs between the classes more clearly than this may be their effect
 _N_REWEIGHTS = 4
+_LEAST_SCALE = 0.85  # of the standard error of a gene that follows no factor; less is chance
 _NO_SAY = 4.0  # standard deviations, at which a gene's weight in a factor's values has fallen to a quarter
 _TRIMMED = 0.15  # of the genes' correlations, at each end
 
@@ -65,13 +66,40 @@ def _prior(squares: Array, df: int, levels: Array) -> VariancePrior:
 
 
 def _too_wide(t: Array, df: float) -> float:
-    return max(float(np.quantile(np.abs(t), 1 - _TAIL) / -stdtrit(df, _TAIL / 2)), 1.0)
+    return float(np.quantile(np.abs(t), 1 - _TAIL) / -stdtrit(df, _TAIL / 2))
+
+
+@dataclass(frozen=True)
+class _Widening:
+    """An error in how a factor differs between the classes passes to each gene as far as that follows the factor.
+
+    So the variance of t grows with the gene's leverage h in the fit of that difference, as scale² · (1 + slope · h).
+    """
+
+    scale: float = 1.0
+    slope: float = 0.0
+
+    @classmethod
+    def of(cls, t: Array, leverages: Array, df: float) -> "_Widening":
+        slope, level = 0.0, 1.0
+        for _ in range(_N_REWEIGHTS):  # t² scatters in proportion to its mean
+            slope, level = np.polyfit(leverages, np.square(t), 1, w=1 / (level + slope * leverages))
+            slope, level = max(slope, 0), max(level, _LEAST_SCALE**2 / 2)
+        return cls(max(_too_wide(t / cls(1, slope / level).at(leverages), df), _LEAST_SCALE), slope / level)
+
+    def at(self, leverages: Array) -> Array:
+        return self.scale * np.sqrt(1 + self.slope * leverages)
+
+
+def _leverages(loadings: Array, fitted: Array) -> Array:
+    """Of each gene, in a regression on the genes `fitted`. Both are factors x genes, in the genes' own noise."""
+    return np.einsum("fg,fg->g", np.linalg.pinv(fitted @ fitted.T) @ loadings, loadings)
 
 
 @dataclass(frozen=True, eq=False)
 class Factors:
     values: Array  # samples x factors
-    widening: float = 1.0
+    widenings: Array  # by gene
     follow_labels: bool = False  # so closely that they may be the labels' own effect
 
     @property
@@ -85,7 +113,7 @@ def hidden_factors(model: LinearModel, logs: Array) -> Factors:
     Their loadings come from the residuals too. How much they differ between the classes is the robust slope of the
     genes' effects on those loadings, in which genes that follow the labels have no say (Wang et al. 2017).
     """
-    none = Factors(np.zeros((len(logs), 0)))
+    none = Factors(np.zeros((len(logs), 0)), np.ones(logs.shape[1]))
     if model.residual_df < FEWEST_DF or model.subjects is not None:
         return none
     centred, levels = _some_genes(logs)
@@ -105,8 +133,19 @@ def hidden_factors(model: LinearModel, logs: Array) -> Factors:
     # By chance a factor differs between the classes as it does along any of the df directions of the residuals.
     f = np.square(slopes) * df
     of_all, of_one = fdtrc(count, df - count + 1, f.mean(axis=1).max()), count * fdtrc(1, df - count + 1, f.max())
-    follow_labels = min(of_all, of_one) < _CHANCE
-    return Factors(genes.directions @ axes + genes.tested @ slopes, widening, bool(follow_labels))
+    directions = genes.directions @ axes
+    leverages = _leverages(_standardised_loadings(model.design, directions, logs), loadings / np.sqrt(variances))
+    return Factors(directions + genes.tested @ slopes, widening.at(leverages), bool(min(of_all, of_one) < _CHANCE))
+
+
+def _standardised_loadings(design: Array, directions: Array, logs: Array) -> Array:
+    """Of all genes, over the noise that the design and these directions leave."""
+    levels, df = levels_of(logs), len(design) - design.shape[1] - directions.shape[1]
+    centred = np.nan_to_num(logs - levels, copy=False)
+    loadings, known = directions.T @ centred, np.linalg.qr(design)[0].T @ centred
+    total, of_factors, of_design = (np.einsum("ng,ng->g", part, part) for part in (centred, loadings, known))
+    squares = np.maximum(total - of_factors - of_design, 0)
+    return loadings / np.sqrt(_prior(squares, df, levels).posterior(squares, df))
 
 
 def _leading_axes(residuals: Array, variances: Array) -> Array:
@@ -128,13 +167,14 @@ def _signed(rows: Array) -> Array:
     return rows * np.where(np.einsum("dg,dg,dg->d", rows, rows, rows) < 0, -1, 1)[:, None]
 
 
-def _best_count(residuals: Array, levels: Array) -> tuple[int, float]:
+def _best_count(residuals: Array, levels: Array) -> tuple[int, _Widening]:
     """With the widening that it needs. Each null contrast is a random direction, which the factors have not seen."""
     size, rng = min(len(residuals), _MOST_DIMENSIONS), np.random.default_rng(0)
     residuals = np.linalg.qr(rng.normal(size=(len(residuals), size)))[0].T @ residuals
     df, counts = size - 1, [count for count in _COUNTS if count <= size * _MOST_OF_DF]
     priors: dict[int, VariancePrior] = {}
-    t, errors = defaultdict[int, list[Array]](list), defaultdict[int, list[float]](list)
+    t, leverages = defaultdict[int, list[Array]](list), defaultdict[int, list[Array]](list)
+    errors = defaultdict[int, list[float]](list)
     for _ in range(_N_NULL_CONTRASTS):
         turned = np.linalg.qr(rng.normal(size=(size, size)))[0] @ residuals
         effects, others = turned[0], turned[1:]
@@ -151,14 +191,20 @@ def _best_count(residuals: Array, levels: Array) -> tuple[int, float]:
                 priors[count] = _prior(left, df - count, levels)
             variances = priors[count].posterior(left, df - count)
             slopes = _robust_slopes(loadings, effects, variances)
+            standardised = loadings / np.sqrt(variances)
+            leverages[count].append(_leverages(standardised, standardised))
             variances *= 1 + slopes @ slopes
             t[count].append((effects - slopes @ loadings) / np.sqrt(variances))
             errors[count].append(np.log(variances).mean() / 2)
     total_df = {count: df - count + prior.df for count, prior in priors.items()}
-    widenings = {0: 1.0} | {count: _too_wide(np.array(t[count]), total_df[count]) for count in counts}
+    widenings, typical = {0: _Widening()}, {0: 1.0}
+    for count in counts:
+        of_genes = np.concatenate(leverages[count])
+        widenings[count] = _Widening.of(np.concatenate(t[count]), of_genes, total_df[count])
+        typical[count] = np.exp(np.log(widenings[count].at(of_genes)).mean())
 
     def smallest_change(count: int) -> float:
-        return widenings[count] * np.exp(np.mean(errors[count])) * -stdtrit(total_df[count], _USUAL_CUT / 2)
+        return typical[count] * np.exp(np.mean(errors[count])) * -stdtrit(total_df[count], _USUAL_CUT / 2)
 
     best = min(widenings, key=smallest_change)
     return best, widenings[best]
@@ -200,7 +246,7 @@ def shared_correlation(model: LinearModel, subjects: Array, logs: Array) -> tupl
             draws[:, part] *= np.sqrt(share) / np.linalg.norm(draws[:, part], axis=1, keepdims=True)
         effects = draws @ residuals
         t = effects / np.sqrt(prior.posterior(squares - np.square(effects), df))
-        widenings.append(_too_wide(t, df + prior.df))
+        widenings.append(max(_too_wide(t, df + prior.df), 1.0))
     return rho, np.array(widenings)
 
 

@@ -109,7 +109,7 @@ def _is_nuisance(variable: Variable) -> bool:
 
 
 def _is_copy(first: Variable, second: Variable, sources: set[str]) -> bool:
-    if first.is_technical or not np.array_equal(first.is_known, second.is_known):
+    if first.is_technical or second.n_levels < 2 or not np.array_equal(first.is_known, second.is_known):
         return False
     if not (first.has_classes or second.has_classes):
         known = first.is_known

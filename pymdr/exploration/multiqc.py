@@ -19,7 +19,7 @@ def multiqc_files(
 
     It joins sections that have one identifier, and shortens the names in data that are not wrapped in a list.
     """
-    own_id = f"pymdr_{digest([name, *quality.index, *answer.sentences()])[:8]}"
+    own_id = f"pymdr_{digest([name, *quality.index, *answer.sentences(), *map(str, scores[:, 0].round(6))])[:8]}"
     names = list(map(escape, quality.index))
     kinds = flags.groupby("sample")["kind"].agg(", ".join).reindex(quality.index, fill_value="none")
     samples = quality.assign(flags=kinds.to_numpy()).set_axis(names).loc[lambda table: ~table.index.duplicated()]

@@ -58,7 +58,7 @@ def _tested(checked: Checked, options: DifferentialOptions) -> DifferentialResul
     sets = {} if options.gene_sets is None else match_sets(options.gene_sets, names)
     wants_factors = checks.model.given_terms is None if options.hidden_factors is None else options.hidden_factors
     lists, untested = [], list(whole.inestimable)
-    for cell_type, values in bar("Testing genes", list(parts.items())):
+    for cell_type, values in bar("Testing the cell types", list(parts.items())) if len(parts) > 1 else parts.items():
         question = Question(checks, advice, values.absent, options.fdr, wants_factors)
         found = _lists(cell_type, values, question, expected, _MOST_VALUES_KEPT // len(parts))
         if found is None:

@@ -28,7 +28,10 @@
 }
 
 .ggplot_labels <- function(chart, data, mapping) {
-  side <- .label_sides(data[[mapping$x]], data[[mapping$y]], as.character(data[[mapping$label]]))
+  panel <- if (is.null(mapping$panel)) rep(1, nrow(data)) else data[[mapping$panel]]
+  side <- stats::ave(seq_len(nrow(data)), panel, FUN = function(rows) {
+    if (length(rows)) .label_sides(data[[mapping$x]][rows], data[[mapping$y]][rows], as.character(data[[mapping$label]][rows]))
+  })
   gap <- (if (is.null(mapping$ring)) 0.8 else 1.3) / pmax(nchar(as.character(data[[mapping$label]])), 1)
   data$.hjust <- ifelse(side == 2, 1 + gap, ifelse(side == 4, -gap, 0.5))
   data$.vjust <- c(2.3, 0.5, -1.3, 0.5)[side]

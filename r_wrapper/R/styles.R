@@ -91,18 +91,22 @@
 
 # For each label, the side of its point where it covers the fewest points and earlier labels, as `pos` of text().
 .label_sides <- function(x, y, labels) {
-  unit <- max(diff(range(x, na.rm = TRUE)), diff(range(y, na.rm = TRUE)), 1e-12) / 70 # about a letter's width
+  in_panel <- function(v) (v - min(v, na.rm = TRUE)) / max(diff(range(v, na.rm = TRUE)), 1e-12)
+  x <- in_panel(x)
+  y <- in_panel(y)
+  unit <- 1 / 55 # about a letter's width
   sides <- rep(3, length(x))
-  taken <- data.frame(x = x, y = y, half = unit / 2)
+  taken <- data.frame(x = x, y = y, half = unit / 2, cost = 1)
   for (row in utils::head(which(!is.na(labels)), 200)) {
     half <- nchar(labels[row]) * unit / 2
     places <- data.frame(x = x[row] + c(0, -1, 0, 1) * (half + 2 * unit), y = y[row] + c(-1, 0, 1, 0) * 2.5 * unit)
     covered <- vapply(1:4, function(side) {
-      sum(abs(taken$x - places$x[side]) < half + taken$half & abs(taken$y - places$y[side]) < 1.8 * unit, na.rm = TRUE)
+      is_under <- abs(taken$x - places$x[side]) < half + taken$half & abs(taken$y - places$y[side]) < 1.8 * unit
+      sum(taken$cost[is_under], na.rm = TRUE)
     }, 0)
-    is_outside <- places$x - half < min(x, na.rm = TRUE) - 3 * unit | places$x + half > max(x, na.rm = TRUE) + 3 * unit
-    sides[row] <- c(3, 4, 2, 1)[which.min((covered + is_outside / 2)[c(3, 4, 2, 1)])]
-    taken <- rbind(taken, cbind(places[sides[row], ], half = half))
+    is_outside <- abs(places$x - 0.5) + half > 0.5 + 3 * unit | abs(places$y - 0.5) > 0.5 + unit
+    sides[row] <- c(3, 4, 2, 1)[which.min((covered + 3 * is_outside)[c(3, 4, 2, 1)])]
+    taken <- rbind(taken, cbind(places[sides[row], ], half = half, cost = 100))
   }
   sides
 }

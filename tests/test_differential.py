@@ -339,3 +339,28 @@ def test_the_command_and_its_page(tmp_path, open_page):
     with page.expect_download() as saving:
         page.click("[data-part=csv]")
     assert_close(pd.read_csv(saving.value.path())["log2_fold_change"], genes["log2_fold_change"], 1e-3)
+
+
+def test_a_protein_with_few_values_is_tested_without_the_factors():
+    adata = planted(n=14, size=1, factor=1)
+    adata.X[4:, :50] = np.nan
+    result, plain = differential(adata, "arm"), differential(adata, "arm", hidden_factors=False)
+    assert not result.hidden_factors.empty
+    assert_close(by_gene(result, adata)[:50], by_gene(plain, adata)[:50])
+    assert differential(study("ubilength"), "condition").genes["log2_fold_change"].abs().max() < 15
+
+
+def test_an_unlabelled_sample_a_class_of_one_and_an_opposite_change_are_said():
+    adata = planted(n=10)
+    adata.obs["arm"] = [*adata.obs["arm"][:8], "lone", None]
+    adata.X[8, :100] -= 5
+    result = differential(adata, "arm", expect={"g0": "up"})
+    assert found(result, "unlabelled")[0].unlabelled == ("s9",)
+    assert [finding.contrast for finding in found(result, "one_sample")] == ["lone vs control"]
+    assert found(result, "expected_gene")[0].opposite == ("lone vs control",)
+
+
+def test_a_contrast_that_was_asked_for_gets_every_choice_that_keeps_its_columns():
+    result = differential(study("mammary"), "Status", contrasts=["luminal vs basal", "lactate vs pregnant"])
+    alone = result.choices.query("choice == 'with the labels alone'")["contrast"]
+    assert "lactate vs pregnant" in set(alone) and "luminal vs basal" not in set(alone)

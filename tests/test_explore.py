@@ -308,3 +308,8 @@ def test_leading_components_can_stand_for_the_genes():
     adata = pymdr.tl.pca(classes(), 5, copy=True)
     expected = explore(AnnData(adata.obsm["X_pca"][:, :3], adata.obs)).annotations
     pd.testing.assert_frame_equal(explore(adata, n_pcs=3).annotations, expected)
+
+
+def test_a_degraded_library_of_a_man_is_not_taken_for_a_woman():
+    shown = found(pymdr.tl.explore(study("srp026387"), "prepost"), "sex_shown")[0]
+    assert (shown.female, shown.male) == (0, 13)

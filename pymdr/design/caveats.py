@@ -10,7 +10,18 @@ from pymdr.design.formula import quoted
 from pymdr.design.model import REPEATS, SampleModel
 from pymdr.design.roles import Role
 from pymdr.design.variables import Unusable, Variable
-from pymdr.findings import Check, ColumnName, ColumnNames, Finding, SampleSets, Size, Status, Words, finding
+from pymdr.findings import (
+    Check,
+    ColumnName,
+    ColumnNames,
+    Finding,
+    SampleNames,
+    SampleSets,
+    Size,
+    Status,
+    Words,
+    finding,
+)
 from pymdr.scoring.labels import FEWEST_TO_SPLIT, Labels, likely_misspellings, spelling_warnings
 
 _WHY_LEFT_OUT = {
@@ -27,7 +38,10 @@ def design_findings(model: SampleModel, main: str, terms: Sequence[str]) -> list
     """`main` is the term that the answer is about, which may be empty; `terms` are those of the model."""
     found = list(relation_findings(model, main, terms))
     if model.labels:
-        found += _doubts_about(model.variables[model.labels])
+        labels = model.variables[model.labels]
+        found += _doubts_about(labels)
+        if len(unlabelled := np.flatnonzero(~labels.is_known)):
+            found.append(Unlabelled(labels.name, tuple(model.names[row] for row in unlabelled)))
     if main in model.variables:
         units = model.units_of(model.term(main))
         found += [Paired(main, block.name) for block in units.blocks if block.name != REPEATS]
@@ -184,6 +198,16 @@ class PresumedBatches(Finding):
         options = listed([spelling().option(name) for name in ("batch", "ignore", "labels")])
         what = "a batch" if len(self.batches) == 1 else "batches"
         return Words(f"Taken for {what}: {listed_in_quotes(self.batches)}.", f"{options} set a column's role.")
+
+
+@finding("unlabelled", Check.DESIGN)
+class Unlabelled(Finding):
+    column: ColumnName
+    unlabelled: SampleNames
+
+    def words(self) -> Words:
+        named = listed(self.unlabelled) if len(self.unlabelled) <= 3 else counted(len(self.unlabelled), "sample")
+        return Words(f"Without a value of {self.column!r}, and so left out of its tests: {named}.")
 
 
 @finding("left_out", Check.DESIGN)

@@ -107,10 +107,12 @@ class Question:
 
     def _without(self, names: list[str]) -> "Question":
         terms = tuple(term for term in self.advice.terms if not set(term.columns) & set(names))
+
+        def with_contrasts(*contrasts: str) -> Question:
+            return replace(self, advice=replace(self.advice, terms=terms, contrasts=contrasts))
+
         # A contrast that was asked for may speak of a column that is gone.
-        usual = replace(self, advice=replace(self.advice, terms=terms, contrasts=()))
-        asked = replace(self, advice=replace(self.advice, terms=terms))
-        return asked if self.advice.contrasts and asked.model() is not None else usual
+        return with_contrasts(*(text for text in self.advice.contrasts if with_contrasts(text).model() is not None))
 
 
 def sample_losses(test: GeneTest, contrast: int, signs: Array, rate: float) -> tuple[Array, Array]:

@@ -76,6 +76,10 @@ class Observed:
     def is_met(self) -> bool:
         return bool(self.p_value < LEVEL and self.effect * self.sign > 0)
 
+    @property
+    def is_opposite(self) -> bool:
+        return bool(self.p_value < LEVEL and self.effect * self.sign < 0)
+
 
 def observe(
     expected: list[Expectation], comparisons: list[Compared], sides: Array, test: GeneTest, tested: Array
@@ -90,11 +94,8 @@ def observe(
             values, effect, p = np.full(len(test.logs), np.nan), np.nan, np.nan
             contradicts = np.zeros(len(values), dtype=bool)
             if gene >= 0:
-                values, effect, p = (
-                    test.logs[:, gene],
-                    test.moderated.effects[row, gene],
-                    test.moderated.p_values[row, gene],
-                )
+                values = test.logs[:, gene]
+                effect, p = test.moderated.effects[row, gene], test.moderated.p_values[row, gene]
             if np.isfinite(effect) and sides[row].any():
                 contradicts = _contradicting(test, gene, sides[row], expectation.sign)
             yield Observed(
@@ -131,8 +132,10 @@ def _contradicting(test: GeneTest, gene: int, sides: Array, sign: int) -> Array:
     return contradicts
 
 
-def expected_finding(seen: Observed, title: str, samples: list[str], classes: list[str]) -> Finding:
-    """`title` names the contrast, unless there is only one."""
+def expected_finding(
+    seen: Observed, title: str, samples: list[str], classes: list[str], opposite: tuple[str, ...]
+) -> Finding:
+    """`title` names the contrast, unless there is only one; `opposite` those in which the gene goes the other way."""
     of_classes = []
     for name in dict.fromkeys(classes[row] for row in np.argsort(-seen.sides, kind="stable") if seen.sides[row]):
         values = np.sort(seen.values[(np.array(classes) == name) & (seen.sides != 0) & np.isfinite(seen.values)])
@@ -144,7 +147,16 @@ def expected_finding(seen: Observed, title: str, samples: list[str], classes: li
     status = Status.FINE if seen.is_met and not odd else Status.LOOK
     direction = "up" if seen.sign > 0 else "down"
     return Expected(
-        seen.name, direction, title, seen.effect, seen.p_value, seen.is_met, "; ".join(of_classes), odd, status=status
+        seen.name,
+        direction,
+        title,
+        seen.effect,
+        seen.p_value,
+        seen.is_met,
+        "; ".join(of_classes),
+        odd,
+        opposite,
+        status=status,
     )
 
 
@@ -158,6 +170,7 @@ class Expected(Finding):
     is_met: bool
     values: str
     contradicting: SampleNames
+    opposite: tuple[str, ...]
 
     def words(self) -> Words:
         where = f" in {self.contrast}" if self.contrast else ""
@@ -172,6 +185,8 @@ class Expected(Finding):
         sentence = f"{self.gene} {said} (log2 fold change {self.log2_fold_change:+.2f}, p = {self.p:.1g})."
         if self.values:
             sentence += f" Its log2 values: {self.values}."
+        if self.is_met and self.opposite:
+            sentence += f" But it is {'down' if self.direction == 'up' else 'up'} in {listed(self.opposite)}."
         if self.contradicting:
             verb = "contradicts its" if len(self.contradicting) == 1 else "contradict their"
             sentence += f" {listed(self.contradicting)} {verb} class."

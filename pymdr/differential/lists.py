@@ -18,6 +18,7 @@ from pymdr.findings import Check, ColumnName, Finding, Size, Status, Words, find
 POWER = 0.8
 _SLOPES = 1.3  # the highest quarter of p-values over the second lowest; a flat or falling histogram has at most 1
 _BY_CHANCE = 1e-6  # for such an excess among independent genes
+_BLIND = 3  # a log2 fold change that few genes reach in any experiment
 _MOST_NAMED = 4  # contrasts, in the verdict
 
 
@@ -72,7 +73,7 @@ class ContrastList:
         is_tested = np.isfinite(fdr)
         needed = errors * (moderated.critical(rate / max(is_tested.sum(), 1)) + ndtri(POWER))
         detectable = float(np.median(needed[is_tested])) if is_tested.any() else np.nan
-        widening = float(np.median(test.widenings[row]))
+        widening = float(np.median(np.nan_to_num(test.widenings[row], nan=1)))
         return cls(comparison.name, comparison.is_main, sides, table, choices, widening, detectable, on_off)
 
     @property
@@ -103,6 +104,8 @@ class ContrastList:
 
     def doubts(self, title: str) -> Iterator[Finding]:
         yield from choice_findings(self.choices, self.n_listed, title)
+        if self.n_listed and 1 in (np.sum(self.sides > 0), np.sum(self.sides < 0)):
+            yield OneSample(title or self.name)
         _, second, _, highest = np.histogram(self.table["p_value"].dropna(), 4, (0, 1))[0]
         if highest > _SLOPES * second and bdtrc(highest - 1, highest + second, 0.5) < _BY_CHANCE:
             yield SlopingPValues(title, highest / max(second, 1))
@@ -177,8 +180,8 @@ class GenesDiffer(Finding):
         ]
         if len(named) > _MOST_NAMED + 1:
             named[_MOST_NAMED:] = [f"and {len(named) - _MOST_NAMED} more lists in the report"]
-        between = f"in {self.in_types}" if self.in_types else f"with {self.column!r}"
-        return Words(f"Genes that differ {between} {at}: {'; '.join(named)}.")
+        between = f" in {self.in_types}" if self.in_types else ""
+        return Words(f"Genes that differ{between} {at}: {'; '.join(named)}.")
 
 
 @finding("no_gene_differs", Check.GENES, is_answer=True)
@@ -190,9 +193,13 @@ class NoGeneDiffers(Finding):
 
     def words(self) -> Words:
         unit = " for each unit" if self.is_slope else ""
+        reach = f"a {fold(self.detectable)} change{unit} in a gene of the usual noise"
+        if self.detectable > _BLIND and not self.is_slope:
+            reach = f"That says little: these samples could only have shown {reach}."
+        else:
+            reach = f"These samples could have shown {reach}."
         return Words(
-            f"No gene is shown to differ with {self.column!r} at an FDR of {100 * self.rate:g}%. These samples could "
-            f"have shown a {fold(self.detectable)} change{unit} in a gene of the usual noise.",
+            f"No gene is shown to differ with {self.column!r} at an FDR of {100 * self.rate:g}%. {reach}",
             f"That is with a chance of {POWER:.0%}, if it were the only such gene. Smaller changes may well be there.",
             "To see smaller changes, add samples. Do not try other models until one gives genes.",
         )
@@ -223,6 +230,16 @@ class OnOrOff(Finding):
             topic="Found in one class only, and so without a p-value",
             subject=f"{self.n_on + self.n_off:,.0f} in {self.contrast}",
         )
+
+
+@finding("one_sample", Check.MODEL, Status.LOOK)
+class OneSample(Finding):
+    contrast: str
+
+    def words(self) -> Words:
+        sentence = f"{self.contrast} has a class of one sample, so its genes may be that sample's own."
+        topic = "With a class of one sample, whose own genes they may be"
+        return Words(sentence, "", "Repeat a class of one sample before you use its genes.", topic, self.contrast)
 
 
 @finding("sloping_p_values", Check.MODEL, Status.LOOK)

@@ -47,9 +47,9 @@ class DifferentialOptions(ProgressOptions, PrepareOptions):
     expect: Mapping[str, str | Iterable[str]] | Iterable[str] = option(
         (),
         Expectations(),
-        'Genes whose change is known, as in `{"Chd8": "down"}` or `{"MOV10": ["down in kd", "up in oe"]}`.',
-        shell_help='Genes whose change is known, as in Chd8=down or "MOV10=down in kd".',
-        r_help='Genes whose change is known, as in `c(Chd8 = "down")` or `c("MOV10=down in kd", "MOV10=up in oe")`.',
+        'Genes whose change is known, as in `{"Chd8": "down"}` or `{"TP53": ["down in KO", "up in rescue"]}`.',
+        shell_help='Genes whose change is known, as in Chd8=down or "TP53=down in KO", with a class of the labels.',
+        r_help='Genes whose change is known, as in `c(Chd8 = "down")` or `c("TP53=down in KO", "TP53=up in rescue")`.',
     )
     fdr: float = option(0.05, Real(0, 0.5, above=True), "The false discovery rate at which a gene is listed.")
     hidden_factors: bool | None = option(

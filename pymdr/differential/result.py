@@ -144,14 +144,17 @@ class DifferentialResult(Reportable):
         )
 
     def _on_expected(self) -> Iterator[Finding]:
-        """An expectation that names no class holds if any contrast or type shows it, and only those are said."""
+        """An expectation that names no class holds if any contrast or type shows it. One that shows the opposite is
+        named beside it.
+        """
         observed = sorted(
             ((seen, part) for part in self.lists for seen in part.expected), key=lambda pair: pair[0].expectation
         )
         for _, group in groupby(observed, lambda pair: pair[0].expectation):
             pairs = sorted(group, key=lambda pair: np.nan_to_num(pair[0].p_value, nan=2))
             seen, part = next((pair for pair in pairs if pair[0].is_met), pairs[0])
-            yield expected_finding(seen, self._which(part, seen.contrast), part.samples, part.classes)
+            opposite = tuple(self.title(where, other.contrast) for other, where in pairs if other.is_opposite)
+            yield expected_finding(seen, self._which(part, seen.contrast), part.samples, part.classes, opposite)
 
     def _stacked(self, table_of: Callable[[GeneLists], list[pd.DataFrame]], columns: list[str]) -> pd.DataFrame:
         tables = [

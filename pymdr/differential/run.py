@@ -10,6 +10,7 @@ from pymdr._support.progress import bar
 from pymdr.annotation.gene_sets import compare_sets, match_sets, with_fdr
 from pymdr.annotation.symbols import GeneNames
 from pymdr.core import Array
+from pymdr.design.caveats import Unlabelled
 from pymdr.design.gene_model import gene_model
 from pymdr.design.genes.moderation import levels_of
 from pymdr.design.genes.testing import GeneTester
@@ -77,7 +78,7 @@ def _tested(checked: Checked, options: DifferentialOptions) -> DifferentialResul
         are_counts=first.are_counts,
         has_lengths=first.lengths is not None,
         about=checked.about,
-        notes=[found for found in doubts if found.is_urgent] + checked.pooling_notes,
+        notes=[found for found in doubts if found.is_urgent or isinstance(found, Unlabelled)] + checked.pooling_notes,
         untested=untested,
         gene_set_tests=_gene_set_tests(lists, sets),
     )

@@ -37,7 +37,7 @@ def observed_sex(samples: Samples, names: GeneNames, base: float, zero_is_off: b
     values, is_xist = samples.part(genes=genes, metric="euclidean").dense() * np.log2(base), is_xist[genes]
     signs = np.where(is_xist, FEMALE, MALE)
     own_votes = np.array([_on_or_off(marker, zero_is_off) for marker in values.T]) * signs[:, None]
-    votes = _following_the_clearest(values * signs, own_votes)
+    votes = _following_the_clearest(values * signs, own_votes, is_xist)
     telling = votes.any(axis=0)
     if telling.sum() < max(2, _TELLING * len(genes)):
         return None
@@ -55,15 +55,16 @@ def observed_sex(samples: Samples, names: GeneNames, base: float, zero_is_off: b
     return calls if is_told else None
 
 
-def _following_the_clearest(values: Array, votes: Array) -> Array:
+def _following_the_clearest(values: Array, votes: Array, is_xist: Array) -> Array:
     """Samples x markers, from the markers' own `votes`. `values` are higher in males.
 
     Reads of X are often counted for its twin on Y, which is then never off. Such a gene is divided halfway between
-    the sexes that the clear markers show, if it differs between them.
+    the sexes that the clear markers show, if it differs between them. One Y gene alone does not lead the others: a
+    degraded library is low in most of them.
     """
     divides = (votes.max(axis=1) > 0) & (votes.min(axis=1) < 0)
     shown = votes[divides].sum(axis=0)
-    if not (shown > 0).any() or not (shown < 0).any():
+    if not (shown > 0).any() or not (shown < 0).any() or (divides.sum() < 2 and not divides[is_xist].any()):
         return votes.T
     in_females, in_males = np.median(values[shown < 0], axis=0), np.median(values[shown > 0], axis=0)
     follows = ~divides & (in_males - in_females >= _ON_OR_OFF / 2)

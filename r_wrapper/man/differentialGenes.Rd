@@ -23,7 +23,7 @@ differentialGenes(x, labels = NULL, samples = NULL, design = NULL, expect = NULL
     container's own sample columns are always used.}
   \item{design}{A formula such as \code{~ batch + genotype * treatment + (1 | mouse)}. Without one, pymdr finds the terms.
     Without \code{labels}, its last column is the question. By default a DESeqDataSet's own.}
-  \item{expect}{Genes whose change is known, as in \code{c(Chd8 = "down")} or \code{c("MOV10=down in kd", "MOV10=up in oe")}.}
+  \item{expect}{Genes whose change is known, as in \code{c(Chd8 = "down")} or \code{c("TP53=down in KO", "TP53=up in rescue")}.}
   \item{report}{Also write the HTML report to this file.}
   \item{assay}{The container's assay to use. By default \code{exprs}, else \code{logcounts}, else the first.}
   \item{prepare}{Prepare raw counts and intensities on a copy, and say so. The data themselves stay as they are.}

@@ -92,6 +92,12 @@ class ModeratedTest:
         errors = widening * fit.spreads * np.sqrt(prior.posterior(fit.squares, fit.df))
         return cls(fit.effects, np.where(errors > 0, errors, np.nan), fit.df + prior.df)
 
+    def completed_by(self, other: "ModeratedTest") -> "ModeratedTest":
+        """With the other's figures for the genes that have none here."""
+        is_lacking = np.isnan(self.errors).all(axis=0)
+        parts = zip((other.effects, other.errors, other.df), (self.effects, self.errors, self.df), strict=True)
+        return ModeratedTest(*(np.where(is_lacking, theirs, own) for theirs, own in parts))
+
     @cached_property
     def t(self) -> Array:
         return self.effects / self.errors

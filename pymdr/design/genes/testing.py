@@ -22,6 +22,7 @@ class GeneTest:
     widenings: Array  # contrasts x genes
     moderated: ModeratedTest
     n_factors: int
+    plain: "GeneTest | None" = None  # without the factors, for the genes that have no room for them
 
     @property
     def recorded_design(self) -> Array:
@@ -32,7 +33,8 @@ class GeneTest:
         """A row for each sample that is left out. The weights, the prior and any hidden factors stay as they are."""
         weights = None if self.weights is None else self.weights[:, genes]
         fit = self.model.fit_without_each(self.logs[:, genes], weights, contrast)
-        return ModeratedTest.of(fit, self.prior.of_genes(genes), self.widenings[contrast, genes])
+        test = ModeratedTest.of(fit, self.prior.of_genes(genes), self.widenings[contrast, genes])
+        return test if self.plain is None else test.completed_by(self.plain.without_each(contrast, genes))
 
 
 @dataclass(eq=False)
@@ -71,7 +73,11 @@ class GeneTester:
         fit = linear.fit(logs, weights)
         # The weights of counts have taken the trend out of their variances, but for what the factors then take.
         prior = VariancePrior.of(fit.variances, fit.df, levels_of(logs) if weights is None or n_factors else None)
-        return GeneTest(linear, logs, weights, prior, widenings, ModeratedTest.of(fit, prior, widenings), n_factors)
+        moderated, plain = ModeratedTest.of(fit, prior, widenings), None
+        if np.isnan(widenings).any():
+            plain = self.test(model)
+            moderated = moderated.completed_by(plain.moderated)
+        return GeneTest(linear, logs, weights, prior, widenings, moderated, n_factors, plain)
 
     def _logs_of(self, model: GeneModel) -> LogCounts | Array:
         key = model.pools.tobytes()

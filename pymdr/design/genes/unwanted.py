@@ -99,7 +99,7 @@ def _leverages(loadings: Array, fitted: Array) -> Array:
 @dataclass(frozen=True, eq=False)
 class Factors:
     values: Array  # samples x factors
-    widenings: Array  # by gene
+    widenings: Array  # by gene; NaN for one whose gaps leave too few values for them
     follow_labels: bool = False  # so closely that they may be the labels' own effect
 
     @property
@@ -135,7 +135,9 @@ def hidden_factors(model: LinearModel, logs: Array) -> Factors:
     of_all, of_one = fdtrc(count, df - count + 1, f.mean(axis=1).max()), count * fdtrc(1, df - count + 1, f.max())
     directions = genes.directions @ axes
     leverages = _leverages(_standardised_loadings(model.design, directions, logs), loadings / np.sqrt(variances))
-    return Factors(directions + genes.tested @ slopes, widening.at(leverages), bool(min(of_all, of_one) < _CHANCE))
+    has_room = df - np.isnan(logs).sum(axis=0) >= max(FEWEST_DF, count / _MOST_OF_DF)
+    widenings = np.where(has_room, widening.at(leverages), np.nan)
+    return Factors(directions + genes.tested @ slopes, widenings, bool(min(of_all, of_one) < _CHANCE))
 
 
 def _standardised_loadings(design: Array, directions: Array, logs: Array) -> Array:

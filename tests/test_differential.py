@@ -347,7 +347,8 @@ def test_a_protein_with_few_values_is_tested_without_the_factors():
     result, plain = differential(adata, "arm"), differential(adata, "arm", hidden_factors=False)
     assert not result.hidden_factors.empty
     assert_close(by_gene(result, adata)[:50], by_gene(plain, adata)[:50])
-    assert differential(study("ubilength"), "condition").genes["log2_fold_change"].abs().max() < 15
+    with_gaps = differential(study("ubilength"), "condition")
+    assert with_gaps.genes["log2_fold_change"].abs().max() < 15 and with_gaps.summary["n_genes"].max() > 200
 
 
 def test_an_unlabelled_sample_a_class_of_one_and_an_opposite_change_are_said():

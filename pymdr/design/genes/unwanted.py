@@ -122,7 +122,7 @@ def hidden_factors(model: LinearModel, logs: Array) -> Factors:
     genes = _Rotated.of(model.design, model.contrasts, centred, levels)
     squares, df = np.square(genes.residuals).sum(axis=0), len(genes.residuals)
     axes = _leading_axes(genes.residuals, _prior(squares, df, levels).posterior(squares, df))
-    count, widening = _best_count(_signed(axes.T @ genes.residuals), levels)
+    count, widening, gain = _best_count(_signed(axes.T @ genes.residuals), levels)
     if not count:
         return none
     axes = axes[:, :count]
@@ -133,11 +133,14 @@ def hidden_factors(model: LinearModel, logs: Array) -> Factors:
     # By chance a factor differs between the classes as it does along any of the df directions of the residuals.
     f = np.square(slopes) * df
     of_all, of_one = fdtrc(count, df - count + 1, f.mean(axis=1).max()), count * fdtrc(1, df - count + 1, f.max())
+    # Factors that differ between the classes take precision from the contrasts, and must not take all that they gave.
+    cost = np.sqrt((1 + np.square(slopes).sum(axis=1).max()) * (df - count) / df)
+    follow_labels = bool(min(of_all, of_one) < _CHANCE or cost > gain)
     directions = genes.directions @ axes
     leverages = _leverages(_standardised_loadings(model.design, directions, logs), loadings / np.sqrt(variances))
     has_room = df - np.isnan(logs).sum(axis=0) >= max(FEWEST_DF, count / _MOST_OF_DF)
     widenings = np.where(has_room, widening.at(leverages), np.nan)
-    return Factors(directions + genes.tested @ slopes, widenings, bool(min(of_all, of_one) < _CHANCE))
+    return Factors(directions + genes.tested @ slopes, widenings, follow_labels)
 
 
 def _standardised_loadings(design: Array, directions: Array, logs: Array) -> Array:
@@ -169,8 +172,11 @@ def _signed(rows: Array) -> Array:
     return rows * np.where(np.einsum("dg,dg,dg->d", rows, rows, rows) < 0, -1, 1)[:, None]
 
 
-def _best_count(residuals: Array, levels: Array) -> tuple[int, _Widening]:
-    """With the widening that it needs. Each null contrast is a random direction, which the factors have not seen."""
+def _best_count(residuals: Array, levels: Array) -> tuple[int, _Widening, float]:
+    """With the widening that it needs, and by how many times it shrinks the smallest change that can be shown.
+
+    Each null contrast is a random direction, which the factors have not seen.
+    """
     size, rng = min(len(residuals), _MOST_DIMENSIONS), np.random.default_rng(0)
     residuals = np.linalg.qr(rng.normal(size=(len(residuals), size)))[0].T @ residuals
     df, counts = size - 1, [count for count in _COUNTS if count <= size * _MOST_OF_DF]
@@ -209,7 +215,7 @@ def _best_count(residuals: Array, levels: Array) -> tuple[int, _Widening]:
         return typical[count] * np.exp(np.mean(errors[count])) * -stdtrit(total_df[count], _USUAL_CUT / 2)
 
     best = min(widenings, key=smallest_change)
-    return best, widenings[best]
+    return best, widenings[best], smallest_change(0) / smallest_change(best)
 
 
 def shared_correlation(model: LinearModel, subjects: Array, logs: Array) -> tuple[float, Array]:

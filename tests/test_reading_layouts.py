@@ -30,7 +30,7 @@ def saved(request, tmp_path):
     def save(rows, name="data"):
         path = tmp_path / f"{name}.{request.param}"
         write = pd.DataFrame.to_csv if request.param == "csv" else pd.DataFrame.to_excel
-        write(pd.DataFrame(rows, dtype=object), path, header=False, index=False)
+        write(pd.DataFrame([dict(enumerate(row)) for row in rows], dtype=object), path, header=False, index=False)
         return path
 
     return save

@@ -255,7 +255,7 @@ def test_backed_and_dask_matrices_give_the_same_result(solver, tmp_path):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="caps memory as Linux does")
 def test_a_file_larger_than_the_memory_cap_is_embedded(tmp_path):
-    n, p, cap, block = 200, 600_000, 8 * 10**8, wide(200, 20_000)
+    n, p, cap, block = 300, 500_000, 10**9, wide(300, 20_000)
     AnnData(shape=(n, p)).write_h5ad(path := tmp_path / "large.h5ad")
     with h5py.File(path, "r+") as file:
         file.pop("X", None)  # some releases of anndata store an empty one

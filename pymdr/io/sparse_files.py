@@ -55,7 +55,7 @@ def _read_entries(path: Path) -> sparse.csr_matrix:
         content = b"".join([*unpacked_blocks(path, _LONGEST_HEADER + _BYTES_PER_ENTRY * n_entries), b"\n"])
         if b"\0" in content:
             raise ValueError("it holds bytes that are no text")
-        return sparse.csr_matrix(mmread(io.BytesIO(content)).T)
+        return sparse.csr_matrix(mmread(io.BytesIO(content), spmatrix=False).T)
 
 
 def read_matrix_market(path: Path, by_rows: bool = False) -> AnnData:

@@ -165,6 +165,13 @@ def test_a_class_that_varies_more_has_no_outliers_whichever_column_is_named(labe
     assert explore(AnnData(X, {"tumour": is_tumour, "other": np.arange(40) % 2}), labels).flags.empty
 
 
+def test_a_sample_with_only_some_markers_of_another_class_is_no_mixture():
+    adata = counts()
+    mixture = np.round(0.7 * adata.X[0] + 0.3 * adata.X[1] * adata.X[0].sum() / adata.X[1].sum())
+    adata.X[0] = np.where(np.arange(adata.n_vars) % 10 < 6, mixture, adata.X[0])
+    assert "mixed" not in kinds(explore(adata))
+
+
 def test_poor_and_mixed_libraries_are_named():
     adata = counts(symbols=["MT-CO1", "MT-ND1", "ERCC-00002"])
     assert explore(adata).flags.empty

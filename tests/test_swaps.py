@@ -51,6 +51,11 @@ def test_every_exchange_in_both_of_mammarys_factors_is_put_right():
     assert len(pairs) == 24 and all(same(explore(exchanged(truth, *pair)).mended, truth.obs) for pair in pairs)
 
 
+def test_a_sample_that_has_lost_its_replicate_is_not_accused():
+    truth = study("mammary")
+    assert all(explore(truth[np.arange(12) != lost].copy()).flags.empty for lost in (0, 1, 4, 5))
+
+
 def test_a_label_that_is_wrong_alone_is_named_beside_a_batch_and_not_mended():
     adata = factorial(batch_size=3)
     adata.obs.loc["s4", "genotype"] = "g1"
@@ -140,3 +145,9 @@ def test_the_extremes_of_large_overlapping_classes_are_not_accused():
     X += 0.11 * np.outer(classes, rng.normal(size=2000))
     result = pymdr.tl.explore(AnnData(X, {"arm": np.array(["a", "b"])[classes]}), "arm")
     assert "mislabelled" not in set(result.flags["kind"])
+
+
+def test_no_sample_lies_with_another_class_where_the_classes_differ_in_a_few_genes():
+    adata = study("pickrell")[20:61]
+    result = explore(AnnData(adata.X.copy(), adata.obs.copy()), "sex")  # without names, no marker tells the sex
+    assert result.annotations.loc["sex", "p_value"] < 0.1 and "atypical" not in kinds(result)

@@ -139,7 +139,7 @@ class ListHolds(Finding):
         genes = f"Of the {self.n_listed:,}" + (f" in {self.contrast}" if self.contrast else "")
         hold = "holds" if self.n_hold == 1 else "hold"
         survive = f"{self.n_survive:,} {'survives' if self.n_survive == 1 else 'survive'} the loss of any one sample"
-        costliest = f" (only {self.n_stay:,} {self.costliest})" if self.n_stay < self.n_listed / 2 else ""
+        costliest = f" (most are lost {self.costliest})" if self.n_stay < self.n_listed / 2 else ""
         if not self.costliest:
             return Words(f"{genes}, {survive}.")
         return Words(
@@ -159,7 +159,8 @@ class ChoiceMatters(Finding):
 
     def words(self) -> Words:
         where = f" in {self.contrast}" if self.contrast else ""
-        sentence = f"{self.choice[0].upper()}{self.choice[1:]}, {self.n_genes:,.0f} differ{where}"
+        differ = "gene differs" if self.n_genes == 1 else "genes differ"
+        sentence = f"{self.choice[0].upper()}{self.choice[1:]}, {self.n_genes:,.0f} {differ}{where}"
         sentence += f", {self.n_stay:,} of the {self.n_listed:,} among them." if self.n_listed else "."
         advice = {
             Decision.MENDED: "Check your records. If they agree with the mended sheet, run again with it.",

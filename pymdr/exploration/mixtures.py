@@ -17,6 +17,7 @@ _MARKER_GAP = 4  # in doublings, between the classes' medians
 _FEWEST_MARKERS, _MOST_MARKERS = 20, 200
 _LEAST_SHARE = 0.05
 _ALONE = 4  # times the share in any classmate; tumours that all hold some normal tissue are no mixtures
+_EVEN = 0.25  # of the median marker's share, which three markers in four must show
 _MOST_CLASSES = 8
 _MOST_OF_ONE = 0.8
 
@@ -63,9 +64,13 @@ def find_mixtures(
 
 
 def _shares(levels: Array, is_home: Array, is_other: Array) -> Array:
-    """How far each sample is on the way from its own class's levels to the other's, in the median marker."""
+    """How far each sample is on the way from its own class's levels to the other's, in the median marker.
+
+    A mixture has all of the other's markers. A sample with only some of them is of a third kind, and gets 0.
+    """
     home, other = np.median(levels[is_home], axis=0), np.median(levels[is_other], axis=0)
-    return np.median((levels - home) / np.maximum(other - home, 1e-12), axis=1)
+    quartile, median = np.quantile((levels - home) / np.maximum(other - home, 1e-12), [0.25, 0.5], axis=1)
+    return np.where(quartile >= _EVEN * median, median, 0)
 
 
 @finding("mixed", Check.SAMPLES, Status.STOP)

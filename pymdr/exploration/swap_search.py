@@ -186,7 +186,7 @@ class SwapSearch:
         support = min(sum(gains[column] for column in counted) - own_gain, _MOST_SUPPORT * max(own_gain, 0))
         evidence = own_gain + support - log(self._count_alike(table, change))
         of_sex = sum(gains[column] for column in biology if self.factors[column].markers is not None)
-        if self._breaks_a_nesting(table, after, change):
+        if self._breaks_a_nesting(table, after, change) or self._empties_a_combination(table, after, change):
             evidence = -np.inf
         if of_sex > 0 and own_gain - of_sex < NOTICEABLE:  # the check of the sex has said all there is
             evidence = -np.inf
@@ -208,6 +208,21 @@ class SwapSearch:
             if not any(self.factors[column].is_batch or self.factors[column].markers is not None for column in pair)
             for finer, coarser in (pair, pair[::-1])
         )
+
+    def _empties_a_combination(self, before: Array, after: Array, change: Change) -> bool:
+        """As a move would of a sample that has lost its replicates, in a factorial design.
+
+        Nothing shows what its combination should look like, so under an interaction it may well resemble another.
+        """
+        if change.is_exchange:
+            return False
+        column = change.columns[0]
+        for other, factor in enumerate(self.factors):
+            if factor.is_term and not factor.is_batch and other not in self.nested[column]:
+                given, changed = (_cross_table(table[:, column], table[:, other]) for table in (before, after))
+                if given.min() == 1 and np.median(given) >= 2 and changed.min() == 0:
+                    return True
+        return False
 
     def _count_alike(self, table: Array, change: Change) -> float:
         """About how many changes of this kind there are."""

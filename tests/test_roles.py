@@ -160,3 +160,12 @@ def test_a_recorded_sex_is_checked_also_where_reads_of_x_are_counted_for_y():
     adata.obs.loc["NA18486", "sex"] = "female"
     result = explore(adata)
     assert found(result, "wrong_sex")[0].samples == ("NA18486",) and result.mended["sex"]["NA18486"] == "male"
+
+
+def test_a_share_that_is_mostly_chance_is_called_so():
+    rows = np.arange(60)
+    adata = with_effects(
+        np.random.default_rng(0), 400, arm=(1, rows % 2), town=(0.4, rows // 4), diet=(0.6, rows // 2 % 2)
+    )
+    (further,) = found(explore(adata), "further_drivers")
+    assert set(further.drivers) == {"town", "diet"} and further.mostly_chance == ("town",)

@@ -79,6 +79,15 @@ def test_a_batch_never_accuses_and_nor_does_a_column_that_many_do_not_follow():
     assert result.flags.empty and "'shelf'" not in result.findings.query("kind == 'labels_fine'")["text"].item()
 
 
+def test_the_few_samples_that_keep_a_batch_from_being_the_labels_are_not_accused(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "reproduce")
+    shared("data")
+    trials, null_samples = map(importlib.import_module, ("trials", "null_samples"))
+    for seed in (40, 78, 85):  # 24 real samples in two batches, of which four are of the other batch's arm
+        adata = trials.design("confounded", np.random.default_rng(seed), null_samples.SOURCES["first real sets"])
+        assert not set(explore(adata, "arm").flags["kind"]) & {"mislabelled", "atypical"}
+
+
 def test_an_untouched_study_in_five_batches_is_left_in_peace(monkeypatch, tmp_path):
     shared("data")
     in_r("cat(1)", tmp_path, "bladderbatch")

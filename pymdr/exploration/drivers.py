@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from math import isnan
 
-from pymdr._support.wording import counted, listed, percent
+from pymdr._support.wording import counted, listed, listed_in_quotes, percent
 from pymdr.design.answers import Driver, HasEffect, NoEffect, TermAnswer, WeakDriver, answer_for, share_after
 from pymdr.design.effects import Effect
 from pymdr.design.search import DRIVES
@@ -46,13 +46,13 @@ def driver_findings(checks: SampleChecks) -> Iterator[Finding]:
         yield NoDriver(columns[0].column, columns[0].share, len(columns))
     elif not columns:
         yield NoTable()
-    further = {
-        driver.column: driver.share
-        for driver in drivers[1:]
-        if driver.column not in (labels, *sources) and driver.adjusted_share >= DRIVES
-    }
+    further = [
+        driver for driver in drivers[1:] if driver.column not in (labels, *sources) and driver.adjusted_share >= DRIVES
+    ]
     if further:
-        yield FurtherDrivers(tuple(further), further)
+        shares = {driver.column: driver.share for driver in further}
+        mostly_chance = tuple(driver.column for driver in further if driver.adjusted_share < driver.share / 2)
+        yield FurtherDrivers(tuple(shares), shares, mostly_chance)
     for driver in checks.drivers:
         if driver.column in technical:
             status = Status.LOOK if driver.adjusted_share >= LARGE / 2 else Status.FINE
@@ -99,12 +99,16 @@ class NoTable(Finding):
 class FurtherDrivers(Finding):
     drivers: ColumnNames
     shares: dict[str, float]
+    mostly_chance: tuple[str, ...] = ()  # those whose classes are so many that chance gives over half of the share
 
     def words(self) -> Words:
         first, *others = self.drivers
         parts = [f"{first!r} explains a further {percent(self.shares[first])}"]
         parts += [f"{name!r} {percent(self.shares[name])}" for name in others]
-        return Words(f"{listed(parts)}.", "Each share is what a column adds to those before it.")
+        sentence = f"{listed(parts)}."
+        if self.mostly_chance:
+            sentence += f" Chance alone gives over half of that for {listed_in_quotes(self.mostly_chance)}."
+        return Words(sentence, "Each share is what a column adds to those before it.")
 
 
 @finding("term", Check.DETAIL)

@@ -154,8 +154,10 @@ class SwapSearch:
             return _BY_MARKERS * float(np.sum(after[:, column] == markers) - np.sum(before[:, column] == markers))
         codes = before[:, column]
         classes = np.unique(codes if codes.max() < _MOST_AT_ONCE else codes[[change.row, change.other]])
-        # Where a batch moves along, the design stays as it is, and the batch cannot be what the change finds.
-        moved = [other for other in change.columns if self.factors[other].is_batch]
+        # Where a batch moves along, the design stays as it is, and the batch cannot be what the change finds; unless
+        # the column thereby comes to follow the batch as it was given.
+        batches = [other for other in change.columns if self.factors[other].is_batch]
+        moved = [other for other in batches if not _comes_to_follow(before[:, other], codes, after[:, column])]
         beyond = [other for other in self.beyond[column] if other not in moved]
         given, changed = (self.fit(table, column, classes, beyond) for table in (before, after))
         # The other contrasts speak for a change only as far as its own two classes differ as theirs do.
@@ -296,6 +298,11 @@ def _are_balanced(first: Array, second: Array) -> bool:
     counts = _cross_table(first, second)
     sq_correlations = np.sum(counts**2 / np.outer(counts.sum(axis=1), counts.sum(axis=0))) - 1
     return bool(sq_correlations < _BALANCED * (min(counts.shape) - 1))
+
+
+def _comes_to_follow(batch: Array, given: Array, changed: Array) -> bool:
+    """Whether a column that is confounded with a batch is more so after a change."""
+    return not _are_balanced(batch, given) and count_departures(batch, changed) < count_departures(batch, given)
 
 
 def count_departures(finer: Array, coarser: Array) -> int:

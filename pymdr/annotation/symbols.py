@@ -105,7 +105,7 @@ def _looked_up(identifiers: pa.Array) -> Array:
         prefixes, numbers = pc.struct_field(parts, "species"), pc.struct_field(parts, "number").cast(pa.int64())
         for species in pc.unique(prefixes).drop_null():
             is_own = pc.equal(prefixes, species).fill_null(False).to_numpy(zero_copy_only=False)
-            symbols[is_own] = _symbols_of(numbers.filter(is_own), species, "ensembl")
+            symbols[is_own] = _symbols_of(numbers.filter(pa.array(is_own)), species, "ensembl")
         return symbols
     is_number = pc.match_substring_regex(identifiers, r"^[1-9]\d{0,8}$")
     numbers = pc.if_else(is_number, identifiers, "0").cast(pa.int64())

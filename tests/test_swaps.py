@@ -156,7 +156,16 @@ def test_the_extremes_of_large_overlapping_classes_are_not_accused():
     assert "mislabelled" not in set(result.flags["kind"])
 
 
-def test_no_sample_lies_with_another_class_where_the_classes_differ_in_a_few_genes():
+def test_no_sample_lies_with_the_other_sex():
     adata = study("pickrell")[20:61]
     result = explore(AnnData(adata.X.copy(), adata.obs.copy()), "sex")  # without names, no marker tells the sex
     assert result.annotations.loc["sex", "p_value"] < 0.1 and "atypical" not in kinds(result)
+
+
+def test_a_swap_that_hides_the_effect_from_its_test_is_still_named(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "reproduce")
+    shared("data")
+    adata = exchanged(importlib.import_module("null_samples").real_set("alon"), 18, 23)
+    result = explore(adata)
+    assert result.annotations.loc["class", "p_value"] > 0.05
+    assert adata.obs_names[[18, 23]].isin(result.flags["sample"]).all()

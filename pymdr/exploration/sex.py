@@ -18,6 +18,7 @@ from pymdr.findings import Check, ColumnName, Finding, SampleName, Status, Words
 FEMALE, UNCLEAR, MALE = -1, 0, 1
 _WORDS = dict.fromkeys(("f", "female", "woman", "women", "w", "girl", "xx"), FEMALE)
 _WORDS |= dict.fromkeys(("m", "male", "man", "men", "boy", "xy"), MALE)
+_COLUMN_NAME = re.compile("(?i)sex|gender")
 _ON_OR_OFF = 2.0  # doublings between the samples in which a marker is on and those in which it is off
 _TELLING = 0.4  # of the markers that the data have
 _FEWEST_TO_MATCH = 6  # samples
@@ -86,13 +87,21 @@ def _on_or_off(values: Array, zero_is_off: bool) -> Array:
     return np.zeros(len(values))
 
 
+def _meanings(variable: Variable) -> dict[str, int]:
+    return {level: _WORDS.get(level.strip().lower(), UNCLEAR) for level in variable.levels}
+
+
+def is_sex(variable: Variable) -> bool:
+    """By the column's name or its classes' names, without the genes."""
+    return _COLUMN_NAME.search(variable.name) is not None or {FEMALE, MALE} <= set(_meanings(variable).values())
+
+
 def recorded_sex(
     model: SampleModel, constant: list[Variable], observed: Array
 ) -> tuple[Variable, dict[str, int]] | None:
     """The column that records the sex, and what each of its classes means. Codes mean what most samples show."""
     for variable in (*model.variables.values(), *constant):
-        meanings = {level: _WORDS.get(level.strip().lower(), UNCLEAR) for level in variable.levels}
-        is_named = re.search("(?i)sex|gender", variable.name) is not None
+        meanings, is_named = _meanings(variable), _COLUMN_NAME.search(variable.name) is not None
         known = [meaning for meaning in meanings.values() if meaning]
         if (is_named and known) or (len(set(known)) == 2 and len(meanings) <= len(known) + 1):
             return variable, meanings

@@ -21,6 +21,7 @@ from pymdr.design.search import NOTEWORTHY, FittedModel
 from pymdr.design.variables import Variable
 from pymdr.exploration.flags import Action, Flag
 from pymdr.exploration.mending import Exchange
+from pymdr.exploration.sex import is_sex
 from pymdr.exploration.swap_search import (
     NOTICEABLE,
     Change,
@@ -48,7 +49,6 @@ _BEYOND_CHANCE = -log(0.03)  # the evidence; `make calibrate` shows how often th
 FEWEST_SAMPLES = 6
 _SMALL_STUDY = 16  # samples
 _COHORT = 40  # samples; among so many, classes that overlap show as such
-_DISTINCT = 0.02  # of the variance, adjusted; overlapping tumour types have 3 to 8%, and cell lines' sex 1.5%
 _MOST_WRONG = 0.2  # of the samples
 _FEW = 0.05  # likewise; a column that more samples do not follow accuses none
 _MOST_BETWEEN = 4  # samples, however large the study
@@ -88,9 +88,10 @@ def find_swaps(fit: FittedModel, alone: Sequence[Effect], rows: Array, sex: tupl
         for variable in variables
     ]
     inquiry = _Inquiry(SwapSearch.of(fit.tester.space.scores[rows], factors), variables, rows, model)
-    # A sample can lie with another class only where the classes differ in more than a few genes.
-    differing = {effect.column for effect in alone if effect.is_significant and effect.adjusted_share >= _DISTINCT}
-    question = fit.question.name if fit.question and fit.question.name in differing else ""
+    # The sexes differ in a few genes, which have a check of their own. In all others a sample lies with neither.
+    asked = fit.question
+    can_lie_with_another = asked and shares.get(asked.name, 0) >= NOTEWORTHY and not is_sex(asked.variables[0])
+    question = asked.name if asked and can_lie_with_another else ""
     flags, exchanges, unfollowed = inquiry.conclude(question)
     return Swaps([name for name in searched if name not in unfollowed], flags, exchanges)
 

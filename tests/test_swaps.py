@@ -69,6 +69,13 @@ def test_tubes_exchanged_before_the_batches_were_made_keep_their_batch():
     assert same(explore(exchanged(truth, 0, 15, ["genotype", "diet"])).mended, truth.obs)
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_a_batch_that_the_wrong_labels_hide_is_kept_too(seed):
+    rows = np.arange(8)
+    truth = with_effects(np.random.default_rng(seed), 400, arm=(1, rows % 2), batch=(0.5, rows // 4))
+    assert same(explore(exchanged(truth, 0, 7, ["arm"])).mended, truth.obs)
+
+
 def test_a_batch_never_accuses_and_nor_does_a_column_that_many_do_not_follow():
     assert explore(exchanged(factorial(batch_size=3), 0, 12, ["batch"])).flags.empty
     adata = factorial(36, batch_size=2)

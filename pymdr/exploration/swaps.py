@@ -6,7 +6,7 @@
 from abc import ABC
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import permutations
 from math import comb, log
 
@@ -228,9 +228,6 @@ class _Inquiry:
                 ExchangedAmong(row, names, name, found.evidence, row == rows[0], status=status) for row in rows
             ], None
 
-        whole = self.search.weighed(
-            table, self.search.whole_rows(table, change.row, change.other, range(len(self.variables)))
-        )
         shown = [place for place, gain in found.gains.items() if gain > NOTICEABLE and place != column]
         also = tuple(self.variables[place].name for place in shown if not self.variables[place].is_batch)
         first, second = self.rows[[change.row, change.other]].tolist()
@@ -251,9 +248,21 @@ class _Inquiry:
         ]
         if rival:
             return flags, None
-        some_stay = min(whole.gains.values()) < -NOTICEABLE
-        moving = tuple(self.variables[place].name for place in (column, *shown))
-        return flags, Exchange((first, second), moving if some_stay else None)
+        moving = (column, *shown)
+        some_stay = self.rest_stays(table, replace(change, columns=moving))
+        names = tuple(self.variables[place].name for place in moving)
+        return flags, Exchange((first, second), names if some_stay else None)
+
+    def rest_stays(self, table: Array, exchange: Change) -> bool:
+        """Whether the genes are against exchanging some other column of the two rows too.
+
+        That is judged once the exchange is made: while a label is wrong, its effect is noise to the other columns.
+        """
+        whole = self.search.whole_rows(table, exchange.row, exchange.other, range(len(self.variables)))
+        rest = replace(whole, columns=tuple(place for place in whole.columns if place not in exchange.columns))
+        if not rest.columns:
+            return False
+        return min(self.search.weighed(exchange.applied_to(table), rest).gains.values()) < -NOTICEABLE
 
     def rival(self, table: Array, change: Change, column: int) -> str:
         """A term that the change brings the column into line with. The samples may only be following that one."""

@@ -1,7 +1,9 @@
 """The caller and its workers share the units, and a worker's trouble is neither lost nor lasting."""
 
 import os
+import threading
 import time
+from functools import partial
 
 import psutil
 import pytest
@@ -93,3 +95,18 @@ def test_a_worker_that_was_killed_while_idle_costs_no_result(tmp_path):
     psutil.Process(worker).kill()
     assert Runner(2, progress=False).map(time.sleep, [(0.1,)] * 10, "") == [None] * 10
     assert set(shared(tmp_path, os.getpid)) - {None, worker}
+
+
+def test_no_thread_outlives_the_workers(monkeypatch):
+    """One that R's end cuts short leaves a semaphore half released, and Python warns of a leak."""
+
+    class SlowToSend:
+        def __reduce__(self):
+            time.sleep(0.5)
+            return partial, (int,)
+
+    monkeypatch.setattr(workers, "_SECONDS_TO_END", 5)
+    before = set(threading.enumerate())
+    workers.start_workers(1, SlowToSend())
+    workers.stop_workers()
+    assert set(threading.enumerate()) <= before

@@ -25,6 +25,7 @@ _SECONDS_TO_END = 0.1
 _JOBS_IN_HAND = 2  # so that a worker does not wait while the caller is too busy to send the next
 
 _FEEDER = "pymdr feeder"
+_SENDER = "QueueFeederThread"  # loky's, which writes the jobs to a worker's pipe; its shutdown does not wait for it
 _STARTING = threading.Lock()  # no worker starts for a loop that has ended
 _workers: dict[int, "_Worker"] = {}
 if hasattr(os, "register_at_fork"):
@@ -39,12 +40,19 @@ def start_workers(count: int, preparation: Callable[[], None]) -> None:
 
 
 def stop_workers() -> None:
+    """End the workers, and wait for the threads that served them.
+
+    R must find no thread when it forks. And a sender releases its semaphores last: if the process ends meanwhile, the
+    user is warned of a leak.
+    """
+    awaited = (_FEEDER, _SENDER) if _workers else (_FEEDER,)
     for number in list(_workers):
         if worker := _workers.pop(number, None):
             worker.stop()
-    for thread in threading.enumerate():  # R must find none when it forks
-        if thread.name == _FEEDER:
-            thread.join(_SECONDS_TO_END)
+    deadline = time.monotonic() + _SECONDS_TO_END  # a sender never ends if a killed worker left its pipe full
+    for thread in threading.enumerate():
+        if thread.name in awaited:
+            thread.join(deadline - time.monotonic())
 
 
 class _Worker:
